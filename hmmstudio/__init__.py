@@ -1,0 +1,33 @@
+"""HMM Studio's Python interface. Names load on first use, so importing the package costs nothing."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Corpus": "corpus.corpus",
+    "NoPathError": "errors",
+    "StudioError": "errors",
+    "StudioWarning": "errors",
+    "baum_welch": "training.baum_welch",
+    "evaluate": "evaluation.scoring",
+    "load_model": "storage.models",
+    "read_corpus": "corpus.reading",
+    "read_map": "corpus.tagmap",
+    "save_model": "storage.models",
+    "search": "corpus.search",
+    "split": "corpus.splits",
+    "train": "training.kinds",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hmmstudio' has no attribute {name!r}")
+    return getattr(import_module(f"hmmstudio.core.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Corpora as flat arrays, and the ways in and out of them."""

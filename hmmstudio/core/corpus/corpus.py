@@ -1,0 +1,210 @@
+"""A corpus: one id per token in each column, and the offsets at which sentences start."""
+
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, count, pairwise
+
+import numpy as np
+
+from hmmstudio.core.arrays import Ints, SparseRows, freeze_fields, gather_rows, offsets_of, renumber
+from hmmstudio.core.corpus.report import Report, Source
+from hmmstudio.core.corpus.tagmap import TagEdit, TagMap, mapped
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.notation import plural
+
+
+def normalised(word: str) -> str:
+    return unicodedata.normalize("NFC", word)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Token n holds `labels[ids[n]]`."""
+
+    labels: tuple[str, ...]
+    ids: Ints
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, ids=np.int32)
+
+    @classmethod
+    def of(cls, values: Iterable[str]) -> "Column":
+        index: dict[str, int] = defaultdict(count().__next__)
+        ids = np.fromiter(map(index.__getitem__, values), np.int32)
+        return cls(tuple(index), ids)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.labels, count()))
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.ids, minlength=len(self.labels))
+
+    def values(self, start: int = 0, stop: int | None = None) -> list[str]:
+        return list(map(self.labels.__getitem__, self.ids[start:stop].tolist()))
+
+    def ids_in(self, index: Mapping[str, int]) -> Ints:
+        """Each label's id in another numbering, or -1."""
+        return np.array([index.get(label, -1) for label in self.labels], np.int32)
+
+    def take(self, positions: Ints | slice) -> "Column":
+        """These tokens, with only the labels that they use."""
+        used, ids = renumber(self.ids[positions], len(self.labels))
+        return Column(tuple(map(self.labels.__getitem__, used.tolist())), ids)
+
+    def relabelled(self, labels: Iterable[str]) -> "Column":
+        """Labels that become equal are merged."""
+        merged = Column.of(labels)
+        return Column(merged.labels, merged.ids[self.ids])
+
+    def by_frequency(self) -> "Column":
+        order = np.argsort(-self.counts, kind="stable")
+        return Column(tuple(self.labels[n] for n in order), np.argsort(order).astype(np.int32)[self.ids])
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    words: Column
+    offsets: Ints
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    tag_column: str | None = None
+    name: str = "text"
+    lines: Ints | None = None  # per token, its line in its file
+    source_ids: Ints | None = None  # per sentence, its file in `report.sources`
+    report: Report = field(default_factory=Report)
+    tag_map: TagMap = ()  # already applied to the tag column
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, offsets=np.int64, lines=np.int32, source_ids=np.int32)
+
+    @classmethod
+    def from_sentences(
+        cls, words: Iterable[Sequence[str]], tags: Iterable[Sequence[str]] | None = None, name: str = "text"
+    ) -> "Corpus":
+        sentences = list(words)
+        if any(isinstance(sentence, str) for sentence in sentences):
+            raise StudioError("A sentence must be a list of words; model.tokenise(text) makes one.")
+        column = Column.of(chain.from_iterable(sentences))
+        if not all(isinstance(word, str) for word in column.labels):
+            raise StudioError("Every word must be a string.")
+        if not all(unicodedata.is_normalized("NFC", word) for word in column.labels):
+            column = column.relabelled(map(normalised, column.labels))
+        lengths = list(map(len, sentences))
+        if tags is None:
+            return cls(column, offsets_of(lengths), name=name)
+        taggings = list(tags)
+        if list(map(len, taggings)) != lengths:
+            raise StudioError("Every sentence needs exactly one tag for each word.")
+        tag_column = Column.of(chain.from_iterable(taggings)).by_frequency()
+        return cls(column, offsets_of(lengths), {"tag": tag_column}, "tag", name)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {plural(len(self), 'sentence')}, {plural(self.tokens, 'token')}>"
+
+    @property
+    def tokens(self) -> int:
+        return len(self.words.ids)
+
+    @property
+    def is_tagged(self) -> bool:
+        return self.tag_column is not None
+
+    @property
+    def tags(self) -> Column:
+        if self.tag_column is None:
+            raise StudioError(
+                f"{self.name} has no tags (it is plain text). It can be tagged or used for Baum-Welch, "
+                "but not for supervised training or scoring."
+            )
+        return self.columns[self.tag_column]
+
+    @cached_property
+    def lexicon(self) -> SparseRows:
+        """How often each word (row) has each tag (column)."""
+        shape = len(self.words.labels), len(self.tags.labels)
+        return SparseRows.count(self.words.ids, self.tags.ids, shape)
+
+    def sentence(self, index: int) -> list[str]:
+        return self.words.values(self.offsets[index], self.offsets[index + 1])
+
+    def tagging(self, index: int) -> list[str]:
+        return self.tags.values(self.offsets[index], self.offsets[index + 1])
+
+    def by_sentence(self, values: list[str]) -> list[list[str]]:
+        return [values[start:stop] for start, stop in pairwise(self.offsets.tolist())]
+
+    def sentences(self) -> list[list[str]]:
+        return self.by_sentence(self.words.values())
+
+    def taggings(self) -> list[list[str]]:
+        return self.by_sentence(self.tags.values())
+
+    def __iter__(self) -> Iterator[list[tuple[str, str]]]:
+        return (list(zip(self.sentence(n), self.tagging(n), strict=True)) for n in range(len(self)))
+
+    def sentence_of(self, positions: Ints) -> Ints:
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
+    def source(self, sentence: int) -> Source | None:
+        return None if self.source_ids is None else self.report.sources[self.source_ids[sentence]]
+
+    def place(self, position: int) -> tuple[str, int]:
+        """The file and line of a token; for typed text, the corpus and the sentence's number."""
+        sentence = int(self.sentence_of(np.array(position)))
+        source = self.source(sentence)
+        line = sentence + 1 if self.lines is None else int(self.lines[position])
+        return source.name if source else self.name, line
+
+    def take(self, sentences: Ints | Sequence[int]) -> "Corpus":
+        rows = np.asarray(sentences, np.int64)
+        positions, offsets = gather_rows(self.offsets, rows)
+        return replace(
+            self,
+            words=self.words.take(positions),
+            offsets=offsets,
+            columns={name: column.take(positions) for name, column in self.columns.items()},
+            lines=None if self.lines is None else self.lines[positions],
+            source_ids=None if self.source_ids is None else self.source_ids[rows],
+        )
+
+    def with_tags(self, tags: Column, name: str | None = None) -> "Corpus":
+        name = name or self.tag_column or "tag"
+        return replace(self, columns={**self.columns, name: tags}, tag_column=name)
+
+    def edited(self, *edits: TagEdit) -> "Corpus":
+        if not edits:
+            return self
+        tags = self.tags.relabelled(mapped(self.tags.labels, edits)).by_frequency()
+        return replace(self.with_tags(tags), tag_map=(*self.tag_map, *edits))
+
+    def previous(self, ids: Ints, boundary: int) -> Ints:
+        """Per token, the id one to its left, or `boundary` at the start of a sentence."""
+        shifted = np.roll(ids, 1)
+        shifted[self.offsets[:-1][np.diff(self.offsets) > 0]] = boundary
+        return shifted
+
+    def following(self, ids: Ints, boundary: int) -> Ints:
+        shifted = np.roll(ids, -1)
+        shifted[self.offsets[1:][np.diff(self.offsets) > 0] - 1] = boundary
+        return shifted
+
+    @cached_property
+    def fingerprints(self) -> Ints:
+        """A 64-bit hash of each sentence's words, the same in any corpus and on any machine."""
+        codes = np.array([zlib.crc32(word.encode(errors="replace")) for word in self.words.labels], np.uint64)
+        mixed = np.arange(self.tokens, dtype=np.uint64)
+        mixed -= np.repeat(self.offsets[:-1].astype(np.uint64), np.diff(self.offsets))
+        mixed += (codes << np.uint64(32))[self.words.ids]
+        for multiplier in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
+            mixed ^= mixed >> np.uint64(29)
+            mixed *= np.uint64(multiplier)
+        running = np.concatenate((np.zeros(1, np.uint64), np.cumsum(mixed, out=mixed)))
+        return np.diff(running[self.offsets]).view(np.int64)

@@ -1,0 +1,57 @@
+"""Tag dictionaries: which tags each word may have."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+
+from hmmstudio.core.corpus.corpus import Corpus, normalised
+from hmmstudio.core.corpus.formats import format_of
+from hmmstudio.core.corpus.formats.base import Document, ReadOptions, on_spaces
+from hmmstudio.core.corpus.formats.headers import is_header
+from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.splits import part_for
+from hmmstudio.core.corpus.tagmap import TagMap, mapped
+from hmmstudio.core.errors import FileError
+from hmmstudio.core.files import PathLike, read_text_file
+from hmmstudio.core.notation import quoted
+
+TagDictionary = Mapping[str, Collection[str]]
+
+
+def dictionary_of(corpus: Corpus) -> TagDictionary:
+    lexicon, tags = corpus.lexicon, corpus.tags.labels
+    names, starts = [tags[tag] for tag in lexicon.columns.tolist()], lexicon.starts.tolist()
+    return {word: names[starts[n] : starts[n + 1]] for n, word in enumerate(corpus.words.labels)}
+
+
+def read_dictionary(path: PathLike, options: ReadOptions | None = None, edits: TagMap = ()) -> TagDictionary:
+    """From any tagged corpus, or from a word list: a word a line, followed by its tags."""
+    options = options or ReadOptions()
+    if listed := _word_list(os.fspath(path)):
+        return {word: mapped(tags, edits) for word, tags in listed.items()}
+    return dictionary_of(part_for(load([path], options).corpus(options.strict), "training").edited(*edits))
+
+
+def _word_list(name: str) -> TagDictionary | None:
+    try:
+        document = Document(name, read_text_file(name), "")
+    except FileError:
+        return None
+    if format_of(document).name not in ("text", "columns", "csv"):
+        return None
+    rows = [(number, cells) for number, line in document.lines() if (cells := _cells(line))]
+    rows = rows[1:] if rows and is_header(rows[0][1]) else rows
+    if len({cells[0] for _, cells in rows}) < len(rows):
+        return None  # words recur, so this is running text
+    for number, cells in rows:
+        if len(cells) < 2:
+            raise FileError(name, f"the word {quoted(cells[0])} has no tags", number)
+    return {normalised(cells[0]): cells[1:] for _, cells in rows}
+
+
+def _cells(line: str) -> list[str]:
+    word, tab, rest = line.strip(" \t").partition("\t")
+    cells = [word, *on_spaces(rest)] if tab else on_spaces(line)
+    listed = cells[1:] if len(cells) > 1 else cells
+    parts = [part for cell in listed for part in re.split(r"(?<=\w)[,;]+", cell) if part]
+    return [cells[0], *parts] if len(cells) > 1 else parts

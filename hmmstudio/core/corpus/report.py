@@ -1,0 +1,46 @@
+"""What was read, guessed and left out."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    format: str
+    encoding: str
+    role: str | None = None  # train, dev or test, going by the file's name
+
+
+@dataclass(frozen=True)
+class Report:
+    sources: tuple[Source, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    set_aside: int = 0  # sentences
+    left_out: Mapping[str, str] = field(default_factory=dict)  # file, and why
+    notes: tuple[str, ...] = ()
+    column_numbers: Mapping[str, int] = field(default_factory=dict)
+    contractions: Mapping[str, str] = field(default_factory=dict)  # a written word, and its tokens by tabs
+
+    @property
+    def format(self) -> str:
+        return _most_common_first([source.format for source in self.sources])
+
+    @property
+    def encoding(self) -> str:
+        return _most_common_first([source.encoding for source in self.sources])
+
+
+def _most_common_first(values: list[str]) -> str:
+    return ", ".join(value for value, _ in Counter(values).most_common())

@@ -1,0 +1,81 @@
+"""Finds words, tags and short patterns such as `to/TO */VB` in a corpus."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from hmmstudio.core.arrays import Bools, Ints
+from hmmstudio.core.corpus.corpus import Column, Corpus, normalised
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.notation import quoted
+from hmmstudio.core.table import END, START
+
+_TERM = re.compile(r"(?:\\.|[^ \t])+", re.DOTALL)
+_WORD_AND_TAG = re.compile(r"((?:\\.|[^\\])*)/((?:\\.|[^\\/])*)", re.DOTALL)
+_PIECE = re.compile(r"\\(.)|(\*)|(.)", re.DOTALL)
+MAX_TERMS = 30
+
+
+def escaped(text: str | None) -> str:
+    """As a pattern that matches this text alone; None matches anything."""
+    return "*" if text is None else re.sub(r"[\\*/ \t]", r"\\\g<0>", text)
+
+
+@dataclass(frozen=True)
+class Matches:
+    positions: Ints  # of each match's first token
+    length: int
+
+
+def search(corpus: Corpus, pattern: str, match_case: bool = False) -> Matches:
+    """Terms are `word`, `TAG` or `word/TAG`, with `*` for anything; (start) and (end) anchor a pattern."""
+    terms = _TERM.findall(pattern)
+    at_start, at_end = terms[:1] == [START], terms[-1:] == [END]
+    terms = terms[at_start : len(terms) - at_end] or ["*"]
+    if len(terms) > MAX_TERMS:
+        raise StudioError(f"A pattern may have at most {MAX_TERMS} terms.")
+    positions = corpus.offsets[:-1] if at_start else None
+    for shift, term in enumerate(terms):
+        for column, wanted in _conditions(corpus, term, match_case):
+            if positions is None:
+                positions = np.flatnonzero(wanted[column.ids])
+            else:
+                positions = positions[positions + shift < corpus.tokens]
+                positions = positions[wanted[column.ids[positions + shift]]]
+    assert positions is not None
+    room = corpus.offsets[corpus.sentence_of(positions) + 1] - positions
+    return Matches(positions[room == len(terms) if at_end else room >= len(terms)], len(terms))
+
+
+def _conditions(corpus: Corpus, term: str, match_case: bool) -> list[tuple[Column, Bools]]:
+    parts = _WORD_AND_TAG.fullmatch(term) if corpus.is_tagged and term not in corpus.words.index else None
+    if parts:
+        tags = _matching(corpus.tags, parts[2] or "*", True)
+        tags = tags if tags.any() or match_case else _matching(corpus.tags, parts[2], False)
+        if not tags.any() and not match_case:
+            raise StudioError(f"No tag of this corpus matches {quoted(parts[2])}.")
+        return [
+            (corpus.words, _matching(corpus.words, normalised(parts[1]) or "*", match_case)),
+            (corpus.tags, tags),
+        ]
+    words = _matching(corpus.words, normalised(term), match_case)
+    if corpus.is_tagged and not match_case:
+        named = term in corpus.tags.index and term not in corpus.words.index and term != "*"
+        if named or not words.any():
+            return [(corpus.tags, _matching(corpus.tags, term, named))]
+    return [(corpus.words, words)]
+
+
+def _matching(column: Column, pattern: str, match_case: bool) -> Bools:
+    parts = [""]
+    for literal, star, plain in _PIECE.findall(pattern if match_case else pattern.casefold()):
+        parts = [*parts, ""] if star else [*parts[:-1], parts[-1] + literal + plain]
+    if not any(parts):
+        return np.ones(len(column.labels), bool)
+    labels = column.labels if match_case else map(str.casefold, column.labels)
+    if len(parts) == 1:
+        return np.fromiter(map(parts[0].__eq__, labels), bool)
+    first, *middle, last = map(re.escape, parts)
+    glob = re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}", re.DOTALL)
+    return np.array([glob.fullmatch(label) is not None for label in labels], bool)

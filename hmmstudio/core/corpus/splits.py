@@ -1,0 +1,55 @@
+"""Training and held-out parts: by the files' roles, or by a seeded draw."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.errors import StudioError, StudioWarning
+
+ROLES = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Corpus
+    held_out: Corpus
+    description: str  # of the held-out part
+
+
+def roles(corpus: Corpus) -> dict[str, np.ndarray]:
+    """The sentences in each role, or nothing unless there are several roles. Unmarked files train."""
+    if corpus.source_ids is None:
+        return {}
+    role_ids = np.array([ROLES.index(source.role or "train") for source in corpus.report.sources])
+    found = {role: np.flatnonzero(role_ids[corpus.source_ids] == n) for n, role in enumerate(ROLES)}
+    found = {role: sentences for role, sentences in found.items() if len(sentences)}
+    return found if len(found) > 1 else {}
+
+
+def split(corpus: Corpus, held_out: float = 0.1, seed: int = 0, role: str | None = None) -> Split:
+    """Files that have roles keep them; `role` then picks the held-out one (by default, test)."""
+    if parts := roles(corpus):
+        first, *others = parts
+        role = role if role in others else others[-1]
+        return Split(corpus.take(parts[first]), corpus.take(parts[role]), f"the {role} part of {corpus.name}")
+    if not 0 <= held_out < 1 or seed < 0:
+        raise StudioError("The held-out share must be at least 0 and below 1, and the seed at least 0.")
+    size = min(round(held_out * len(corpus)), len(corpus) - 1)
+    chosen = np.zeros(len(corpus), bool)
+    chosen[np.random.default_rng(seed).permutation(len(corpus))[:size]] = True
+    train = corpus.take(np.flatnonzero(~chosen)) if size else corpus
+    return Split(
+        train, corpus.take(np.flatnonzero(chosen)), f"{100 * held_out:g}% of {corpus.name}, seed {seed}"
+    )
+
+
+def part_for(corpus: Corpus, purpose: str) -> Corpus:
+    """The part to use for "training" or "scoring" when files with several roles were read together."""
+    if not (parts := roles(corpus)):
+        return corpus
+    role = next(iter(parts) if purpose == "training" else reversed(parts))
+    message = f"{corpus.name} has {' and '.join(parts)} parts. Only {role} is used for {purpose}; merge them to use all."
+    warnings.warn(message, StudioWarning, stacklevel=3)
+    return corpus.take(parts[role])

@@ -1,0 +1,59 @@
+"""Options dataclasses. One declaration drives the form, the command's flags and the saved header."""
+
+import math
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Self, TypeVar
+
+from hmmstudio.core.errors import StudioError
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    help: str
+    choices: tuple[str, ...] = ()
+    low: float = 0
+    high: float = 1_000_000
+    only_when: tuple[str, object] | None = None  # another option, and the value that makes this one matter
+
+
+def option(default: Value, label: str, help: str, **details: Any) -> Value:
+    return field(default=default, metadata={"option": Option(label, help, **details)})
+
+
+@dataclass(frozen=True)
+class Options:
+    def __post_init__(self) -> None:
+        for name, default, spec in self.described():
+            if expected := _unmet(getattr(self, name), default, spec):
+                raise StudioError(f"{name} must be {expected}, not {getattr(self, name)!r}")
+            object.__setattr__(self, name, type(default)(getattr(self, name)))
+
+    @classmethod
+    def described(cls) -> list[tuple[str, Any, Option]]:
+        return [(each.name, each.default, each.metadata["option"]) for each in fields(cls)]
+
+    @classmethod
+    def from_given(cls, given: dict[str, Any], owner: str) -> Self:
+        """An option that matters only with another implies it: giving k alone means add-k."""
+        specs = {name: spec for name, _, spec in cls.described()}
+        if strange := [name for name in given if name not in specs]:
+            raise StudioError(f"{owner} has no option {strange[0]!r}; it has: {', '.join(specs) or 'none'}")
+        implied = dict(needed for name in given if (needed := specs[name].only_when))
+        return cls(**{**implied, **given})
+
+
+def _unmet(value: Any, default: object, spec: Option) -> str | None:
+    if isinstance(default, bool):
+        return None if isinstance(value, bool) else "true or false"
+    if isinstance(default, str):
+        return None if value in spec.choices else f"one of {', '.join(spec.choices)}"
+    if isinstance(default, tuple):
+        fits = isinstance(value, tuple | list) and all(each in spec.choices for each in value)
+        return None if fits else f"a list drawn from {', '.join(spec.choices)}"
+    kind, noun = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
+    fits = isinstance(value, kind) and math.isfinite(value) and spec.low <= float(value) <= spec.high
+    return None if fits else f"{noun} from {spec.low:g} to {spec.high:,.0f}"

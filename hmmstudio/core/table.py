@@ -1,0 +1,156 @@
+"""A labelled table of numbers, as the window draws it and the exporters write it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, log
+
+Cell = str | float | int | None
+START, END, UNKNOWN = "(start)", "(end)", "(unknown word)"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    title: str
+    row_title: str
+    column_title: str
+    row_labels: Sequence[str]
+    column_labels: Sequence[str]
+    values: SparseRows
+    unit: str  # count, probability, log, or weight (signed)
+    missing: Floats | float = 0.0  # per column, the value of a cell that is not stored
+    row_totals: Floats | None = None
+    column_totals: Floats | None = None
+    by_column: bool = False  # whether the columns, not the rows, are the distributions
+
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        axes: tuple[str, str],
+        rows: Sequence[str],
+        columns: Sequence[str],
+        values: Floats,
+        unit: str,
+    ) -> "Table":
+        return cls(title, *axes, rows, columns, SparseRows.from_dense(values), unit)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.row_labels), len(self.column_labels)
+
+    def block(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
+        return self.values.take(rows).dense(self.missing)[:, columns]
+
+    def dense(self) -> Floats:
+        return self.values.dense(self.missing)
+
+    def at(self, row: int, column: int) -> float:
+        return float(self.block(np.array([row]))[0, column])
+
+    def column(self, column: int) -> Floats:
+        values = np.full(len(self.values), np.broadcast_to(self.missing, self.shape[1])[column])
+        stored = self.values.columns == column
+        values[self.values.rows[stored]] = self.values.values[stored]
+        return values
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and greatest value that is not a zero (or, for logs, the log of one)."""
+        values = np.append(self.values.values, self.missing)
+        values = values[np.isfinite(values) & ((values != 0) | (self.unit == "log"))]
+        return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+
+    def largest_rows(self) -> Ints:
+        return np.argsort(-self.values.with_values(np.abs(self.values.values)).row_sums(), kind="stable")
+
+    def with_totals(self, rows: bool = True, columns: bool = True) -> "Table":
+        missing = np.broadcast_to(self.missing, self.shape[1])
+        above = (
+            self.values.with_values(self.values.values - missing[self.values.columns])
+            if missing.any()
+            else self.values
+        )
+        return replace(
+            self,
+            row_totals=above.row_sums() + missing.sum() if rows else None,
+            column_totals=above.column_sums() + missing * self.shape[0] if columns else None,
+        )
+
+    def as_logs(self, base: float = np.e) -> "Table":
+        def convert(values: Any) -> Floats:
+            return log(values) / np.log(base)
+
+        name = "ln" if base == np.e else f"log base {base:g}"
+        return replace(
+            self,
+            title=f"{self.title}, as {name}",
+            values=self.values.with_values(convert(self.values.values)),
+            unit="log",
+            missing=convert(self.missing),
+            row_totals=None,
+            column_totals=None,
+        )
+
+    def select(self, rows: Ints, columns: Ints) -> "Table":
+        """These rows and columns, in this order. Totals still cover the whole table."""
+        taken, place = self.values.take(rows), np.full(self.shape[1], -1)
+        place[columns] = np.arange(len(columns))
+        taken = taken.where(place[taken.columns] >= 0)
+        order = np.argsort(taken.rows.astype(np.int64) * len(columns) + place[taken.columns], kind="stable")
+        return replace(
+            self,
+            row_labels=[self.row_labels[n] for n in rows.tolist()],
+            column_labels=[self.column_labels[n] for n in columns.tolist()],
+            values=SparseRows(taken.starts, place[taken.columns][order], taken.values[order], len(columns)),
+            missing=np.broadcast_to(self.missing, self.shape[1])[columns],
+            row_totals=None if self.row_totals is None else self.row_totals[rows],
+            column_totals=None if self.column_totals is None else self.column_totals[columns],
+        )
+
+    def sheet(self) -> "Sheet":
+        header = [f"{self.row_title} \\ {self.column_title}", *self.column_labels]
+        height = self.shape[0] + (self.column_totals is not None)
+        return Sheet(
+            self.title, header + ["(total)"] * (self.row_totals is not None), _TableRows(self, height)
+        )
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of mixed text and numbers. Everything that is exported as a table passes through this."""
+
+    title: str
+    header: Sequence[str]
+    rows: "Sequence[Sequence[Cell]] | _TableRows"
+    rates: tuple[str, ...] = ()  # the columns that people read as percentages
+
+
+@dataclass(frozen=True)
+class _TableRows:
+    """Made a few at a time: dense, Brown's emission table would take gigabytes as Python numbers."""
+
+    table: Table
+    height: int
+
+    def __len__(self) -> int:
+        return self.height
+
+    def __iter__(self) -> Iterator[Sequence[Cell]]:
+        table = self.table
+        for start in range(0, table.shape[0], 256):
+            rows = np.arange(start, min(start + 256, table.shape[0]))
+            block = table.block(rows)
+            if table.row_totals is not None:
+                block = np.column_stack((block, table.row_totals[rows]))
+            yield from (
+                [table.row_labels[row], *cells]
+                for row, cells in zip(rows.tolist(), block.tolist(), strict=True)
+            )
+        if table.column_totals is not None:
+            corner = [] if table.row_totals is None else [float(table.row_totals.sum())]
+            yield ["(total)", *table.column_totals.tolist(), *corner]
