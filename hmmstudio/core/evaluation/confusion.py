@@ -1,0 +1,104 @@
+"""A confusion matrix, and precision, recall and F from it. What is undefined is NaN."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmstudio.core.arrays import Floats, Ints, ratio
+from hmmstudio.core.table import Cell, Sheet, Table
+
+SHARES = {
+    "counts": "",
+    "rows": ", as shares of each gold tag",
+    "columns": ", as shares of each predicted tag",
+}
+
+
+class Scores(NamedTuple):
+    precision: Floats
+    recall: Floats
+    f: Floats
+    support: Floats
+
+    @classmethod
+    def of(cls, right: Floats, predicted: Floats, gold: Floats, beta: float = 1.0) -> "Scores":
+        f = ratio((1 + beta**2) * right, beta**2 * gold + predicted, np.nan)
+        return cls(ratio(right, predicted, np.nan), ratio(right, gold, np.nan), f, gold)
+
+    def average(self, weighted: bool) -> list[float]:
+        """Over the tags for which each score is defined."""
+        weights = self.support if weighted else np.ones(len(self.support))
+        return [
+            float(ratio(np.nansum(each * weights), weights[~np.isnan(each)].sum(), np.nan))
+            for each in self[:3]
+        ]
+
+    def sheet(self, title: str, what: str, labels: tuple[str, ...], beta: float = 1.0) -> Sheet:
+        rows: list[list[Cell]] = [
+            [label, *row] for label, row in zip(labels, np.column_stack(self).tolist(), strict=True)
+        ]
+        for name, weighted in (("(macro average)", False), ("(weighted average)", True)):
+            rows.append([name, *self.average(weighted), float(self.support.sum())])
+        rates = ("precision", "recall", f"F{beta:g}")
+        return Sheet(title, (what, *rates, "support"), rows, rates)
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    labels: tuple[str, ...]
+    counts: Floats  # rows are gold, columns predicted
+
+    @property
+    def accuracy(self) -> float:
+        return float(ratio(np.trace(self.counts), self.counts.sum(), np.nan))
+
+    def scores(self, beta: float = 1.0) -> Scores:
+        return Scores.of(np.diag(self.counts), self.counts.sum(axis=0), self.counts.sum(axis=1), beta)
+
+    def sheet(self, beta: float = 1.0) -> Sheet:
+        return self.scores(beta).sheet("Scores per tag", "tag", self.labels, beta)
+
+    def reordered(self, order: Ints) -> "Confusion":
+        return Confusion(tuple(self.labels[n] for n in order), self.counts[np.ix_(order, order)])
+
+    @cached_property
+    def errors(self) -> Floats:
+        return self.counts * (1 - np.eye(len(self.labels)))
+
+    def confused_together(self) -> Ints:
+        """An order in which tags that are mistaken for each other are neighbours, and busy groups lead."""
+        from scipy.cluster.hierarchy import linkage
+
+        sizes = self.counts.sum(axis=0) + self.counts.sum(axis=1)
+        if len(sizes) < 3:
+            return np.arange(len(sizes))
+        mixed = self.errors + self.errors.T
+        closeness = ratio(mixed, np.sqrt(np.outer(mixed.sum(axis=1), mixed.sum(axis=1)))) * ratio(
+            mixed, mixed + 5
+        )
+        groups = [[n] for n in range(len(sizes))]
+        for left, right, _, _ in linkage(1 - closeness[np.triu_indices(len(sizes), 1)], "average"):
+            pair = sorted((groups[int(left)], groups[int(right)]), key=lambda group: -sizes[group].max())
+            groups.append(pair[0] + pair[1])
+        return np.array(groups[-1])
+
+    def worst_pairs(self, limit: int = 50) -> list[tuple[str, str, int]]:
+        rows, columns = np.nonzero(self.errors)
+        order = np.argsort(-self.errors[rows, columns], kind="stable")[:limit]
+        return [
+            (self.labels[rows[n]], self.labels[columns[n]], int(self.errors[rows[n], columns[n]]))
+            for n in order
+        ]
+
+    def table(self, shares: str = "counts", title: str = "Confusion matrix") -> Table:
+        values = self.counts
+        if shares != "counts":
+            values = ratio(values, values.sum(axis=1 if shares == "rows" else 0, keepdims=True))
+        unit = "count" if shares == "counts" else "probability"
+        table = Table.of(
+            title + SHARES[shares], ("gold tag", "predicted tag"), self.labels, self.labels, values, unit
+        )
+        table = replace(table, by_column=shares == "columns")
+        return table.with_totals(rows=shares != "columns", columns=shares != "rows")

@@ -1,0 +1,230 @@
+"""Predictions against gold tags."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmstudio.core.arrays import Bools, Ints, ratio
+from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.splits import part_for
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.evaluation.confusion import Confusion, Scores
+from hmmstudio.core.evaluation.spans import are_span_tags, span_counts, spans_of
+from hmmstudio.core.evaluation.states import StateMatch, cross_counts
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.notation import percent, plural
+from hmmstudio.core.table import Sheet
+
+SLICES = ("all", "known", "unknown", "ambiguous")
+NO_PATH = "(no path)"
+_USUAL_OVERLAP = 0.15  # short sentences such as "Thanks!" recur between any two parts of a corpus
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    corpus: Corpus
+    labels: tuple[str, ...]  # the gold tags in the corpus's own order, then those that were only predicted
+    predicted: Ints
+    known: Bools | None = None  # per token, whether its exact form is in the training text
+    ambiguous: Bools | None = None  # and whether it has several tags there
+    seen_sentences: int = 0  # how many are also in the training text
+    is_training_data: bool = False
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, corpus: Corpus, predicted: Column) -> "Evaluation":
+        used = [label for label, count in zip(predicted.labels, predicted.counts, strict=True) if count]
+        labels = Column.of([*corpus.tags.labels, *used])
+        warnings = []
+        foreign = float(np.mean(corpus.tags.ids_in(predicted.index)[corpus.tags.ids] < 0))
+        if foreign > 0.2:
+            warnings.append(
+                f"The tag sets differ: {percent(foreign, 0)} of the gold tokens have a tag that the tagger lacks. "
+                "Check the tag column."
+            )
+        return cls(
+            corpus, labels.labels, predicted.ids_in(labels.index)[predicted.ids], warnings=tuple(warnings)
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.corpus.tokens
+
+    @cached_property
+    def right(self) -> Bools:
+        return self.predicted == self.corpus.tags.ids
+
+    def mask(self, part: str) -> Bools:
+        if part == "all" or self.known is None:
+            return np.full(self.tokens, part == "all")
+        if part == "ambiguous":
+            return np.zeros(self.tokens, bool) if self.ambiguous is None else self.ambiguous
+        return self.known if part == "known" else ~self.known
+
+    def accuracy_on(self, part: str) -> float | None:
+        mask = self.mask(part)
+        return float(self.right[mask].mean()) if mask.any() else None
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.right.mean())
+
+    @property
+    def known_accuracy(self) -> float | None:
+        return self.accuracy_on("known")
+
+    @property
+    def unknown_accuracy(self) -> float | None:
+        return self.accuracy_on("unknown")
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return self.confusion_on("all")
+
+    def confusion_on(self, part: str) -> Confusion:
+        """Over the tags that occur there, as gold or as predictions."""
+        mask, size = self.mask(part), len(self.labels)
+        counts = cross_counts(self.corpus.tags.ids[mask], self.predicted[mask], (size, size))
+        support = counts.sum(axis=1)
+        order = np.argsort(-support, kind="stable")
+        return Confusion(self.labels, counts).reordered(order[(support + counts.sum(axis=0))[order] > 0])
+
+    @property
+    def per_tag(self) -> dict[str, dict[str, float | None]]:
+        rows = zip(self.confusion.labels, np.column_stack(self.confusion.scores()).tolist(), strict=True)
+        return {
+            tag: {"precision": _defined(p), "recall": _defined(r), "f1": _defined(f), "support": int(support)}
+            for tag, (p, r, f, support) in rows
+        }
+
+    @cached_property
+    def span_counts(self) -> dict[str, tuple[int, int, int]] | None:
+        if not are_span_tags(self.corpus.tags.labels):
+            return None
+        gold, predicted = (
+            spans_of(ids, self.labels, self.corpus.offsets) for ids in (self.corpus.tags.ids, self.predicted)
+        )
+        return span_counts(gold, predicted)
+
+    @property
+    def span_scores(self) -> Scores | None:
+        """Over all kinds of span together."""
+        return (
+            Scores.of(*np.sum(list(self.span_counts.values()), axis=0, dtype=float))
+            if self.span_counts
+            else None
+        )
+
+    @property
+    def span_f1(self) -> float | None:
+        return None if self.span_scores is None else _defined(float(self.span_scores.f))
+
+    def errors(self, gold: str | None = None, predicted: str | None = None, part: str = "all") -> Ints:
+        """The tokens in one cell of the confusion matrix; with a side left out, that row's or column's errors."""
+        mask = (
+            self.mask(part) if gold is not None and predicted is not None else self.mask(part) & ~self.right
+        )
+        for tag, ids in ((gold, self.corpus.tags.ids), (predicted, self.predicted)):
+            mask = mask if tag is None else mask & (ids == self.labels.index(tag))
+        return np.flatnonzero(mask)
+
+    def worst_words(self, limit: int = 50) -> list[tuple[str, int, float]]:
+        """Each with its errors, and their share of its occurrences."""
+        words = self.corpus.words
+        errors = np.bincount(words.ids[~self.right], minlength=len(words.labels))
+        rates = ratio(errors, words.counts)
+        return [
+            (words.labels[n], int(errors[n]), float(rates[n]))
+            for n in np.argsort(-errors, kind="stable")[:limit]
+            if errors[n]
+        ]
+
+    def headlines(self) -> list[tuple[str, str]]:
+        listed = [("Accuracy", f"{percent(self.accuracy, 2)} of {plural(self.tokens, 'token')}")]
+        for part in SLICES[1:] if self.known is not None else ():
+            listed.append(
+                (
+                    f"{part.capitalize()} words",
+                    f"{percent(self.accuracy_on(part), 2)} of {int(self.mask(part).sum()):,}",
+                )
+            )
+        return listed + ([("Span F1", percent(self.span_f1, 2))] if self.span_counts else [])
+
+    def sheets(self, beta: float = 1.0) -> list[Sheet]:
+        sheets = [self.confusion.sheet(beta)]
+        if self.span_counts:
+            right, predicted, gold = np.array(list(self.span_counts.values()), float).T
+            sheets.append(
+                Scores.of(right, predicted, gold, beta).sheet(
+                    "Scores per kind of span", "span", tuple(self.span_counts), beta
+                )
+            )
+        return sheets
+
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {
+            "sentences": len(self.corpus),
+            "tokens": self.tokens,
+            "unknown_tokens": None if self.known is None else int((~self.known).sum()),
+            "accuracy": self.accuracy,
+            **{f"{part}_accuracy": self.accuracy_on(part) for part in SLICES[1:]},
+            "sentences_seen_in_training": self.seen_sentences,
+            "warnings": list(self.warnings),
+            "per_tag": self.per_tag,
+        }
+        if scores := self.span_scores:
+            summary |= {
+                "span_precision": float(scores.precision),
+                "span_recall": float(scores.recall),
+                "span_f1": self.span_f1,
+            }
+        return summary
+
+
+def _defined(value: float) -> float | None:
+    return None if np.isnan(value) else value
+
+
+def gold_for(model: Tagger, corpus: Corpus) -> Corpus:
+    """The corpus with those of the model's tag edits that it does not have yet."""
+    done, edits = len(corpus.tag_map), model.origin.tag_map
+    return corpus.edited(*edits[done:]) if edits[:done] == corpus.tag_map else corpus
+
+
+def evaluate(model: Tagger, corpus: Corpus) -> Evaluation:
+    corpus = part_for(corpus, "scoring")
+    if not len(corpus.tags.ids):
+        raise StudioError(f"{corpus.name} has no sentences to score.")
+    corpus = gold_for(model, corpus)
+    predicted, names, warnings = model.predict(corpus), model.tags, []
+    if model.origin.induced:
+        names = StateMatch.of(model, corpus, predicted).best_tags
+        warnings.append(
+            "The states were learned without tags, so each stands for its commonest gold tag here (many-to-one)."
+        )
+    if dead := len(np.unique(corpus.sentence_of(np.flatnonzero(predicted < 0)))):
+        warnings.append(f"No path for {plural(dead, 'sentence')}; every word there counts as wrong.")
+    guesses = Column((*names, NO_PATH), np.where(predicted < 0, len(names), predicted)).relabelled(
+        (*names, NO_PATH)
+    )
+    result = Evaluation.of(corpus, guesses)
+
+    trained_on = model.origin.fingerprints
+    seen = np.zeros(len(corpus), bool) if trained_on is None else np.isin(corpus.fingerprints, trained_on)
+    overlap = float(np.diff(corpus.offsets)[seen].sum() / corpus.tokens)
+    if overlap > _USUAL_OVERLAP:
+        warnings.append(
+            f"This is not held-out data: {percent(overlap, 0)} of it is in the model's training text."
+        )
+    words = corpus.words.ids_in(model.vocabulary.index)[corpus.words.ids]
+    ambiguous = model.vocabulary.ambiguous
+    return replace(
+        result,
+        known=words >= 0,
+        ambiguous=None if ambiguous is None else (words >= 0) & ambiguous[words],
+        seen_sentences=int(seen.sum()),
+        is_training_data=overlap > _USUAL_OVERLAP,
+        warnings=(*(() if model.origin.induced else result.warnings), *warnings),
+    )

@@ -1,0 +1,1 @@
+"""The one lattice that serves every model, and the recurrences over it."""

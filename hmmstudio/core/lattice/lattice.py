@@ -1,0 +1,85 @@
+"""Candidate tags and their log scores, for one sentence or many.
+
+    score(h, i -> j at t) = transition[context[h, i], j] + node[t, j] + edge[t, i, j]
+
+With K tags, id K is the sentence boundary: the start as a row, the end as a column.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, frozen
+from hmmstudio.core.errors import StudioError
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    offsets: Ints  # where each sentence starts
+    rows: Ints  # per position, its row of `nodes`; positions with the same word share one
+    nodes: SparseRows
+    transition: Floats  # (contexts, K + 1)
+    context: Ints | None = None  # (K + 1, K + 1) for second order; without it the row is the previous tag
+    edge: Floats | None = None  # flat blocks of (previous candidates, candidates)
+    edge_starts: Ints | None = None  # the block of each step: a sentence's positions, then its end
+
+    def __post_init__(self) -> None:
+        freeze_fields(self, offsets=np.int64, rows=np.int32, transition=np.float64)
+        freeze_fields(self, context=np.int32, edge=np.float64, edge_starts=np.int64)
+        if not self._is_in_bounds():  # the kernels do not check
+            raise StudioError("The model's tables do not fit together; its file may be damaged.")
+
+    def _is_in_bounds(self) -> bool:
+        size = self.boundary + 1
+        contexts = size if self.context is None else len(self.transition)
+        return (
+            self.transition.shape == (contexts, size)
+            and self.offsets[-1] == len(self.rows)
+            and _within(self.rows, len(self.nodes))
+            and _within(self.nodes.columns, self.boundary)
+            and (
+                self.context is None
+                or (self.context.shape == (size, size) and _within(self.context, contexts))
+            )
+            and (self.edge is None) == (self.edge_starts is None)
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def boundary(self) -> int:
+        return self.nodes.width
+
+    @cached_property
+    def packed(self) -> tuple[Any, ...]:
+        """What the kernels take. The boundary is one last candidate, so that they need no special cases."""
+        return (
+            self.offsets,
+            self.rows,
+            self.nodes.starts,
+            frozen(np.append(self.nodes.columns.view(np.uint32), np.uint32(self.boundary)), np.uint32),
+            frozen(np.append(self.nodes.values, 0.0)),
+            self.transition,
+            frozen(np.empty((0, 0)), np.int32) if self.context is None else self.context,
+            frozen([]) if self.edge is None else self.edge,
+            frozen([], np.int64) if self.edge_starts is None else self.edge_starts,
+        )
+
+    def pinned(self, pins: dict[int, int]) -> "Lattice":
+        """The same lattice with every other tag ruled out at these positions."""
+        nodes = self.nodes.take(self.rows)
+        wanted = np.full(len(self.rows), -1)
+        wanted[list(pins)] = list(pins.values())
+        allowed = (wanted[nodes.rows] < 0) | (wanted[nodes.rows] == nodes.columns)
+        return replace(
+            self,
+            rows=np.arange(len(self.rows)),
+            nodes=nodes.with_values(np.where(allowed, nodes.values, -np.inf)),
+        )
+
+
+def _within(ids: Ints, size: int) -> bool:
+    return ids.size == 0 or bool(ids.min() >= 0 and ids.max() < size)

@@ -1,0 +1,113 @@
+"""One decoded sentence: its best path, its scores and its lattice."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hmmstudio.core.arrays import Floats, Ints
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.trellis import Trellis
+from hmmstudio.core.notation import quoted
+from hmmstudio.core.table import END, START, Table
+
+if TYPE_CHECKING:
+    from hmmstudio.core.models.tagger import Tagger
+
+
+@dataclass(frozen=True, eq=False)
+class Decoding:
+    model: "Tagger"
+    text: Corpus
+    trellis: Trellis
+    pins: dict[int, int] = field(default_factory=dict)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.text.sentence(0)
+
+    @property
+    def lattice(self) -> Lattice:
+        return self.trellis.lattice
+
+    @property
+    def path(self) -> Ints | None:
+        return self.trellis.path
+
+    @property
+    def tags(self) -> list[str] | None:
+        """None if every tagging has probability zero; `dead_end` then says why."""
+        return None if self.path is None else [self.model.tags[tag] for tag in self.path.tolist()]
+
+    @property
+    def log_probability(self) -> float:
+        """Of the best path: P(tags, words) in a generative model, and P(tags | words) in any other."""
+        if self.model.generative or self.path is None:
+            return self.trellis.best_score
+        return self.trellis.best_score - self.unpinned.trellis.total
+
+    @property
+    def score_name(self) -> str:
+        """What `log_probability` is the log of."""
+        if not self.model.generative:
+            return "P(tags | words)"
+        return "P(tags, words)" if self.model.is_probability(self.words) else "Path score"
+
+    @property
+    def log_likelihood(self) -> float | None:
+        """Of the words, over all paths. Only a generative model has one."""
+        return self.trellis.total if self.model.generative else None
+
+    @cached_property
+    def unpinned(self) -> "Decoding":
+        return self.model.decode(self.text) if self.pins else self
+
+    @property
+    def posteriors(self) -> Floats:
+        """(positions, tags)"""
+        return np.exp(self.trellis.grid("posterior"))
+
+    @cached_property
+    def unknown(self) -> list[bool]:
+        return [word not in self.model.vocabulary.index for word in self.words]
+
+    def tag_name(self, tag: int, t: int) -> str:
+        return self.model.tag_name(tag, START if t < 0 else END)
+
+    def table(self, view: str = "viterbi") -> Table:
+        """Natural logs, with a row for each tag that is a candidate anywhere."""
+        grid = self.trellis.grid(view).T
+        used = np.flatnonzero(np.isfinite(grid).any(axis=1))
+        tags = [self.model.tags[tag] for tag in used]
+        return Table.of(
+            f"{view.capitalize()} lattice, as ln", ("tag", "word"), tags, self.words, grid[used], "log"
+        )
+
+    @cached_property
+    def dead_end(self) -> str | None:
+        """Names the word at which every path dies, and the zero that kills them."""
+        if (t := self.trellis.dead_end) is None:
+            return None
+        alive = self.trellis.candidates(t - 1)[np.isfinite(self.trellis.column("viterbi", t - 1))]
+        before = [self.tag_name(tag, t - 1) for tag in alive.tolist()]
+        if t == len(self.words):
+            return f"No path can end after {quoted(self.words[-1])}: {_zeros([END], before)}."
+        word = quoted(self.words[t])
+        emitting = self.trellis.candidates(t)[np.isfinite(self.lattice.nodes.row(self.lattice.rows[t])[1])]
+        if len(emitting):
+            cause = _zeros([self.model.tags[tag] for tag in emitting.tolist()], before)
+            cause = cause if self.lattice.edge is None else f"no arc from {' or '.join(before[:4])} emits it"
+        elif t in self.pins:
+            cause = f"P({word} | {self.model.tags[self.pins[t]]}) = 0"
+        else:
+            cause = (
+                f"P({word} | tag) = 0 for every tag" + ", as the model has never seen it" * self.unknown[t]
+            )
+        return f"No path gets past word {t + 1}, {word}: {cause}."
+
+
+def _zeros(tags: list[str], before: list[str]) -> str:
+    pairs = [f"P({tag} | {previous}) = 0" for tag in tags[:4] for previous in before[:4]]
+    return ", ".join(pairs[:4]) + (", and so on" if len(tags) * len(before) > 4 else "")

@@ -1,0 +1,131 @@
+"""Guesses an unknown word's tags from its shape and ending, going by the rare words of the training text.
+
+The guess starts from the tags of all rare words, and is refined by ever closer neighbours: words of the
+same shape, then those that also share the last letter, the last two, and so on; last comes the word
+itself in another letter case. At each level,
+
+    P(tag) = (neighbours' count of the tag + weight × P_before(tag)) / (neighbours' count + weight)
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, gather_rows, ratio, sums_by
+
+RARE = 10
+LONGEST_SUFFIX = 8
+WEIGHT = 4.0
+CASE_WEIGHT = 1.0
+CASE_VOTES = 4.0
+SHAPES = (
+    "in lower case, or in a script without case",
+    "with a capital first",
+    "in capitals",
+    "with a hyphen",
+    "with a hyphen and a capital",
+    "of digits and punctuation",
+    "of letters and digits",
+    "of punctuation alone",
+    "of letters and punctuation",
+)
+
+
+def shape_of(word: str) -> int:
+    if not word.isalpha():
+        letters = any(map(str.isalpha, word))
+        if any(map(str.isdigit, word)):
+            return 6 if letters else 5
+        if not letters:
+            return 7
+        if "-" in word:
+            return 4 if word[0].isupper() else 3
+        if any(mark in word for mark in "@/:_"):
+            return 8
+    return 0 if not word[:1].isupper() else 2 if word.isupper() and len(word) > 1 else 1
+
+
+def _key(word: str) -> str:
+    """Sorted by this, the words that share a shape and an ending lie together."""
+    return f"{shape_of(word)}{word[: -LONGEST_SUFFIX - 1 : -1].lower()}"
+
+
+class Level(NamedTuple):
+    """One refinement, for the words in `members`: their neighbours' tag counts, and the guess after it."""
+
+    depth: int  # 0 is the shape and n a suffix of n letters; -1 is another letter case
+    members: Ints
+    counts: Floats
+    weight: float
+    guess: Floats
+
+
+class SuffixGuesser:
+    def __init__(self, words: Sequence[str], counts: SparseRows) -> None:
+        totals = counts.row_sums()
+        # Each word has one vote, shared among its tags. In a tiny corpus no word may be rare.
+        rare = np.flatnonzero((totals > 0) & (totals <= RARE + 0.5))
+        rare = rare if len(rare) else np.flatnonzero(totals > 0)
+        keys = [_key(words[n]) for n in rare.tolist()]
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+        self._keys = [keys[n] for n in order.tolist()]
+        votes = counts.take(rare[order])
+        self._votes = votes.with_values(votes.values / totals[rare[order]][votes.rows])
+        self._counts = counts
+        self._by_case: dict[str, list[int]] = defaultdict(list)
+        for n, word in enumerate(words):
+            self._by_case[word.casefold()].append(n)
+        self.rare_counts = self._votes.column_sums()
+        self.prior = ratio(self.rare_counts, self.rare_counts.sum())
+
+    def __call__(self, words: Sequence[str]) -> Floats:
+        """(words, tags), with rows that sum to 1."""
+        guesses = np.tile(self.prior, (len(words), 1))
+        for level in self.levels(words):
+            guesses[level.members] = level.guess
+        return guesses
+
+    def levels(self, words: Sequence[str]) -> Iterator[Level]:
+        keys, guesses = [_key(word) for word in words], np.tile(self.prior, (len(words), 1))
+        members: Ints = np.arange(len(words))
+        for depth in [*range(LONGEST_SUFFIX + 1), -1]:
+            members, counts = self._other_case(words) if depth < 0 else self._neighbours(keys, members, depth)
+            if len(members):
+                weight = CASE_WEIGHT if depth < 0 else WEIGHT
+                guess = (counts + weight * guesses[members]) / (counts.sum(axis=1, keepdims=True) + weight)
+                guesses[members] = guess
+                yield Level(depth, members, counts, weight, guess)
+
+    def _neighbours(self, keys: list[str], members: Ints, depth: int) -> tuple[Ints, Floats]:
+        groups: dict[str, int] = {}
+        members = np.array([n for n in members.tolist() if len(keys[n]) > depth], np.int64)
+        group_of = np.array(
+            [groups.setdefault(keys[n][: depth + 1], len(groups)) for n in members.tolist()], np.int64
+        )
+        bounds = [bisect_left(self._keys, prefix + end) for prefix in groups for end in ("", "\U0010ffff")]
+        counts = _sum_spans(self._votes, self._votes.starts[np.array(bounds, np.int64)])
+        found = counts.sum(axis=1)[group_of] > 0
+        return members[found], counts[group_of[found]]
+
+    def _other_case(self, words: Sequence[str]) -> tuple[Ints, Floats]:
+        pairs = [
+            (n, other) for n, word in enumerate(words) for other in self._by_case.get(word.casefold(), ())
+        ]
+        asking, others = np.array(pairs, np.int64).reshape(-1, 2).T
+        members, places = np.unique(asking, return_inverse=True)
+        rows, shape = self._counts.take(others), (len(members), self._counts.width)
+        counts = SparseRows.count(places[rows.rows], rows.columns, shape, rows.values).dense()
+        # A frequent word would drown the evidence of the letter case itself, so it counts as a few votes.
+        totals = counts.sum(axis=1, keepdims=True)
+        return members, ratio(counts * np.minimum(totals, CASE_VOTES), totals)
+
+
+def _sum_spans(votes: SparseRows, bounds: Ints) -> Floats:
+    """Tag totals over the entries bounds[0]:bounds[1], bounds[2]:bounds[3], and so on."""
+    spans = len(bounds) // 2
+    entries, offsets = gather_rows(bounds, np.arange(spans) * 2)
+    cells = np.repeat(np.arange(spans) * votes.width, np.diff(offsets)) + votes.columns[entries]
+    return sums_by(cells, votes.values[entries], spans * votes.width).reshape(spans, votes.width)

@@ -1,0 +1,1 @@
+"""Model files, built-in examples and table export."""

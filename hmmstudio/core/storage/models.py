@@ -1,0 +1,84 @@
+"""Model files, and the built-in example models."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from hmmstudio.core.corpus.reading import read_corpus
+from hmmstudio.core.errors import FileError
+from hmmstudio.core.files import (
+    EXAMPLE_PREFIX,
+    RESOURCES,
+    PathLike,
+    naming_errors,
+    read_text_file,
+    write_text,
+)
+from hmmstudio.core.models.arcs import ArcHmm
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.storage import archive
+from hmmstudio.core.storage.model_text import is_model_text, model_text, parse_model
+from hmmstudio.core.training.kinds import KINDS, train
+
+FORMAT_VERSION = 1
+MODEL_CLASSES: dict[str, type] = {ArcHmm.kind: ArcHmm, **{name: kind.model for name, kind in KINDS.items()}}
+SAMPLE_SENTENCE = "I want to book that race."
+# Examples that are counted from their corpus: the options, a sentence to try, and whose example it is.
+_COUNTED: dict[str, tuple[dict[str, Any], str, str]] = {
+    "sample": ({}, SAMPLE_SENTENCE, "Model-written and model-labelled for HMM Studio"),
+    "ram-books": (
+        {"smoothing": "none", "guess_unknown": False},
+        "Ram got many NLP books .",
+        "Pushpak Bhattacharyya",
+    ),
+}
+
+
+def save_model(model: Tagger, path: PathLike, text: bool = False) -> None:
+    if text:
+        write_text(path, model_text(model))
+    else:
+        archive.write(path, "model", FORMAT_VERSION, model)
+
+
+def load_model(path: PathLike) -> Tagger:
+    """A saved model, a model in the text form, or `example:NAME`."""
+    name = os.fspath(path)
+    if name.startswith(EXAMPLE_PREFIX):
+        return _example(name.removeprefix(EXAMPLE_PREFIX))
+    with naming_errors(name), open(name, "rb") as stream:
+        is_zip = stream.read(2) == b"PK"
+    if is_zip:
+        return archive.read(name, "model", FORMAT_VERSION, Tagger, MODEL_CLASSES)
+    return parse_model(read_text_file(name), name)
+
+
+def is_model_file(path: PathLike) -> bool:
+    """For files that are dropped on the window, and might as well be corpora."""
+    name = os.fspath(path)
+    if name.startswith(EXAMPLE_PREFIX):
+        return name.removeprefix(EXAMPLE_PREFIX) in example_models() and name != f"{EXAMPLE_PREFIX}sample"
+    if archive.kind_of(name) == "model" or name.lower().endswith((".hmm", ".model")):
+        return True
+    try:
+        return (
+            os.path.isfile(name) and os.path.getsize(name) < 200_000 and is_model_text(read_text_file(name))
+        )
+    except FileError:
+        return False
+
+
+def example_models() -> list[str]:
+    return sorted([*_COUNTED, *(path.stem for path in (RESOURCES / "examples").glob("*.hmm"))])
+
+
+def _example(name: str) -> Tagger:
+    if name not in example_models():
+        raise FileError(
+            EXAMPLE_PREFIX + name, f"there is no such example model; there are: {', '.join(example_models())}"
+        )
+    if name in _COUNTED:
+        options, sentence, credit = _COUNTED[name]
+        model = train(read_corpus(EXAMPLE_PREFIX + name), **options)
+        return replace(model, origin=replace(model.origin, title=name, credit=credit, sentences=(sentence,)))
+    return load_model(RESOURCES / "examples" / f"{name}.hmm")

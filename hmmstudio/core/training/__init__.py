@@ -1,0 +1,1 @@
+"""Counting, Baum-Welch and the other ways to get a model from a corpus."""
