@@ -1,0 +1,3 @@
+from hmmstudio.cli.main import main
+
+main()

@@ -1,0 +1,72 @@
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from hmmstudio.cli.flags import Reader, corpora_argument, reads_corpora
+from hmmstudio.cli.output import as_strict_json, emit, facts, json_flag, output_option, showing_progress
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.splits import roles
+
+
+@click.command("info")
+@corpora_argument
+@reads_corpora
+@json_flag
+@output_option()
+def command(corpora: tuple[str, ...], reader: Reader, as_json: bool, output: str | None) -> None:
+    """Show what was read, and every problem by file and line."""
+    with showing_progress():
+        corpus = reader.read(corpora, quiet=True)
+    summary = _summary(corpus)
+    emit(as_strict_json(summary) if as_json else _described(corpus, summary), output)
+
+
+def _summary(corpus: Corpus) -> dict[str, Any]:
+    report, lengths = corpus.report, corpus.offsets[1:] - corpus.offsets[:-1]
+    tag_counts = (
+        dict(zip(corpus.tags.labels, corpus.tags.counts.tolist(), strict=True)) if corpus.is_tagged else {}
+    )
+    return {
+        "sentences": len(corpus),
+        "tokens": corpus.tokens,
+        "tags": len(tag_counts),
+        "words": len(corpus.words.labels),
+        "format": report.format,
+        "encoding": report.encoding,
+        "files": len(report.sources),
+        "tag_column": corpus.tag_column,
+        "columns": list(corpus.columns),
+        "tag_counts": tag_counts,
+        "parts": {
+            role: {"sentences": len(rows), "tokens": int(lengths[rows].sum())}
+            for role, rows in roles(corpus).items()
+        },
+        "sentences_set_aside": report.set_aside,
+        "problems": [asdict(problem) for problem in report.problems],
+        "left_out": dict(report.left_out),
+        "notes": list(report.notes),
+    }
+
+
+def _described(corpus: Corpus, summary: dict[str, Any]) -> str:
+    rows: list[tuple[str, object]] = [
+        *(
+            (name.capitalize(), f"{summary[name]:,}")
+            for name in ("sentences", "tokens", "words", "tags", "files")
+        ),
+        ("Format", summary["format"]),
+        ("Encoding", summary["encoding"]),
+    ]
+    if corpus.is_tagged:
+        commonest = [f"{tag} {count:,}" for tag, count in list(summary["tag_counts"].items())[:20]]
+        rows.append(("Tag column", f"{corpus.tag_column} (of {', '.join(corpus.columns)})"))
+        rows.append(("Commonest", "  ".join(commonest)))
+    rows += [
+        (f"Part {role}", f"{part['sentences']:,} sentences, {part['tokens']:,} tokens")
+        for role, part in summary["parts"].items()
+    ]
+    rows += [("Note", message) for message in summary["notes"]]
+    rows += [("Left out", f"{name}: {why}") for name, why in summary["left_out"].items()]
+    rows += [("Set aside", f"{corpus.report.set_aside:,} of the sentences")] * bool(corpus.report.set_aside)
+    return facts(rows + [("Problem", problem) for problem in corpus.report.problems])

@@ -1,0 +1,17 @@
+import click
+
+from hmmstudio.cli.flags import Reader, reads_corpora
+
+
+@click.command("open")
+@click.argument("paths", metavar="[PATH...]", nargs=-1)
+@click.option("--theme", type=click.Choice(["light", "dark"]), help="By default, the last one used.")
+@reads_corpora
+def command(paths: tuple[str, ...], theme: str | None, reader: Reader) -> None:
+    """Open the window. This is what happens with no command."""
+    from hmmstudio.gui.display import prepare
+
+    prepare(needs_screen=True)
+    from hmmstudio.gui.application import run
+
+    raise SystemExit(run(paths, reader.options, reader.edits, theme))

@@ -1,0 +1,43 @@
+from typing import Any
+
+import click
+
+from hmmstudio.cli import flags
+from hmmstudio.cli.output import note, output_option, showing_progress
+from hmmstudio.core.corpus.splits import split
+from hmmstudio.core.notation import plural
+from hmmstudio.core.storage.models import save_model
+from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
+
+
+@click.command("train")
+@flags.corpora_argument
+@output_option("Where to save the model.", required=True, metavar="MODEL")
+@click.option(
+    "--model", "kind", type=click.Choice(list(KINDS), False), default=DEFAULT_KIND, show_default=True
+)
+@flags.seed_option
+@flags.held_out_option("Keep this share of the sentences out of training, for `evaluate --held-out`.")
+@flags.option_flags((kind.options for kind in KINDS.values()), skip=["seed"])
+@flags.reads_corpora
+def command(
+    corpora: tuple[str, ...],
+    output: str,
+    kind: str,
+    seed: int,
+    held_out: float,
+    reader: flags.Reader,
+    **values: Any,
+) -> None:
+    """Train a tagger on a tagged corpus."""
+    options = flags.chosen_options(KINDS[kind].options, values, kind)
+    with showing_progress():
+        corpus = reader.read(corpora)
+        model = train(split(corpus, held_out, seed).train if held_out else corpus, kind, seed, **options)
+        save_model(model, output)
+    sizes = [
+        plural(int(model.vocabulary.counts.sum()), "token"),
+        plural(len(model.tags), "tag"),
+        plural(len(model.vocabulary), "word"),
+    ]
+    note(f"Saved {output}: {kind}, from {', '.join(sizes)}.")
