@@ -15,6 +15,7 @@ _HOMES = {
     "load_model": "storage.models",
     "read_corpus": "corpus.reading",
     "read_map": "corpus.tagmap",
+    "save_corpus": "corpus.writing",
     "save_model": "storage.models",
     "search": "corpus.search",
     "split": "corpus.splits",

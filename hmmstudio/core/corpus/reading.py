@@ -22,6 +22,7 @@ from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, PathLike, decode_text
 
 _EMPTY = "the file is empty (no sentences)"
+_PREVIEW = 40_000  # characters
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,18 @@ def read_text(text: str, name: str = "text", **options: Any) -> Corpus:
     """Read a corpus that is already in memory."""
     chosen, document = ReadOptions(**options), Document(name, text, "utf-8")
     return _build([Candidate(document, format_of(document, chosen.format), None)], name, chosen, {}).corpus()
+
+
+def preview(paths: Sequence[PathLike], options: ReadOptions) -> Corpus:
+    """The start of the first file, quickly."""
+    with entries.opened(paths) as found:
+        first = next(_candidates(found, options, {}), None)
+    if first is None:
+        raise FileError(str(paths[0]), "there is no corpus file in it")
+    text = first.document.text
+    cuts = [cut for ending in ("\n\n", "\n") if (cut := text.find(ending, _PREVIEW, 2 * _PREVIEW)) > 0]
+    document = replace(first.document, text=text[: cuts[0]] if cuts else text)
+    return _build([replace(first, document=document)], _name(paths), options, {}).corpus()
 
 
 def load(paths: Sequence[PathLike], options: ReadOptions) -> Loaded:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hmmstudio.core.arrays import Bools, Ints
 from hmmstudio.core.corpus.corpus import Column, Corpus, normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import quoted
-from hmmstudio.core.table import END, START
+from hmmstudio.core.table import END, START, Cell, Sheet
 
 _TERM = re.compile(r"(?:\\.|[^ \t])+", re.DOTALL)
 _WORD_AND_TAG = re.compile(r"((?:\\.|[^\\])*)/((?:\\.|[^\\/])*)", re.DOTALL)
@@ -79,3 +80,22 @@ def _matching(column: Column, pattern: str, match_case: bool) -> Bools:
     first, *middle, last = map(re.escape, parts)
     glob = re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}", re.DOTALL)
     return np.array([glob.fullmatch(label) is not None for label in labels], bool)
+
+
+def concordance_sheet(corpus: Corpus, matches: Matches, context: int = 8) -> Sheet:
+    rows: list[list[Cell]] = []
+    for start, sentence in zip(
+        matches.positions.tolist(), corpus.sentence_of(matches.positions).tolist(), strict=True
+    ):
+        stop = start + matches.length
+        edges = (
+            max(start - context, corpus.offsets[sentence]),
+            start,
+            stop,
+            min(stop + context, corpus.offsets[sentence + 1]),
+        )
+        tags = " ".join(corpus.tags.values(start, stop)) if corpus.is_tagged else ""
+        rows.append(
+            [*(" ".join(corpus.words.values(*span)) for span in pairwise(edges)), tags, *corpus.place(start)]
+        )
+    return Sheet("Concordance", ("before", "match", "after", "tags", "file", "line"), rows)

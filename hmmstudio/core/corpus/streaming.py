@@ -37,6 +37,8 @@ def blocks(
     pieces = _decoded(stream, name, options.encoding)
     first = Document(name, next(pieces, ""), "")
     format = format_of(first, options.format)
+    if not split_sentences and options.format is None and format is not conllu.FORMAT:
+        format = format_of(first, "text")
     if (
         options.format is None
         and format.name in ("columns", "csv")

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.reading import read_text
 from hmmstudio.core.errors import FileError, StudioError
-from hmmstudio.core.files import decode_text
+from hmmstudio.core.files import PathLike, decode_text, write_text
 from hmmstudio.core.notation import quoted
 
 Writer = Callable[[Sequence[str], Sequence[str]], str]
@@ -37,6 +38,17 @@ def _jsonl(words: Sequence[str], tags: Sequence[str]) -> str:
 
 WRITERS: dict[str, Writer] = {"conllu": _conllu, "slash": _slash, "tsv": _tsv, "jsonl": _jsonl}
 EXTENSIONS = {".conllu": "conllu", ".txt": "slash", ".pos": "slash", ".tsv": "tsv", ".jsonl": "jsonl"}
+
+
+def format_for(path: PathLike) -> str:
+    if (format := EXTENSIONS.get(Path(path).suffix.lower())) is None:
+        raise FileError(str(path), f"tagged text can be saved as {', '.join(EXTENSIONS)}")
+    return format
+
+
+def save_corpus(corpus: Corpus, path: PathLike) -> None:
+    """The extension chooses the format."""
+    write_text(path, corpus_text(corpus, format_for(path)))
 
 
 def corpus_text(corpus: Corpus, to: str) -> str:

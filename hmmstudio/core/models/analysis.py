@@ -22,8 +22,33 @@ class Sentence(NamedTuple):
     pins: dict[int, str]
 
 
-def read_sentence(model: Tagger, text: str, tokenised: bool = False) -> Sentence:
-    """Typed text, in which `race/NN` pins a word to one of the model's tags."""
+def written(words: list[str], pins: dict[int, str]) -> str:
+    return " ".join(f"{word}/{pins[t]}" if t in pins else word for t, word in enumerate(words))
+
+
+def _as_written(model: Tagger, text: str, words: list[str]) -> Sentence | None:
+    rest, pins = text + " ", dict[int, str]()
+    for t, word in enumerate(words):
+        tag, space, following = rest.removeprefix(word).partition(" ")
+        if (
+            not rest.startswith(word)
+            or not space
+            or (tag and (tag[0] != "/" or tag[1:] not in model.tag_index))
+        ):
+            return None
+        rest, pins = following, pins | ({t: tag[1:]} if tag else {})
+    return None if rest.strip() else Sentence(words, pins)
+
+
+def read_sentence(
+    model: Tagger, text: str, tokenised: bool = False, known: list[str] | None = None
+) -> Sentence:
+    """Typed text, in which `race/NN` pins a word to one of the model's tags.
+
+    While the text still spells the `known` tokens, it keeps them, whatever the tokeniser would do.
+    """
+    if known and (sentence := _as_written(model, text, known)):
+        return sentence
     words: list[str] = []
     pins: dict[int, str] = {}
     plain: list[str] = []
@@ -115,8 +140,19 @@ def _ways_back(trellis: Trellis, chosen: list[int]) -> Floats:
     )
 
 
-def has_tie(paths: list[Path]) -> bool:
-    return len(paths) > 1 and bool(ties_with(np.array(paths[1].score), paths[0].score))
+def tied_position(decoding: Decoding) -> int | None:
+    """The last word at which another path, exactly as good as the best, has another tag."""
+    if decoding.path is None:
+        return None
+    trellis, chosen = decoding.trellis, [0]
+    for t in range(len(trellis) - 1, -1, -1):
+        if (
+            len(trellis.candidates(t)) > 1
+            and ties_with(scores := _ways_back(trellis, chosen), float(scores.max())).sum() > 1
+        ):
+            return t
+        chosen.append(trellis.index_of(t, int(decoding.path[t])) or 0)
+    return None
 
 
 def greedy_path(decoding: Decoding) -> Path | None:

@@ -73,6 +73,14 @@ class Origin:
     def of(cls, corpus: Corpus, options: Mapping[str, Any]) -> "Origin":
         return cls(corpus.name, corpus.tag_column, corpus.tag_map, options, corpus.fingerprints)
 
+    def is_from(self, corpus: Corpus) -> bool:
+        same_tags = (self.tag_column, self.tag_map) == (corpus.tag_column, corpus.tag_map)
+        return (
+            same_tags
+            and self.fingerprints is not None
+            and np.array_equal(self.fingerprints, corpus.fingerprints)
+        )
+
 
 def require(condition: object, what: str) -> None:
     if not condition:

@@ -16,6 +16,7 @@ from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.arcs import ArcHmm
 from hmmstudio.core.models.emissions import Emissions
 from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.pasting import END_NAMES, START_NAMES
 from hmmstudio.core.models.tagger import Origin, Tagger, Vocabulary
 from hmmstudio.core.models.transitions import Transitions
 from hmmstudio.core.notation import parse_number, quoted
@@ -24,8 +25,6 @@ MAX_CELLS = 2_000_000
 _HEADING = re.compile(r"""["\[]?(transition|emission|arc)s?["\]:]*([,;]*)\s*""", re.IGNORECASE)
 _SETTING = re.compile(r"(title|credit|sentence|start)\s*:\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(r'"(?:\\.|[^"\\])+"(?![^ \t])|[^ \t]+')
-_START_NAMES = ("start", "(start)", "<s>", "^", "π", "pi", "initial")
-_END_NAMES = ("end", "(end)", "</s>", "$", "stop")
 Row = tuple[int, list[str]]
 
 
@@ -127,7 +126,7 @@ def _places(parts: _Parts, section: str, names: list[str], states: list[str], ac
 
 def _hmm(parts: _Parts) -> Hmm:
     labels, columns, values = _grid(parts, "transition")
-    if (start := next((n for n, label in enumerate(labels) if label.lower() in _START_NAMES), None)) is None:
+    if (start := next((n for n, label in enumerate(labels) if label.lower() in START_NAMES), None)) is None:
         raise FileError(
             parts.name, 'the transitions need a row called "start"', parts.sections["transition"][1][0]
         )
@@ -138,7 +137,7 @@ def _hmm(parts: _Parts) -> Hmm:
             f"the transitions need one row for each of 1 to {MAX_TAGS:,} states",
             parts.sections["transition"][0][0],
         )
-    has_end = len(columns) > len(states) and columns[-1].lower() in _END_NAMES
+    has_end = len(columns) > len(states) and columns[-1].lower() in END_NAMES
     across = (
         _places(parts, "transition", columns[: len(columns) - has_end], states, True)
         + [len(states)] * has_end

@@ -1,0 +1,237 @@
+"""A Baum-Welch run that can be rewound: a small picture of every iteration, and checkpoints for the rest."""
+
+import threading
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmstudio.core import progress
+from hmmstudio.core.arrays import Floats, Ints, SparseRows
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.dataset import Dataset
+from hmmstudio.core.evaluation.monitor import Monitor
+from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.table import Cell, Sheet, Table
+from hmmstudio.core.training.baum_welch import Training
+from hmmstudio.core.training.diagnoses import diagnose
+
+CHECKPOINT_BYTES = 256 << 20
+_SHOWN_STATES = 64
+_SHOWN_WORDS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    figures: Floats  # log likelihood, objective, held-out log likelihood per token, accuracy
+    probabilities: tuple[Floats, ...]  # the shown part of each table
+    counts: tuple[Floats, ...]  # expected under those probabilities; empty for a frozen table
+
+
+class Move(NamedTuple):
+    table: str
+    row: int
+    column: int
+    label: str
+    before: float
+    after: float
+
+
+class Run:
+    """`advance` and `model_at` may be called from any thread. `frames` only ever grows."""
+
+    def __init__(
+        self, name: str, training: Training, held_out: Corpus | None = None, offset: int = 0
+    ) -> None:
+        self.name, self.training, self.held_out = name, training, held_out
+        self.offset = offset  # for a branch, the iteration that it left its parent at
+        self.frames: list[Frame] = []
+        self.stopped: str | None = None
+        self.monitor = Monitor(training.text, held_out, training.first)
+        self.diagnoses = diagnose(training.first, is_first=True)
+        self._lock = threading.Lock()
+        self._kept: dict[int, Tagger] = {0: training.first}
+        self._stride = 1
+        self._states = np.arange(min(len(training.first.tags), _SHOWN_STATES))
+        self._words = self._commonest_words()
+        self._word_rows: tuple[object, Ints] | None = None
+        self.templates = self._tables(training.first)
+
+    def _commonest_words(self) -> list[str]:
+        text, known = self.training.text.words, self.training.first.vocabulary.index
+        common = [text.labels[n] for n in np.argsort(-text.counts, kind="stable")[:_SHOWN_WORDS]]
+        return (
+            sorted(common, key=lambda word: known.get(word, len(known)))
+            if len(text.labels) <= _SHOWN_WORDS
+            else common
+        )
+
+    def _tables(self, model: Tagger) -> dict[str, Table]:
+        if not isinstance(model, Hmm):
+            return {"arc": model.tables()["arc"]()}
+        states, tags = self._states, [model.tags[n] for n in self._states]
+        rows, columns = (
+            np.arange(len(states) + 1),
+            np.append(states, [len(model.tags)] * model.has_end).astype(int),
+        )
+        b = Table.of(
+            "B: P(word | tag)", ("word", "tag"), self._words, tags, self._pictures(model)[1], "probability"
+        )
+        return {
+            "transition": model.transitions.table(model.tags).select(rows, columns),
+            "emission": replace(b, by_column=True),
+        }
+
+    def _pictures(self, model: Tagger, counts: bool = False) -> tuple[Floats, ...]:
+        if not isinstance(model, Hmm):
+            return (model.tables()["arc-counts" if counts else "arc"]().dense(),)
+        size, frozen = len(model.tags), self.training.options.freeze if counts else ""
+        a = model.transitions.counts if counts else model.transitions.probabilities
+        a = (
+            np.empty(0)
+            if a is None or frozen == "A"
+            else a[np.ix_([size, *self._states], [*self._states] + [size] * model.has_end)]
+        )
+        if frozen == "B":
+            return a, np.empty(0)
+        if self._word_rows is None or self._word_rows[0] is not model.vocabulary:
+            self._word_rows = (
+                model.vocabulary,
+                np.array([model.vocabulary.index.get(word, -1) for word in self._words]),
+            )
+        ids = self._word_rows[1]
+        if ids.min() < 0:
+            rows, row_of = model.emission_rows(self._words)
+            return a, rows.take(row_of).dense()[:, self._states]
+        return a, (model.emissions.weights.take(ids) if counts else model.emissions.rows(ids)).dense()[
+            :, self._states
+        ]
+
+    def table(self, name: str, iteration: int, counts: bool = False) -> Table | None:
+        """The shown part of a table at that iteration, or its expected counts. None for a frozen table's."""
+        frame, template = self.frames[iteration], self.templates[name]
+        values = (frame.counts if counts else frame.probabilities)[list(self.templates).index(name)]
+        if not values.size:
+            return None
+        title = f"Expected counts for {template.title.partition(':')[0]}" if counts else template.title
+        unit = "count" if counts else "probability"
+        return replace(
+            template,
+            title=title,
+            values=SparseRows.from_dense(values),
+            unit=unit,
+            row_totals=None,
+            column_totals=None,
+        )
+
+    def entry_in(self, model: Tagger, name: str, row: int, column: int) -> tuple[int, int]:
+        """From a cell of the shown part to the same cell of the model's whole table."""
+        if name == "emission":
+            return model.vocabulary.index.get(self._words[row], len(model.vocabulary)), column
+        return row, len(model.tags) if name == "transition" and column == len(self._states) else column
+
+    def moved_most(self, iteration: int, limit: int = 3) -> list[Move]:
+        """The shown cells that the M-step before this iteration changed most."""
+        moves = []
+        for name, before, after in zip(
+            self.templates,
+            self.frames[iteration - 1].probabilities,
+            self.frames[iteration].probabilities,
+            strict=True,
+        ):
+            table = self.templates[name]
+            for flat in np.argsort(-np.abs(after - before), axis=None)[:limit].tolist():
+                row, column = divmod(flat, after.shape[1])
+                sides = table.column_labels[column], table.row_labels[row]
+                label = "P({} | {})".format(*(sides[::-1] if table.by_column else sides))
+                moves.append(
+                    Move(name, row, column, label, float(before[row, column]), float(after[row, column]))
+                )
+        moves.sort(key=lambda move: -abs(move.after - move.before))
+        return [move for move in moves[:limit] if abs(move.after - move.before) > 1e-12]
+
+    def same_text_as(self, other: "Run") -> bool:
+        return np.array_equal(self.training.text.fingerprints, other.training.text.fingerprints)
+
+    def belongs_with(self, dataset: Dataset | None, model: Tagger | None) -> bool:
+        """Whether it ran on this corpus or, having no corpus, started from this model."""
+        if self.held_out is None:
+            return self.training.first is model
+        return (
+            dataset is not None
+            and self.held_out is dataset.split.held_out
+            and bool(model is None or model.origin.corpus)
+        )
+
+    def advance(self) -> int:
+        """Take one more step, unless the run has stopped. Returns the number of frames."""
+        with self._lock:
+            if self.stopped is None:
+                iteration = len(self.frames)
+                step = self.training.step(iteration, self._model_at(iteration))
+                watched = self.monitor.held_out_likelihood(step.model), self.monitor.accuracy(step.model)
+                figures = np.array([step.log_likelihood, step.objective, *watched])
+                frame = Frame(
+                    figures, self._pictures(step.model), self._pictures(step.following, counts=True)
+                )
+                self._keep(iteration + 1, step.following)
+                self.frames.append(frame)
+                self.stopped = self.training.stop_reason(self.curve(1).tolist())
+                if self.stopped or iteration == 0:
+                    unused = [each for each in diagnose(step.following) if each.kind == "unused"]
+                    self.diagnoses = [each for each in self.diagnoses if each.kind != "unused"] + unused
+            return len(self.frames)
+
+    def model_at(self, iteration: int) -> Tagger:
+        """Recomputed from the nearest checkpoint. It is a copy, so that what it caches goes when it does."""
+        if (kept := self._kept.get(iteration)) is not None:
+            return replace(kept)
+        with self._lock:
+            return replace(self._model_at(iteration))
+
+    def _model_at(self, iteration: int) -> Tagger:
+        start = max(kept for kept in self._kept if kept <= iteration)
+        model = self._kept[start]
+        for done in range(start, iteration):
+            with progress.stage(f"Recomputing iteration {iteration}", (done - start) / (iteration - start)):
+                model = self.training.step(done, model).following
+            self._keep(done + 1, model)
+        return model
+
+    def _keep(self, iteration: int, model: Tagger) -> None:
+        """When checkpoints outgrow their budget, every second one goes. The newest and latest used stay."""
+        size = 32 * len(model.tags) ** 2 + (
+            model.emissions.weights.values.nbytes
+            if isinstance(model, Hmm)
+            else 16 * len(model.vocabulary) * len(model.tags) ** 2
+        )
+        kept = {**self._kept, iteration: model}
+        while (len(self.frames) // self._stride + 3) * size > CHECKPOINT_BYTES and self._stride <= len(
+            self.frames
+        ):
+            self._stride *= 2
+        pinned = (iteration - 1, iteration, len(self.frames), len(self.frames) - 1)
+        self._kept = {n: each for n, each in kept.items() if n % self._stride == 0 or n in pinned}
+
+    def release(self) -> None:
+        """Let the checkpoints go while another run is in view."""
+        self._kept = {n: each for n, each in self._kept.items() if n in (0, len(self.frames) - 1)}
+
+    def curve(self, figure: int) -> Floats:
+        return np.array([frame.figures[figure] for frame in self.frames[:]])
+
+    @property
+    def best_held_out(self) -> int | None:
+        curve = self.curve(2)
+        return (
+            int(np.argmax(np.where(np.isfinite(curve), curve, -np.inf))) if np.isfinite(curve).any() else None
+        )
+
+    def history(self) -> Sheet:
+        accuracy = "many-to-one accuracy" if self.monitor.is_mapped else "accuracy"
+        rows: list[list[Cell]] = [
+            [self.offset + n, *frame.figures.tolist()] for n, frame in enumerate(self.frames[:])
+        ]
+        header = "iteration", "log likelihood", "objective", "held-out log likelihood per token", accuracy
+        return Sheet(f"Baum-Welch: {self.name}", header, rows, (accuracy,))

@@ -1,0 +1,89 @@
+"""Tags a file or a stream of any length, a block at a time."""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from hmmstudio.core import progress
+from hmmstudio.core.corpus import streaming
+from hmmstudio.core.corpus.entries import is_plain_file
+from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.formats.conllu import NUMBERS
+from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.tokeniser import split_on_spaces
+from hmmstudio.core.corpus.writing import WRITERS, format_for
+from hmmstudio.core.files import atomic_write, naming_errors
+from hmmstudio.core.models.tagger import Tagger
+
+NO_TAG = "_"
+_DEAD_ENDS_PER_BLOCK = 5
+
+
+def tagged_text(
+    model: Tagger,
+    source: str | io.BufferedIOBase,
+    on_dead_end: Callable[[str], object],
+    to: str | None = None,
+    options: ReadOptions | None = None,
+    tokenised: bool = False,
+) -> Iterator[str]:
+    """With no format, CoNLL-U stays CoNLL-U with its comments and other columns; the rest becomes word/TAG."""
+    options = replace(
+        options or ReadOptions(),
+        tokeniser=split_on_spaces if tokenised else model.tokenise,
+        feature_columns=model.input_columns,
+    )
+    for block in _blocks(source, options, tokenised):
+        with progress.stage(f"Tagging from line {block.first_line:,}"):
+            text = _tagged(model, block, to, on_dead_end)
+        yield text
+
+
+def tag_file(model: Tagger, source: str, target: str) -> list[str]:
+    """The target's extension chooses the format. Returns why some sentences had no path."""
+    dead_ends: list[str] = []
+    pieces = tagged_text(model, source, dead_ends.append, format_for(target))
+    with atomic_write(target) as stream:
+        stream.writelines(map(str.encode, pieces))
+    return dead_ends
+
+
+def _blocks(
+    source: str | io.BufferedIOBase, options: ReadOptions, tokenised: bool
+) -> Iterator[streaming.Block]:
+    if not isinstance(source, str):
+        yield from streaming.blocks(source, "standard input", options, not tokenised)
+    elif is_plain_file(source):
+        with naming_errors(source), open(source, "rb") as stream:
+            yield from streaming.blocks(stream, source, options, not tokenised)
+    else:
+        yield streaming.Block("corpus", "", 1, load([source], options).corpus(strict=True))
+
+
+def _tagged(
+    model: Tagger, block: streaming.Block, to: str | None, on_dead_end: Callable[[str], object]
+) -> str:
+    corpus = block.corpus
+    predicted = model.predict(corpus)
+    for sentence in np.unique(corpus.sentence_of(np.flatnonzero(predicted < 0)))[:_DEAD_ENDS_PER_BLOCK]:
+        file, line = corpus.place(corpus.offsets[sentence])
+        on_dead_end(
+            f"{file}, line {line + block.first_line - 1}: {model.decode(corpus.take([sentence])).dead_end}"
+        )
+    tags = np.array([*model.tags, NO_TAG], object)[predicted].tolist()
+    if block.format == "conllu" and to in (None, "conllu"):
+        return streaming.with_conllu_tags(
+            block, tags, model.origin.tag_column if model.origin.tag_column in NUMBERS else "upos"
+        )
+    sentences = list(map(WRITERS[to or "slash"], corpus.sentences(), corpus.by_sentence(tags)))
+    if block.format != "text" or to not in (None, "slash") or corpus.lines is None:
+        return "".join(sentences)
+    # Lines in, lines out: the sentences of one line stay on it, and empty lines stay.
+    lines = [""] * (block.text.count("\n") + (not block.text.endswith("\n")))
+    numbered = zip(corpus.lines[corpus.offsets[:-1]].tolist(), sentences, strict=True)
+    for number, group in groupby(numbered, lambda pair: pair[0]):
+        lines[number - 1] = " ".join(sentence[:-1] for _, sentence in group)
+    return "".join(line + "\n" for line in lines)

@@ -1,0 +1,73 @@
+"""Starts Qt, and opens the window."""
+
+import gc
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.tagmap import TagMap
+from hmmstudio.core.storage.models import SAMPLE_SENTENCE
+from hmmstudio.gui import theme
+from hmmstudio.gui.window import Window
+
+
+def application(theme_name: str | None = None) -> QApplication:
+    existing = QApplication.instance()
+    app = existing if isinstance(existing, QApplication) else QApplication(["hmmstudio"])
+    app.setOrganizationName("hmmstudio")
+    app.setApplicationName("HMM Studio")
+    system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    theme.apply(
+        next(name for name in (theme_name, QSettings().value("theme"), system) if name in theme.THEMES)
+    )
+    return app
+
+
+def keep_responsive(window: Window) -> None:
+    """Threads hand over quickly, and garbage is collected only here: a worker must never delete a Qt object."""
+    sys.setswitchinterval(0.0005)
+    gc.disable()
+
+    def collect() -> None:
+        young, middle, _ = gc.get_count()
+        if young > 700:
+            gc.collect(1 if middle > 10 else 0)
+        elif middle > 3 and not window.workspace.jobs.is_running():
+            gc.collect(1)
+
+    timer = QTimer(window, interval=200)
+    timer.timeout.connect(collect)
+    timer.start()
+
+
+def open_first(window: Window, paths: Sequence[str], options: ReadOptions, edits: TagMap) -> None:
+    if not paths:
+        window.stage.decode.restore({"sentence": SAMPLE_SENTENCE})
+    window.files.open(paths or ["example:sample"], options, edits)
+
+
+def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: str | None) -> int:
+    app = application(theme_name)
+    app.setWindowIcon(theme.icon("studio", ""))
+    window = Window()
+    keep_responsive(window)
+
+    def report(*details: object) -> None:
+        traceback.print_exception(*details)  # type: ignore[call-overload]
+        window.notice.say(f"HMM Studio hit a fault of its own; your work is untouched. {details[1]!r}")
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, lambda *_: app.exit(130))
+    room = app.primaryScreen().availableSize()
+    window.resize(min(1360, room.width()), min(820, room.height()))
+    window.show()
+    window.stage.decode.setFocus()
+    QTimer.singleShot(0, window, lambda: open_first(window, paths, options, edits))
+    status = app.exec()
+    window.workspace.jobs.shut_down()
+    return status

@@ -1,0 +1,26 @@
+"""Figures for the commands, with no window."""
+
+from hmmstudio.core.evaluation.confusion import Confusion
+from hmmstudio.core.models.decoding import Decoding
+from hmmstudio.core.models.scene import Scene
+from hmmstudio.core.table import Table
+from hmmstudio.gui.application import application
+from hmmstudio.gui.figure_export import save_figure
+from hmmstudio.gui.widgets.lattice_figure import LatticeFigure
+from hmmstudio.gui.widgets.list_figures import scores_figure
+from hmmstudio.gui.widgets.matrix_figure import MatrixFigure, MatrixStyle
+
+
+def save_matrix(table: Table, path: str, diagonal: bool = False) -> None:
+    application("light")
+    save_figure(MatrixFigure(table, MatrixStyle(diagonal=diagonal)), path)
+
+
+def save_scores(confusion: Confusion, beta: float, path: str) -> None:
+    application("light")
+    save_figure(scores_figure(confusion, beta), path)
+
+
+def save_lattice(decoding: Decoding, view: str, base: float | None, path: str) -> None:
+    application("light")
+    save_figure(LatticeFigure(Scene.of(decoding, view, max_rows=17), base), path)

@@ -1,0 +1,1 @@
+"""The five panels. They talk only to the workspace."""

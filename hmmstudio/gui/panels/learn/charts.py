@@ -1,0 +1,49 @@
+"""A run's curves, and the scales that keep its tables' colours steady."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hmmstudio.core.evaluation.run import Run
+from hmmstudio.core.table import Table
+from hmmstudio.gui.widgets.colour_scale import ColourScale
+from hmmstudio.gui.widgets.curves import Chart, Charts, Line
+
+_FEW = 8
+
+
+def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
+    """Other runs on the same text are overlaid."""
+    others = [each for each in runs if each is not run and each.same_text_as(run)]
+    has_held_out = run.monitor.held_out is not None
+    scale = run.training.text.tokens if has_held_out or run.training.text.tokens > 500 else 1
+
+    def line(each: Run, figure: int, factor: float, name: str, colour: int | None, **style: object) -> Line:
+        y = each.curve(figure) * factor
+        return Line(name, each.offset + np.arange(len(y), dtype=float), y, colour, **style)  # type: ignore[arg-type]
+
+    likelihoods = [line(each, 0, 1 / scale, "other runs" * (n == 0), 4) for n, each in enumerate(others)]
+    likelihoods.append(line(run, 0, 1 / scale, "training text", None))
+    if run.training.options.hard:
+        likelihoods.append(line(run, 1, 1 / scale, "best paths", 1, dashed=True))
+    if has_held_out:
+        likelihoods.append(line(run, 2, 1, "held-out (★ best)", 0, dashed=True, star=run.best_held_out))
+    charts = [Chart("ln P per token" if scale > 1 else "log likelihood", likelihoods)]
+    if run.monitor.gold is not None:
+        accuracies = [*(line(each, 3, 100, "", 4) for each in others), line(run, 3, 100, "", None)]
+        charts.append(Chart("many-to-one %" if run.monitor.is_mapped else "accuracy %", accuracies))
+    last = max(each.offset + len(each.frames) - 1 for each in (run, *others))
+    return Charts(
+        "iteration",
+        charts,
+        run.offset + iteration,
+        (0, last if run.stopped else max(-(-last // 10) * 10, 10)),
+    )
+
+
+def steady_scale(run: Run, table: Table) -> ColourScale:
+    few = table.shape[0] <= _FEW
+    if table.unit == "probability":
+        return ColourScale(0, 1) if few else ColourScale(1e-3, 1, logarithmic=True)
+    tokens = float(run.training.text.tokens)
+    return ColourScale(0, tokens / 2) if few else ColourScale(1, max(tokens / 10, 10), logarithmic=True)

@@ -1,0 +1,1 @@
+"""Arrays in, signals out. Widgets know nothing of the workspace."""

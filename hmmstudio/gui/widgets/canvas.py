@@ -1,0 +1,286 @@
+"""Shows any figure, with scrolling, zoom, selection and the keyboard. Only what is in view is painted."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QToolTip, QWidget
+
+from hmmstudio.gui import theme
+from hmmstudio.gui.widgets.controls import IconButton, tip, with_role
+from hmmstudio.gui.widgets.drawing import CENTRE, Figure, faded, pen, rounded
+from hmmstudio.gui.widgets.layouts import holder, row
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_ZOOM_KEYS = {"+": 1, "=": 1, "-": -1, "0": 0}
+_SCROLLBAR = 10
+
+
+class _Editor(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() != Qt.Key.Key_Escape:
+            event.accept()  # or the Enter that commits a value would reach the canvas and reopen the field
+
+
+class Canvas(QAbstractScrollArea):
+    selected = Signal(object)
+    activated = Signal(object)  # by a double click or Enter
+    menu_wanted = Signal(object, QPoint)
+    typed = Signal(object, str)  # the selected item, and the key that starts editing it
+
+    def __init__(self, name: str, scales: tuple[float, float] = (1.0, 1.0)) -> None:
+        """`scales` bounds how far the figure is shrunk or enlarged to fill the room."""
+        super().__init__()
+        with_role(self, "plain").setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.figure: Figure | None = None
+        self.takes_typing = False
+        self.editor: QLineEdit | None = None
+        self._placeholder, self._scales = "", scales
+        self._scale, self._chosen_scale = 1.0, 0.0
+        self._grabbed: QPointF | None = None
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(96, 64)
+
+    def show_figure(self, figure: Figure, keep_place: bool = False) -> None:
+        self.close_editor()
+        self.figure = figure
+        self.refit()
+        if not keep_place:
+            self.horizontalScrollBar().setValue(0)
+            self.verticalScrollBar().setValue(0)
+
+    def show_message(self, message: str) -> None:
+        self.close_editor()
+        self.figure, self._placeholder = None, message
+        self.refit()
+
+    @property
+    def room(self) -> QSizeF:
+        return QSizeF(max(self.width() - _SCROLLBAR, 1), max(self.height() - _SCROLLBAR, 1))
+
+    def refit(self) -> None:
+        size = QSizeF(0, 0)
+        if self.figure is not None:
+            self.figure.fit(self.room / (self._chosen_scale or 1.0))
+            size = self.figure.size()
+            filling = min(
+                self.room.width() / max(size.width(), 1), self.room.height() / max(size.height(), 1)
+            )
+            self._scale = self._chosen_scale or min(max(filling, self._scales[0]), self._scales[1])
+        for bar, whole, room in (
+            (self.horizontalScrollBar(), size.width(), self.room.width()),
+            (self.verticalScrollBar(), size.height(), self.room.height()),
+        ):
+            bar.setRange(0, min(max(round(whole * self._scale - room), 0), 2**31 - 1))
+            bar.setPageStep(int(room))
+            bar.setSingleStep(24)
+        self.viewport().update()
+
+    def zoom(self, direction: int) -> None:
+        """1 is in, -1 is out, and 0 fits the figure to the room."""
+        bars = self.horizontalScrollBar(), self.verticalScrollBar()
+        places = [bar.value() / (bar.maximum() + bar.pageStep()) for bar in bars]
+        self._change_zoom(direction)
+        self.refit()
+        for bar, place in zip(bars, places, strict=True):
+            bar.setValue(round(place * (bar.maximum() + bar.pageStep())))
+
+    def _change_zoom(self, direction: int) -> None:
+        self._chosen_scale = min(max(self._scale * 1.25**direction, 0.2), 4.0) if direction else 0.0
+
+    def zoom_buttons(self) -> QWidget:
+        buttons = [("minus", "Zoom out", -1), ("plus", "Zoom in", 1), ("fit", "Fit", 0)]
+        return holder(
+            row(*(IconButton(icon, name, partial(self.zoom, n)) for icon, name, n in buttons), spacing=0)
+        )
+
+    @property
+    def view(self) -> QRectF:
+        """What shows, in the figure's own coordinates."""
+        corner = QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+        return QRectF(corner / self._scale, QSizeF(self.viewport().size()) / self._scale)
+
+    def box_on_screen(self, item: Hashable) -> QRectF | None:
+        box = self.figure.box_of(item) if self.figure else None
+        return box and QRectF((box.topLeft() - self.view.topLeft()) * self._scale, box.size() * self._scale)
+
+    def item_at(self, point: QPointF) -> Hashable | None:
+        return (
+            self.figure.item_at(self.view.topLeft() + point / self._scale, self.view) if self.figure else None
+        )
+
+    def select(self, item: Hashable | None, announce: bool = False) -> None:
+        if self.figure is not None:
+            self.figure.selected = item
+            self.viewport().update()
+            if item is not None:
+                self.reveal(item)
+                self.setAccessibleDescription(self.figure.describe(item))
+                if announce:
+                    self.selected.emit(item)
+
+    def reveal(self, item: Hashable) -> None:
+        if self.figure is None or (box := self.box_on_screen(item)) is None:
+            return
+        covered = self.figure.sticky() * self._scale
+        for bar, low, high, start, stop in (
+            (self.horizontalScrollBar(), box.left(), box.right(), covered.width(), self.room.width()),
+            (self.verticalScrollBar(), box.top(), box.bottom(), covered.height(), self.room.height()),
+        ):
+            if low < start:
+                bar.setValue(bar.value() + round(low - start - 16))
+            elif high > stop and high - low < stop - start:
+                bar.setValue(bar.value() + round(high - stop + 64))
+
+    def edit(self, item: Hashable, text: str, commit: Callable[[str], object], replace: bool = False) -> None:
+        """A field over the item. Enter or leaving it commits; Escape does not."""
+        self.close_editor()
+        if (box := self.box_on_screen(item)) is None:
+            return
+        editor = self.editor = _Editor(text, self.viewport())
+        editor.setAccessibleName("Value")
+        editor.setAlignment(CENTRE)
+        size = QSizeF(max(box.width(), 6 * self.fontMetrics().height()), editor.sizeHint().height())
+        editor.setGeometry(QRectF(box.center() - QPointF(size.width(), size.height()) / 2, size).toRect())
+
+        def finish() -> None:
+            if self.editor is editor:
+                self.close_editor()
+                if editor.text().strip() and (editor.text() != text or not replace):
+                    commit(editor.text())
+
+        editor.editingFinished.connect(finish)
+        editor.returnPressed.connect(finish)
+        editor.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        editor.show()
+        editor.setFocus()
+        if replace:
+            editor.selectAll()
+
+    def close_editor(self) -> None:
+        if (editor := self.editor) is not None:
+            self.editor = None
+            if editor.hasFocus():
+                self.setFocus()
+            editor.hide()
+            editor.deleteLater()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(self.viewport().rect(), QColor(colours.surface))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.figure is None:
+                painter.setPen(QColor(colours.muted))
+                painter.drawText(
+                    self.viewport().rect().adjusted(24, 8, -24, -8),
+                    CENTRE | Qt.TextFlag.TextWordWrap,
+                    self._placeholder,
+                )
+                return
+            painter.scale(self._scale, self._scale)
+            painter.translate(-self.view.topLeft())
+            self.figure.paint(painter, self.view, colours)
+            if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+                rounded(
+                    painter, self.view.adjusted(0.5, 0.5, -0.5, -0.5), None, pen(faded(colours.accent, 0.5))
+                )
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.close_editor()
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refit()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            item = self.item_at(QPointF(event.pos()))
+            QToolTip.showText(
+                event.globalPos(),
+                tip(self.figure.describe(item) if self.figure and item is not None else ""),
+                self,
+            )
+            return True
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = event.position()
+        if (
+            item := self.item_at(event.position())
+        ) is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked_on(item)
+
+    def clicked_on(self, item: Hashable) -> None:
+        self.select(item, announce=True)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (
+            self._grabbed is not None
+            and (moved := (self._grabbed - event.position()).toPoint()).manhattanLength() > 3
+        ):
+            self._grabbed = event.position()
+            self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + moved.x())
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + moved.y())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if (item := self.item_at(event.position())) is not None:
+            self.activated.emit(item)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        item = self.item_at(QPointF(event.pos())) if by_mouse else self.figure and self.figure.selected
+        if item is not None:
+            self.menu_wanted.emit(item, event.globalPos())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
+            self.zoom(1 if event.angleDelta().y() > 0 else -1)
+        elif not self.verticalScrollBar().maximum():
+            self.horizontalScrollBar().setValue(
+                self.horizontalScrollBar().value() - event.angleDelta().y() - event.angleDelta().x()
+            )
+        else:
+            super().wheelEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, item = Qt.Key(event.key()), self.figure.selected if self.figure else None
+        if self.editor is not None:
+            return self.close_editor() if key == Qt.Key.Key_Escape else None
+        if (
+            self.figure
+            and key in _ARROWS
+            and (target := self.figure.neighbour(item, *_ARROWS[key])) is not None
+        ):
+            self.select(target, announce=True)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and item is not None:
+            self.activated.emit(item)
+        elif self.takes_typing and item is not None and event.text() and event.text() in "0123456789.,-":
+            self.typed.emit(item, event.text())
+        elif event.text() in _ZOOM_KEYS:
+            self.zoom(_ZOOM_KEYS[event.text()])
+        else:
+            super().keyPressEvent(event)
+        return None

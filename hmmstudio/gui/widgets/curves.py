@@ -1,0 +1,224 @@
+"""Line charts, stacked on one horizontal axis. pyqtgraph loads when the first one is drawn."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QWidget
+
+from hmmstudio.core.arrays import Floats
+from hmmstudio.gui import theme
+from hmmstudio.gui.theme import Theme
+from hmmstudio.gui.widgets.drawing import CENTRE, Figure, Type, pen
+from hmmstudio.gui.widgets.layouts import column
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str  # empty to leave it out of the legend
+    x: Floats
+    y: Floats
+    colour: int | None = None  # of the theme's series; None is the accent
+    dashed: bool = False
+    star: int | None = None  # a point to mark
+
+
+@dataclass(frozen=True)
+class Chart:
+    axis: str
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class Charts:
+    axis: str
+    charts: Sequence[Chart]
+    cursor: float | None = None
+    span: tuple[float, float] | None = None
+    whole_numbers: bool = True
+
+
+class _Plots:
+    """Items are reused from one drawing to the next, which is what keeps a growing curve cheap."""
+
+    def __init__(self, colours: Theme, count: int) -> None:
+        import pyqtgraph
+
+        self._graph, self.colours, self._type = pyqtgraph, colours, Type(0.85)
+        self.widget = pyqtgraph.GraphicsLayoutWidget()
+        self.widget.setBackground(colours.surface)
+        self.widget.ci.setContentsMargins(2, 6, 10, 2)
+        self.plots = [self._plot(n, n == count - 1) for n in range(count)]
+        self._items: list[list[Any]] = [[] for _ in self.plots]
+        self._looks: list[object] = [None] * count
+        self._cursors = [plot.addLine(x=0, pen=self._graph.mkPen(colours.muted)) for plot in self.plots]
+
+    def _plot(self, n: int, is_last: bool) -> Any:
+        plot = self.widget.addPlot(n, 0, enableMenu=False)  # its export entry fails on recent Qt
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.addLegend(
+            offset=(-4, -2),
+            labelTextColor=self.colours.muted,
+            labelTextSize=f"{self._type.size}px",
+            verSpacing=-7,
+        )
+        self.widget.ci.layout.setRowStretchFactor(n, 3 if n == 0 else 2)
+        for side in ("left", "bottom"):
+            axis = plot.getAxis(side)
+            axis.setPen(self.colours.faint)
+            axis.setTextPen(self.colours.muted)
+            axis.setStyle(
+                tickFont=self._type.font, maxTickLevel=0, tickLength=3, showValues=side == "left" or is_last
+            )
+            axis.setTickDensity(1.0 if side == "left" else 1.4)
+            axis.enableAutoSIPrefix(False)
+        plot.getAxis("left").setWidth(5.6 * self._type.size)
+        return plot
+
+    def draw(self, charts: Charts) -> None:
+        xs = np.concatenate([np.zeros(0), *(line.x for chart in charts.charts for line in chart.lines)])
+        low, high = charts.span or (xs.min(initial=0), xs.max(initial=1))
+        for n, (plot, chart) in enumerate(zip(self.plots, charts.charts, strict=True)):
+            look = chart.axis, charts.axis, [(line.name, line.colour, line.dashed) for line in chart.lines]
+            if look != self._looks[n]:
+                self._looks[n] = look
+                self._restyle(n, chart, charts.axis if plot is self.plots[-1] else "")
+            for line, curve, star in zip(chart.lines, self._items[n][::2], self._items[n][1::2], strict=True):
+                y = np.where(np.isfinite(line.y), line.y, np.nan)
+                curve.setData(line.x, y, connect="finite") if np.isfinite(y).any() else curve.clear()
+                marked = [line.star] if line.star is not None else [0] * (len(y) == 1)
+                star.setData(
+                    line.x[marked],
+                    y[marked],
+                    symbol="o" if line.star is None else "star",
+                    size=6 if line.star is None else 15,
+                )
+            plot.setXRange(low, high, padding=0.02)
+            plot.getAxis("bottom").setTickSpacing(
+                *((1, 1) if charts.whole_numbers and high - low <= 8 else ())
+            )
+            self._cursors[n].setVisible(charts.cursor is not None)
+            self._cursors[n].setValue(charts.cursor or 0)
+
+    def _restyle(self, n: int, chart: Chart, x_axis: str) -> None:
+        plot, style = self.plots[n], {"color": self.colours.muted, "font-size": f"{self._type.size}px"}
+        for item in self._items[n]:
+            plot.removeItem(item)
+        plot.legend.clear()
+        self._items[n] = []
+        plot.setLabel("left", html.escape(chart.axis), **style)
+        if x_axis:
+            plot.setLabel("bottom", html.escape(x_axis), **style)
+        for line in chart.lines:
+            colour = (
+                self.colours.accent
+                if line.colour is None
+                else self.colours.series[line.colour % len(self.colours.series)]
+            )
+            stroke = pen(
+                colour,
+                2 if line.name else 1.2,
+                Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine,
+            )
+            stroke.setCosmetic(True)
+            self._items[n] += [
+                self._graph.PlotCurveItem(pen=stroke, antialias=True),
+                self._graph.ScatterPlotItem(pen=None, brush=colour),
+            ]
+            for item in self._items[n][-2:]:
+                plot.addItem(item)
+            if line.name and len(chart.lines) > 1:
+                plot.legend.addItem(self._items[n][-2], html.escape(line.name[:40]))
+
+
+class Curves(QWidget):
+    clicked = Signal(float)  # where on the horizontal axis
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.charts: Charts | None = None
+        self._plots: _Plots | None = None
+        self._message = ""
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(140, 110)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, 200)
+
+    def show_charts(self, charts: Charts) -> None:
+        if self._plots is None or len(self._plots.plots) != len(charts.charts):
+            self._discard()
+            self._plots = _Plots(theme.current(), len(charts.charts))
+            self._plots.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._plots.widget.scene().sigMouseClicked.connect(self._click)
+            self._layout.addWidget(self._plots.widget)
+        self.charts = charts
+        self._plots.draw(charts)
+
+    def show_message(self, message: str) -> None:
+        self._discard()
+        self.charts, self._message = None, message
+        self.update()
+
+    def _discard(self) -> None:
+        if self._plots is not None:
+            self._plots.widget.hide()
+            self._plots.widget.deleteLater()
+            self._plots = None
+
+    def _click(self, event: Any) -> None:
+        if self._plots is not None:
+            self.clicked.emit(self._plots.plots[0].vb.mapSceneToView(event.scenePos()).x())
+
+    def paintEvent(self, event: QEvent) -> None:
+        if self._plots is None:
+            with QPainter(self) as painter:
+                painter.setPen(QColor(theme.current().muted))
+                painter.drawText(
+                    self.rect().adjusted(24, 8, -24, -8), CENTRE | Qt.TextFlag.TextWordWrap, self._message
+                )
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and getattr(
+            self, "charts", None
+        ):
+            self._discard()
+            self.show_charts(self.charts)  # type: ignore[arg-type]
+
+
+class ChartsFigure(Figure):
+    """For export. It is made of Qt items, so it must be painted on the window's thread."""
+
+    def __init__(self, title: str, charts: Charts, keep_cursor: bool = False) -> None:
+        self.title, self._charts = title, charts if keep_cursor else replace(charts, cursor=None)
+        self._size = QSizeF(640, 180 + 200 * len(charts.charts))
+
+    def fit(self, room: QSizeF | None) -> None:
+        self._size = room or self._size
+
+    def size(self) -> QSizeF:
+        return self._size
+
+    def paint(self, painter: QPainter, view: QRectF, theme: Theme) -> None:
+        plots = _Plots(theme, len(self._charts.charts))
+        plots.widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        plots.widget.resize(self._size.toSize())
+        plots.draw(self._charts)
+        plots.widget.show()
+        plots.widget.grab()  # lays the items out
+        scene = plots.widget.scene()
+        for item in scene.items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True, "painter": painter, "resolutionScale": 1.0})
+        scene.render(painter, QRectF(QPointF(0, 0), self._size), QRectF(QPointF(0, 0), self._size))
+        plots.widget.close()
+        plots.widget.deleteLater()

@@ -1,0 +1,134 @@
+"""What a figure is, and the few strokes that figures share.
+
+A figure only paints. The same code draws it on screen, into a PNG, and into SVG or PDF.
+"""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QApplication
+
+from hmmstudio.gui.theme import Theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+_PLAIN = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
+
+
+class Type:
+    """The application's typeface at one size. Sizes are in pixels, so that every device agrees."""
+
+    def __init__(self, scale: float = 1.0, bold: bool = False) -> None:
+        self.font = QApplication.font()
+        self.font.setPixelSize(round(self.font.pointSizeF() * 4 / 3 * scale))
+        self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        self.metrics = QFontMetricsF(self.font)
+        self.size = self.font.pixelSize()
+
+    def width(self, text: str) -> float:
+        return self.metrics.horizontalAdvance(text[:200])
+
+    def widest(self, texts: Iterable[str]) -> float:
+        return max(map(self.width, texts), default=0.0)
+
+    def draw(
+        self,
+        painter: QPainter,
+        box: QRectF,
+        text: str,
+        colour: str | QColor,
+        align: Qt.AlignmentFlag = CENTRE,
+    ) -> None:
+        if self.width(text) > box.width() + 1:
+            text = self.metrics.elidedText(text[:200], Qt.TextElideMode.ElideRight, box.width())
+        painter.setFont(self.font)
+        painter.setPen(QColor(colour))
+        painter.drawText(box, int(align) | _PLAIN, text)
+
+    def draw_upright(
+        self, painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = CENTRE
+    ) -> None:
+        """Reading upwards."""
+        painter.save()
+        painter.translate(box.bottomLeft())
+        painter.rotate(-90)
+        self.draw(painter, QRectF(0, 0, box.height(), box.width()), text, colour, align)
+        painter.restore()
+
+
+def pen(colour: str | QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def rounded(
+    painter: QPainter, box: QRectF, fill: str | QColor | None, outline: QPen | None = None, radius: float = 4
+) -> None:
+    painter.setPen(outline or QPen(Qt.PenStyle.NoPen))
+    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def is_right_to_left(words: Iterable[str]) -> bool:
+    strong = (
+        kind
+        for word in words
+        for letter in word
+        if (kind := unicodedata.bidirectional(letter)) in ("L", "R", "AL")
+    )
+    return next(strong, "L") != "L"
+
+
+def isolated(text: str) -> str:
+    """Keeps each right-to-left word in its place inside a left-to-right formula."""
+    if text.isascii():
+        return text
+    flags = [unicodedata.bidirectional(letter) in ("R", "AL") for letter in text]
+    if not any(flags):
+        return text
+    closers = {n for n, letter in enumerate(text) if letter in "|,])→" and any(flags[max(n - 3, 0) : n])}
+    return "\u200e" + "".join("\u200e" * (n in closers) + letter for n, letter in enumerate(text)) + "\u200e"
+
+
+class Figure(ABC):
+    """Items are whatever can be selected: cells, bars, sentences."""
+
+    title = ""
+    selected: Hashable | None = None
+
+    @abstractmethod
+    def size(self) -> QSizeF: ...
+
+    @abstractmethod
+    def paint(self, painter: QPainter, view: QRectF, theme: Theme) -> None:
+        """`view` is the part that shows. Headers stick to its edges."""
+
+    def fit(self, room: QSizeF | None) -> None:  # noqa: B027
+        """Lay out for this much room; None is for export, where there is as much as it takes."""
+
+    def item_at(self, point: QPointF, view: QRectF) -> Hashable | None:
+        return None
+
+    def box_of(self, item: Hashable) -> QRectF | None:
+        return None
+
+    def neighbour(self, item: Hashable | None, across: int, down: int) -> Hashable | None:
+        """Where an arrow key leads."""
+        return None
+
+    def describe(self, item: Hashable) -> str:
+        return ""
+
+    def sticky(self) -> QSizeF:
+        """The width and height that the headers cover."""
+        return QSizeF(0, 0)

@@ -1,0 +1,143 @@
+"""A form made from an options dataclass, and the dialog that holds forms."""
+
+from collections.abc import Callable, Collection
+from dataclasses import asdict
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.notation import parse_number
+from hmmstudio.core.options import Option, Options
+from hmmstudio.gui.theme import GRID
+from hmmstudio.gui.widgets.controls import Choice, Notice, check_box, tip
+from hmmstudio.gui.widgets.layouts import column
+
+
+def form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(GRID)
+    for name, field in rows:
+        layout.addRow(name, field)
+    return layout
+
+
+class _Ticks(QWidget):
+    def __init__(self, choices: tuple[str, ...], ticked: Collection[str]) -> None:
+        super().__init__()
+        self.boxes = {name: check_box(name, name in ticked) for name in choices}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for n, box in enumerate(self.boxes.values()):
+            grid.addWidget(box, *divmod(n, 2))
+
+
+class OptionsForm(QWidget):
+    def __init__(self, options: Options, skip: Collection[str] = ()) -> None:
+        super().__init__()
+        self._options, self.fields = options, dict[str, QWidget]()
+        self._specs = {name: spec for name, _, spec in options.described() if name not in skip}
+        self._form = form()
+        self.setLayout(self._form)
+        for name, spec in self._specs.items():
+            field = self.fields[name] = self._field(getattr(options, name), spec)
+            field.setToolTip(tip(spec.help))
+            field.setAccessibleName(spec.label)
+            self._form.addRow("" if isinstance(field, QCheckBox) else spec.label, field)
+        self._show_what_matters()
+
+    def _field(self, value: Any, spec: Option) -> QWidget:
+        if isinstance(value, bool):
+            return check_box(spec.label, value)
+        if isinstance(value, tuple):
+            return _Ticks(spec.choices, value)
+        if isinstance(value, str):
+            choice = Choice(spec.label, {each: each for each in spec.choices})
+            choice.set_value(value)
+            choice.currentIndexChanged.connect(self._show_what_matters)
+            return choice
+        if isinstance(value, int):
+            box = QSpinBox(minimum=int(spec.low), maximum=int(spec.high))
+            box.setValue(value)
+            return box
+        return QLineEdit(f"{value:g}")
+
+    def _value(self, name: str) -> Any:
+        field = self.fields[name]
+        if isinstance(field, _Ticks):
+            return tuple(each for each, box in field.boxes.items() if box.isChecked())
+        if isinstance(field, QLineEdit):
+            return parse_number(field.text())
+        if isinstance(field, QCheckBox):
+            return field.isChecked()
+        return field.value() if isinstance(field, QSpinBox) else field.value  # type: ignore[attr-defined]
+
+    def _show_what_matters(self) -> None:
+        for name, spec in self._specs.items():
+            if spec.only_when and spec.only_when[0] in self.fields:
+                self.show_field(name, self._value(spec.only_when[0]) == spec.only_when[1])
+
+    def show_field(self, name: str, shown: bool) -> None:
+        self._form.setRowVisible(self.fields[name], shown)
+
+    def values(self) -> dict[str, Any]:
+        values = asdict(self._options) | {name: self._value(name) for name in self.fields}
+        return asdict(type(self._options)(**values))
+
+
+class Dialog(QDialog):
+    """Never blocks. If `accept` raises a StudioError, the dialog stays open and shows it."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(26 * self.fontMetrics().height())
+        self.notice, self.buttons = Notice(), QDialogButtonBox()
+        self.buttons.addButton(
+            "Cancel" if verb else "Close", QDialogButtonBox.ButtonRole.RejectRole
+        ).setAutoDefault(False)
+        if verb:
+            self.confirm = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.confirm.setDefault(True)
+        self.buttons.accepted.connect(self._try)
+        self.buttons.rejected.connect(self.reject)
+
+    def fill(
+        self,
+        *parts: QWidget | QLayout | None,
+        grow: QWidget | None = None,
+        accept: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._accept = accept
+        self.setLayout(column(*parts, self.notice, self.buttons, grow=grow, margin=2 * GRID, spacing=12))
+        self.open()
+
+    def _try(self) -> None:
+        try:
+            self._accept()
+        except StudioError as error:
+            self.notice.say(str(error))
+        else:
+            self.accept()
+
+
+def ask_text(
+    parent: QWidget, title: str, prompt: str, accept: Callable[[str], object], text: str = ""
+) -> None:
+    field = QLineEdit(text)
+    field.selectAll()
+    Dialog(parent, title, title).fill(form((prompt, field)), accept=lambda: accept(field.text()))
+    field.setFocus()

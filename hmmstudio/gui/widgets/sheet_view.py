@@ -1,0 +1,133 @@
+"""A sheet of text and numbers, sortable by any column."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from hmmstudio.core.storage.export import readable_cell
+from hmmstudio.core.table import Cell, Sheet
+from hmmstudio.gui.widgets.controls import tip
+from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, isolated
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.sheet = Sheet("", (), [])
+        self.rows: list[Sequence[Cell]] = []
+        self.order: Sequence[int] = []
+
+    def load(self, sheet: Sheet) -> None:
+        self.beginResetModel()
+        self.sheet, self.rows, self.order = sheet, list(sheet.rows), range(len(sheet.rows))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.sheet.header)
+
+    def text(self, row: int, column: int) -> str:
+        return isolated(
+            readable_cell(self.rows[self.order[row]][column], self.sheet.header[column] in self.sheet.rates)[
+                :400
+            ]
+        )
+
+    def _alignment(self, column: int) -> int:
+        return int(LEFT if not self.rows or isinstance(self.rows[0][column], str) else RIGHT)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.text(index.row(), index.column())
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(self.text(index.row(), index.column()))
+        return self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.sheet.header):
+            return None
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.sheet.header[section]
+        return self._alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.sheet.header) and self.rows:
+            cells: list[Any] = [row[column] for row in self.rows]
+            numeric = not any(isinstance(cell, str) for cell in cells)
+            keys = (
+                [math.inf if cell is None or cell != cell else -cell for cell in cells]
+                if numeric
+                else [str(cell).casefold() for cell in cells]
+            )
+            self.beginResetModel()
+            self.order = sorted(
+                range(len(keys)), key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder
+            )
+            self.endResetModel()
+
+
+class SheetView(QTableView):
+    """Signals give a row's number in the sheet, whatever the sorting."""
+
+    chosen = Signal(int)
+    opened = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._rows = _Rows(self)
+        self.setModel(self._rows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setHighlightSections(False)
+        self.setSortingEnabled(True)
+        self.selectionModel().selectionChanged.connect(self._announce)
+        self.doubleClicked.connect(lambda index: self.opened.emit(self._rows.order[index.row()]))
+
+    @property
+    def sheet(self) -> Sheet:
+        return self._rows.sheet
+
+    def selected_rows(self) -> list[int]:
+        return [self._rows.order[index.row()] for index in self.selectionModel().selectedRows()]
+
+    def _announce(self) -> None:
+        for row in self.selected_rows()[:1]:
+            self.chosen.emit(row)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._rows.load(sheet)
+        metrics = self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 10)
+        for column, name in enumerate(sheet.header):
+            texts = [name + "  ", *(self._rows.text(row, column) for row in range(min(len(sheet.rows), 40)))]
+            self.setColumnWidth(
+                column, min(max(map(metrics.horizontalAdvance, texts)), 26 * metrics.height()) + 24
+            )
+        self.horizontalHeader().setStretchLastSection(
+            bool(sheet.rows) and isinstance(self._rows.rows[0][-1], str)
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selected_rows():
+            self.opened.emit(self.selected_rows()[0])
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would ask Python for every row in turn."""
