@@ -1,5 +1,6 @@
 """Bundled resources, atomic saves, and bytes to text."""
 
+import math
 import os
 import secrets
 import shutil
@@ -15,6 +16,7 @@ from hmmstudio.core.errors import FileError
 PathLike = str | os.PathLike[str]
 EXAMPLE_PREFIX = "example:"
 MAX_SMALL_FILE = 64 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the resources inside the package; a checkout holds them beside it.
@@ -68,17 +70,16 @@ def read_text_file(path: PathLike) -> str:
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, with every line ending as a line feed, and its encoding."""
     if encoding is None:
-        # Guessing among all code pages misreads too many files; one short probe is enough for these three.
-        match = charset_normalizer.from_bytes(
-            data,
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            threshold=1.0,
-            preemptive_behaviour=False,
-            steps=1,
-            chunk_size=128,
-        ).best()
+        # Of the three that fit, the first wins: ranking them by how natural they look misreads short files.
+        fitting = charset_normalizer.from_bytes(
+            data, 1, 64, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        )
+        match = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
         if match is None:
-            raise FileError(name, "this is not UTF-8, UTF-16 or Windows-1252 text; name its encoding")
+            raise FileError(
+                name,
+                "this is not a text file in UTF-8, UTF-16 or Windows-1252; if it is text, name its encoding",
+            )
         text, encoding = str(match), match.encoding.replace("_", "-")
     else:
         text = _decode_as(data, name, encoding)

@@ -79,6 +79,7 @@ class FileActions(QObject):
     def _choose_corpus(self, error: SeveralCorpora, paths: list[str], options: ReadOptions) -> None:
         names = {choice: choice.removeprefix(error.container + "/") for choice in error.choices}
         choice = Choice("Corpus", {**names, None: "All of them, as one corpus"})
+        choice.set_value(error.choices[0])
 
         def accept() -> None:
             self._workspace.open_corpus(

@@ -75,10 +75,8 @@ class Window(QMainWindow):
             )
         )
         self._inspector_card = card(self.inspector)
-        self._inspector_card.setMinimumWidth(240)
+        self._inspector_card.setMinimumWidth(200)
         self._body = splitter((self.stage, 3), (self._inspector_card, 1))
-        self._body.setStretchFactor(1, 0)
-        self._body.setSizes([3000, 920])
         work = column(self.notice, self.lessons, self._body, grow=self._body)
         middle = row(self.stage.rail, work, grow=work)
         whole = column(self._top, middle, grow=middle, spacing=12)
@@ -176,7 +174,6 @@ class Window(QMainWindow):
             shortcut.setEnabled(self.presenting)
         self._restyle(theme.current().name)
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-        self._body.setSizes([3000, 1150 if self.presenting else 920])
         self.stage.setFocus()
         self.status.say(
             "Page Down and Page Up step, Space plays, Ctrl+1 to 5 choose a panel, Ctrl+F types, Esc leaves."

@@ -1,5 +1,7 @@
 """Likely mistakes in a corpus."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
@@ -17,6 +19,7 @@ from hmmstudio.core.table import END, START
 
 TYPO, TWO_WAYS, OVERLAP = "Tag looks like a typo", "Tagged in two ways", "Also in training"
 _MOST_OF_EACH = 200
+_JOINER = re.compile(r"[-+_.|]")
 
 
 class Finding(NamedTuple):
@@ -36,18 +39,24 @@ def check(corpus: Corpus, split: Split) -> list[Finding]:
 def likely_typos(corpus: Corpus) -> Iterator[Finding]:
     """Rare tags that differ from a common one in letter case, or by one slip and on the same words."""
     tags, counts, lexicon = corpus.tags.labels, corpus.tags.counts, corpus.lexicon
+    parts = Counter(part for tag in tags for part in set(_JOINER.split(tag)))
     for rare in np.argsort(counts, kind="stable").tolist():
         progress.report("Checking the tags")
         rivals = [
             n for n in np.flatnonzero(counts > counts[rare]).tolist() if _plain(tags[n]) == _plain(tags[rare])
         ]
-        if not rivals and counts[rare] <= 5 + corpus.tokens / 200_000 and meaning(tags[rare]) is None:
+        if not rivals and counts[rare] <= 5 + corpus.tokens / 200_000 and not _is_regular(tags[rare], parts):
             common = np.flatnonzero(counts >= 5 * counts[rare]).tolist()
             shared = lexicon.take(lexicon.rows[lexicon.columns == rare]).column_sums()
             rivals = sorted((n for n in common if _one_slip(tags[rare], tags[n])), key=lambda n: -shared[n])
         if rivals:
             detail = f"{tags[rare]} ({plural(int(counts[rare]), 'token')}) may be {tags[rivals[0]]} ({counts[rivals[0]]:,})"
             yield Finding(TYPO, detail, f"*/{escaped(tags[rare])}", (tags[rare], tags[rivals[0]]))
+
+
+def _is_regular(tag: str, parts: Counter[str]) -> bool:
+    """A standard tag, or one built from pieces that other tags have too, as Brown's are."""
+    return meaning(tag) is not None or all(parts[part] > 1 for part in _JOINER.split(tag))
 
 
 def _plain(tag: str) -> str:

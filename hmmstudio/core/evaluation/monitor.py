@@ -66,7 +66,7 @@ class Monitor:
         return match.many_to_one if self.is_mapped else match.accuracy
 
     def held_out_likelihood(self, model: Tagger) -> float:
-        """Per token. A state emits an unknown word as often as it emits any of the rarest known ones."""
+        """Per token. An unknown word counts as the average of the rarest known ones."""
         if self.held_out is None:
             return np.nan
         if not isinstance(model, Hmm):
@@ -75,6 +75,6 @@ class Monitor:
         ids, b = self._ids[1], model.emissions
         assert ids is not None
         table = np.array(b.rows(np.maximum(ids, 0)).dense())
-        table[ids < 0] = ratio(b.weights.take(self._rare).column_sums(), b.denominators)
+        table[ids < 0] = ratio(b.weights.take(self._rare).column_sums(), b.denominators * len(self._rare))
         likelihood, _, _, impossible = self._batch.expect(model.transitions.weights, table)
         return -np.inf if len(impossible) else likelihood / self.held_out.tokens

@@ -144,7 +144,9 @@ class Run:
             for flat in np.argsort(-np.abs(after - before), axis=None)[:limit].tolist():
                 row, column = divmod(flat, after.shape[1])
                 sides = table.column_labels[column], table.row_labels[row]
-                label = "P({} | {})".format(*(sides[::-1] if table.by_column else sides))
+                label = "P({} | {})".format(
+                    *(side.strip("()") or side for side in (sides[::-1] if table.by_column else sides))
+                )
                 moves.append(
                     Move(name, row, column, label, float(before[row, column]), float(after[row, column]))
                 )

@@ -93,7 +93,7 @@ class Decoding:
         alive = self.trellis.candidates(t - 1)[np.isfinite(self.trellis.column("viterbi", t - 1))]
         before = [self.tag_name(tag, t - 1) for tag in alive.tolist()]
         if t == len(self.words):
-            return f"No path can end after {quoted(self.words[-1])}: {_zeros([END], before)}."
+            return f"No path can end after {quoted(self.words[-1])}: {_zeros(['end'], before)}."
         word = quoted(self.words[t])
         emitting = self.trellis.candidates(t)[np.isfinite(self.lattice.nodes.row(self.lattice.rows[t])[1])]
         if len(emitting):

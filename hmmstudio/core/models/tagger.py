@@ -118,7 +118,7 @@ class Tagger(ABC):
         """How one cell of one of `tables()` was worked out."""
 
     def tag_name(self, tag: int, boundary: str) -> str:
-        return self.tags[tag] if tag < len(self.tags) else boundary
+        return self.tags[tag] if tag < len(self.tags) else boundary.strip("()")
 
     @property
     def has_end(self) -> bool:

@@ -1,6 +1,6 @@
 """Dialogs that make a model: by training, or from nothing."""
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.models.editing import new_model
@@ -44,8 +44,7 @@ class TrainDialog(Dialog):
         self._summary.setText(KINDS[self.kind.value].summary)
         for name, each in self.forms.items():
             each.setVisible(name == self.kind.value)
-        if layout := self.layout():
-            layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
+        self.shrink_to_fit()
 
     def _train(self) -> None:
         self._workspace.train(self.kind.value, self.forms[self.kind.value].values())

@@ -85,6 +85,8 @@ class Canvas(QAbstractScrollArea):
             filling = min(
                 self.room.width() / max(size.width(), 1), self.room.height() / max(size.height(), 1)
             )
+            if self.room.width() < size.width() * self._scales[0]:  # it will scroll sideways anyway
+                filling = min(1.0, self.room.height() / max(size.height(), 1))
             self._scale = self._chosen_scale or min(max(filling, self._scales[0]), self._scales[1])
         for bar, whole, room in (
             (self.horizontalScrollBar(), size.width(), self.room.width()),

@@ -1,7 +1,9 @@
 """From values to colours, on ramps that rise evenly in perceived lightness."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from hmmstudio.core.arrays import Bools, Floats, log
 # Linear RGB to the cone responses of the OKLab colour space. Mixing their cube roots is mixing in OKLab.
 _CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
 _WIDEST_RATIO = 1e5
+_CURVES: dict[str, Callable[[Any], Floats]] = {"": np.asarray, "log": log, "√": np.sqrt}
 
 
 @cache
@@ -31,20 +34,20 @@ def ramp(anchors: tuple[str, ...]) -> Floats:
 class ColourScale:
     low: float
     high: float
-    logarithmic: bool = False
+    curve: str = ""  # "log" or "√"; empty for a linear scale
 
     @classmethod
-    def spanning(cls, low: float, high: float, unit: str) -> "ColourScale":
+    def spanning(cls, low: float, high: float, unit: str, skewed: bool = True) -> "ColourScale":
+        """Word frequencies and counts are skewed enough to need logs; rows of A are not."""
         if unit == "log":
             return cls(max(low, high - 40), high)
-        if unit == "weight":
+        if unit == "weight" or high <= 50 * low:
             return cls(0.0, max(-low, high))
-        return cls(max(low, high / _WIDEST_RATIO), high, True) if high > 50 * low else cls(0.0, high)
+        return cls(max(low, high / _WIDEST_RATIO), high, "log") if skewed else cls(0.0, high, "√")
 
     def places(self, values: Floats) -> NDArray[np.uint8]:
-        low, high, values = (
-            log(each) if self.logarithmic else np.asarray(each) for each in (self.low, self.high, values)
-        )
+        bend = _CURVES[self.curve]
+        low, high, values = bend(self.low), bend(self.high), bend(values)
         along = (values - low) / (high - low) if high > low else np.ones(values.shape)
         return (255 * np.clip(np.nan_to_num(along), 0, 1)).astype(np.uint8)
 

@@ -31,6 +31,7 @@ class Line:
 class Chart:
     axis: str
     lines: Sequence[Line]
+    floor: float | None = None  # lower values run off the chart
 
 
 @dataclass(frozen=True)
@@ -52,22 +53,20 @@ class _Plots:
         self.widget = pyqtgraph.GraphicsLayoutWidget()
         self.widget.setBackground(colours.surface)
         self.widget.ci.setContentsMargins(2, 6, 10, 2)
+        self.legend = pyqtgraph.LegendItem(
+            labelTextColor=colours.muted, labelTextSize=f"{self._type.size}px", colCount=2, verSpacing=-6
+        )
+        self.widget.addItem(self.legend, 0, 0)
         self.plots = [self._plot(n, n == count - 1) for n in range(count)]
         self._items: list[list[Any]] = [[] for _ in self.plots]
         self._looks: list[object] = [None] * count
         self._cursors = [plot.addLine(x=0, pen=self._graph.mkPen(colours.muted)) for plot in self.plots]
 
     def _plot(self, n: int, is_last: bool) -> Any:
-        plot = self.widget.addPlot(n, 0, enableMenu=False)  # its export entry fails on recent Qt
+        plot = self.widget.addPlot(n + 1, 0, enableMenu=False)  # its export entry fails on recent Qt
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
-        plot.addLegend(
-            offset=(-4, -2),
-            labelTextColor=self.colours.muted,
-            labelTextSize=f"{self._type.size}px",
-            verSpacing=-7,
-        )
-        self.widget.ci.layout.setRowStretchFactor(n, 3 if n == 0 else 2)
+        self.widget.ci.layout.setRowStretchFactor(n + 1, 3 if n == 0 else 2)
         for side in ("left", "bottom"):
             axis = plot.getAxis(side)
             axis.setPen(self.colours.faint)
@@ -98,6 +97,7 @@ class _Plots:
                     symbol="o" if line.star is None else "star",
                     size=6 if line.star is None else 15,
                 )
+            plot.setLimits(yMin=chart.floor)
             plot.setXRange(low, high, padding=0.02)
             plot.getAxis("bottom").setTickSpacing(
                 *((1, 1) if charts.whole_numbers and high - low <= 8 else ())
@@ -109,7 +109,8 @@ class _Plots:
         plot, style = self.plots[n], {"color": self.colours.muted, "font-size": f"{self._type.size}px"}
         for item in self._items[n]:
             plot.removeItem(item)
-        plot.legend.clear()
+        if n == 0:
+            self.legend.clear()
         self._items[n] = []
         plot.setLabel("left", html.escape(chart.axis), **style)
         if x_axis:
@@ -122,7 +123,7 @@ class _Plots:
             )
             stroke = pen(
                 colour,
-                2 if line.name else 1.2,
+                2 if line.name or line.colour is None else 1.2,
                 Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine,
             )
             stroke.setCosmetic(True)
@@ -132,8 +133,9 @@ class _Plots:
             ]
             for item in self._items[n][-2:]:
                 plot.addItem(item)
-            if line.name and len(chart.lines) > 1:
-                plot.legend.addItem(self._items[n][-2], html.escape(line.name[:40]))
+            if line.name and n == 0 and len(chart.lines) > 1:
+                self.legend.addItem(self._items[n][-2], html.escape(line.name[:40]))
+        self.legend.setMaximumHeight(1.9 * self._type.size * ((len(self.legend.items) + 1) // 2))
 
 
 class Curves(QWidget):

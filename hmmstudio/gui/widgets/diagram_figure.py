@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from hmmstudio.core.models.diagram import Arc, Diagram
+from hmmstudio.core.table import END, START
 from hmmstudio.gui.theme import Theme
 from hmmstudio.gui.widgets.drawing import LEFT, Figure, Type, isolated, pen, rounded
 
@@ -25,28 +26,39 @@ class DiagramFigure(Figure):
     def __init__(self, diagram: Diagram) -> None:
         self.diagram, self.title = diagram, diagram.title
         self._bold, self._small = Type(bold=True), Type(0.85)
-        em = self._bold.size
-        self._size = QSizeF(62 * em, 37 * em)
+        em, names = self._bold.size, [state.name for state in diagram.states]
+        sides = {
+            n: -1 if name == START else 1
+            for n, name in enumerate(names)
+            if name in (START, END) and diagram.centre is None
+        }
+        ring = [n for n in range(len(names)) if n != diagram.centre and n not in sides]
+        across, down = (19, 10) if diagram.centre is not None else (13, 9) if len(ring) > 2 else (8, 6.5)
+        upright = len(ring) == 2 and len(sides) == 2  # so that no state stands between the start and the end
+        self._size = QSizeF((2 * across + 22) * em, (2 * down * (upright or len(ring) > 2) + 19) * em)
         self._middle = QPointF(self._size.width() / 2, self._size.height() / 2 + em)
-        ring = [n for n in range(len(diagram.states)) if n != diagram.centre]
-        self._boxes = []
+        self._least_width = self._size.width()
+        self._boxes: list[QRectF] = []
         for n, state in enumerate(diagram.states):
-            size = QSizeF(
+            width = (
                 max(self._bold.width(state.name[:16]), self._small.widest(state.emissions), 1.5 * em)
-                + 1.4 * em,
-                (2.2 + 1.2 * len(state.emissions)) * em,
+                + 1.4 * em
             )
-            turn = math.pi + 2 * math.pi * ring.index(n) / len(ring) if n in ring else 0
-            reach = (1.0 if diagram.centre is not None or len(ring) > 3 else 0.8) * (n in ring)
-            centre = (
-                self._middle
-                + QPointF(
-                    22 * em * math.cos(turn),
-                    (12.5 if diagram.centre is not None else 10.5) * em * math.sin(turn),
-                )
-                * reach
+            size = QSizeF(width, (2.2 + 1.2 * len(state.emissions)) * em)
+            offset = QPointF((across + 8) * sides.get(n, 0), 0)
+            if n in ring:
+                turn = math.pi * (1 + (2 * ring.index(n) + (upright or len(ring) > 2)) / len(ring))
+                offset = QPointF(across * math.cos(turn), down * math.sin(turn))
+            self._boxes.append(
+                QRectF(self._middle + offset * em - QPointF(size.width(), size.height()) / 2, size)
             )
-            self._boxes.append(QRectF(centre - QPointF(size.width(), size.height()) / 2, size))
+
+    def fit(self, room: QSizeF | None) -> None:
+        """Widen to the room's shape, to stand in its middle."""
+        width = max(self._least_width, self._size.height() * room.width() / room.height() - 1 if room else 0)
+        shift = QPointF((width - self._size.width()) / 2, 0)
+        self._boxes, self._middle = [box.translated(shift) for box in self._boxes], self._middle + shift
+        self._size.setWidth(width)
 
     def size(self) -> QSizeF:
         return self._size
@@ -77,6 +89,7 @@ class DiagramFigure(Figure):
             if start != self._middle
             else 180 / max(len(self._boxes) - 1, 1) + 180
         )
+        outward = 90 if outward in (0, 180) and self.diagram.centre is None else outward
         reach = max(self._boxes[arc.source].width(), self._boxes[arc.source].height()) * 0.75 + 4 * em
         path.cubicTo(*(start + QLineF.fromPolar(reach, outward + turn).p2() for turn in (-26, 26)), start)  # type: ignore[call-overload]
         return path

@@ -72,7 +72,7 @@ class LatticeFigure(Figure):
         )
         longest = self._value.width("8.888e-888" if self._length > 25 else "8.888e-88")
         self._node = (
-            QSizeF(longest + 0.7 * em, 1.55 * em)
+            QSizeF(longest + 0.5 * em, 1.55 * em)
             if self._on_grid
             else QSizeF(max(longest, tag_width) + 0.7 * em, 2.6 * em)
         )
@@ -81,7 +81,7 @@ class LatticeFigure(Figure):
         self._bottom = (1.6 + 1.5 * bool(self.others)) * em
         widths = np.array(
             [
-                min(max(self._node.width() + 1.5 * em, self._word.width(word) + em), 14 * em)
+                min(max(self._node.width() + 2.3 * em, self._word.width(word) + em), 14 * em)
                 for word in [*self.decoding.words, ""]
             ]
         )
@@ -357,7 +357,7 @@ class LatticeFigure(Figure):
             min(view.bottom(), self.size().height()) - self._em,
         )
         entries = [
-            ("best path", pen(theme.accent, 2.6)),
+            ("your path" if self.decoding.pins else "best path", pen(theme.accent, 2.6)),
             *((name, pen(theme.second, 2, _DASHES[n % 3])) for n, name in enumerate(names)),
         ]
         for name, stroke in entries if names else ():

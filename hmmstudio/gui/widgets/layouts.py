@@ -50,9 +50,8 @@ def splitter(*parts: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
     widget = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     widget.setHandleWidth(GRID)
     widget.setChildrenCollapsible(False)
-    for n, (part, share) in enumerate(parts):
+    for part, _ in parts:
         widget.addWidget(part)
-        widget.setStretchFactor(n, share)
     widget.setSizes([1000 * share for _, share in parts])
     return widget
 
@@ -126,7 +125,7 @@ class Toolbar(QLayout):
                 width, own_height = min(self._width(item), rect.width()), item.sizeHint().height()
                 if item.widget() is self._grow:
                     width, spare = width + spare, 0
-                elif item.widget() in self._right and item is not line[0]:
+                elif item.widget() in self._right:
                     x, spare = x + spare, 0
                 item.setGeometry(QRect(x, y + (height - own_height) // 2, width, own_height))
                 x += width + GRID

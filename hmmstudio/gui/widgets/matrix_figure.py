@@ -62,11 +62,13 @@ class MatrixFigure(Figure):
         self.marked: set[Entry] = set()
         self._scale, self._diagonal_scale = self._scales()
         self._text, self._small, self._bold = Type(0.92), Type(0.85), Type(bold=True)
+        self._tiny = Type(0.7)
         self.fit(None)
 
     def _scales(self) -> tuple[ColourScale, ColourScale | None]:
         if not self.style.diagonal:
-            return self.style.scale or ColourScale.spanning(*self.table.extent, self.table.unit), None
+            skewed = self.table.unit == "count" or self.table.by_column
+            return self.style.scale or ColourScale.spanning(*self.table.extent, self.table.unit, skewed), None
         values = self.table.dense()
         on = np.eye(len(values), dtype=bool)
         parts = [np.abs(part[part != 0]) if part.any() else np.ones(1) for part in (values[~on], values[on])]
@@ -76,7 +78,9 @@ class MatrixFigure(Figure):
     def fit(self, room: QSizeF | None) -> None:
         table, em = self.table, self._text.size
         row_width = self._widest(table.row_labels, self.rows, 10 * em)
-        column_width = self._widest(table.column_labels, self.columns, 7 * em)
+        # On screen, a few long labels far to the right should not turn every header upright.
+        scrolling = room is not None and self.magnification is None and not self.style.compact
+        column_width = self._widest(table.column_labels, self.columns[: 60 if scrolling else None], 7 * em)
         samples = (
             ["0.00123", "1.23e-10" if table.extent[0] < 1e-9 else "1.23e-5"]
             if table.unit == "probability"
@@ -128,7 +132,7 @@ class MatrixFigure(Figure):
         if self.style.compact:
             return QSizeF(max(width, 2), max(height, 2 if down <= across + 2 else 1.2 * em))
         if width < readable.width() * (0.72 if across <= 24 else 1):
-            width = readable.width()
+            width = max(readable.width(), label_width + 4 if label_width < 5 * em else 0)
         return QSizeF(width, height if height >= 1.3 * em else readable.height())
 
     def size(self) -> QSizeF:
@@ -342,7 +346,8 @@ class MatrixFigure(Figure):
                     painter, QRectF(x, body.top() - height, width, height - 4), name, colour, LEFT
                 )
             else:
-                self._text.draw(painter, QRectF(x, body.top() - height, width, height), name, colour)
+                type_ = self._text if self._text.width(name) <= width else self._tiny
+                type_.draw(painter, QRectF(x, body.top() - height, width, height), name, colour)
             if totals is not None:
                 text, wrong = self._total_text(float(totals[self.columns[across]]), self.table.by_column)
                 fits: Callable[[str], bool] = lambda each: self._small.width(each) <= width - 1  # noqa: E731
@@ -381,7 +386,7 @@ class MatrixFigure(Figure):
             return [("−", self._scale, theme.quiet_ramp), ("+", self._scale, theme.ramp)]
         if self._diagonal_scale is not None:
             return [("right", self._diagonal_scale, theme.quiet_ramp), ("wrong", self._scale, theme.ramp)]
-        return [("log scale" if self._scale.logarithmic else "", self._scale, theme.ramp)]
+        return [(f"{self._scale.curve} scale" if self._scale.curve else "", self._scale, theme.ramp)]
 
     def _legend_texts(self, name: str, scale: ColourScale) -> tuple[str, str]:
         return f"{name}  {notation.number(scale.low, 2)}".strip(), notation.number(scale.high, 2)

@@ -89,7 +89,8 @@ class MatrixView(Canvas):
                 found if len(found) else order for found, order in zip(hits, self._order, strict=True)
             )
             if len(hits[0]) and not len(hits[1]) and self._sorted_by is None and len(columns) > 20:
-                columns = _descending(table.block(rows[:1])[0], columns)
+                block = table.block(rows[:20])
+                columns = _descending(block[0], _descending(block.max(axis=0), columns))
             elif len(hits[1]) and not len(hits[0]) and self._sorted_by is None:
                 rows = _descending(table.column(columns[0]), rows)
         figure = MatrixFigure(table, self._style, rows, columns)

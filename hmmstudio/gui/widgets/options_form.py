@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -124,6 +124,16 @@ class Dialog(QDialog):
         self._accept = accept
         self.setLayout(column(*parts, self.notice, self.buttons, grow=grow, margin=2 * GRID, spacing=12))
         self.open()
+
+    def shrink_to_fit(self) -> None:
+        """After fields were shown or hidden."""
+        QTimer.singleShot(
+            0,
+            self,
+            lambda: self.resize(
+                self.width(), max(self.heightForWidth(self.width()), self.minimumSizeHint().height())
+            ),
+        )
 
     def _try(self) -> None:
         try:

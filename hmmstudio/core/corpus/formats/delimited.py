@@ -20,11 +20,13 @@ from hmmstudio.core.corpus.formats.base import (
     on_spaces,
 )
 from hmmstudio.core.corpus.formats.layout import Layout, Row, layout_of, mostly_tags, usual_width
+from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.notation import plural, quoted
 
 Splitter = Callable[[str], list[str]]
-_METADATA = re.compile(r"#\s*[\w. -]+=\s|sep=.$")
+_METADATA = re.compile(r"#\s*[\w. -]+=\s|#\s*\w[\w -]*:\s|sep=.$")
+_FENCE = re.compile(r"```\w*")  # around a table that was copied from a chat or a README
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")+"')
 
 
@@ -77,7 +79,7 @@ def _fit(document: Document, split: Splitter) -> float:
     """How much the first lines, split this way, look like a table of words and tags."""
     lines = document.filled_head[:120]
     rows = [cells for cells in map(split, lines) if cells]
-    if any(len(cells) > 1 and headers.is_header(cells) and _are_names(cells) for cells in rows[:30]):
+    if any(_heads(cells, rows[n + 1 :]) for n, cells in enumerate(rows[:30])):
         return 0.98
     width = usual_width([cells for cells in rows if not cells[0].startswith("#")] or rows)
     full = [cells for cells in rows if len(cells) == width]
@@ -86,24 +88,31 @@ def _fit(document: Document, split: Splitter) -> float:
         return 0.2 * (split is _on_tabs and share > 0.9 and _is_word_list([cells[0] for cells in full]))
     columns = [[cells[n] for cells in full] for n in range(width)]
     tabbed = sum("\t" in line.strip() for line in lines) > len(lines) / 2
+    if not tabbed and any(value.count(" ") > 3 for column in columns[:2] for value in column[:3]):
+        return 0  # clauses between commas
     tagged = any(map(mostly_tags, columns[1:])) or (width == 2 and len(full) > 2 and mostly_tags(columns[0]))
-    if tagged and (tabbed or (width <= 12 if len(full) > 2 else mostly_tags(columns[-1]))):
+    if tagged and (tabbed or (width <= 12 if len(full) > 2 else width <= 5 and _plainly_tags(columns[-1]))):
         return 0.95 * share if share >= (0.5 if tabbed or len(rows) < 6 else 0.7) else 0
     few_values = len(full) >= 20 and width <= 4 and len(set(columns[-1])) <= 0.4 * len(full)
     pairs = width == 2 and len(full) >= 4 and not any(re.search(r" |\w[.?!]$", value) for value in columns[1])
     return 0.6 * share if share >= 0.8 and (tabbed or few_values or pairs) else 0
 
 
-def _are_names(cells: list[str]) -> bool:
-    """A line of prose can hold "word" and "tag" too, but among many other words."""
-    known = [headers.is_word_name(cell) or headers.likeliest_tag_column([cell]) is not None for cell in cells]
-    return (
-        len(cells) <= 3
-        or sum(known) >= 3
-        or any(map(headers.is_sentence_name, cells))
-        or known[0]
-        or known[1]
-    )
+def _plainly_tags(values: list[str]) -> bool:
+    """With only a row or two to go by, a sentence that ends in "OK?" must not pass."""
+    return mostly_tags(values) and not any(re.search(r"\w[.?!]$", value) for value in values)
+
+
+def _heads(cells: list[str], below: list[list[str]]) -> bool:
+    """A line of prose can hold "word" and "tag" too, but not above rows of its own width."""
+    if not (1 < len(cells) <= MAX_COLUMNS and headers.is_header(cells)):
+        return False
+    if len(below) < 3:
+        return 3 * sum(map(headers.is_known_name, cells)) >= len(cells)
+    width = usual_width(below)
+    return 1 < width <= len(cells) + 1 and sum(
+        width - 1 <= len(row) <= max(width, len(cells)) for row in below
+    ) > 0.7 * len(below)
 
 
 def _is_word_list(words: list[str]) -> bool:
@@ -116,7 +125,7 @@ def _rows(document: Document, split: Splitter) -> Iterator[Row]:
     for number, line in document.lines():
         if (cells := parsed.get(line)) is None:
             cells = split(line)
-            cells = [] if cells[:1] == ["-DOCSTART-"] else cells
+            cells = [] if cells[:1] == ["-DOCSTART-"] or _FENCE.fullmatch(line) else cells
             if len(parsed) < 1 << 17:
                 parsed[line] = cells
         yield number, cells
@@ -168,7 +177,7 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
     sentence_id, counted = "", -1
     for number, cells in rows:
         if not cells or cells == header:
-            ends, record = layout.sentence is None, None
+            ends, record = layout.gaps_end_sentences, None
         elif len(cells) != width and not records and cells[0].startswith("#") and len(cells) > 1:
             continue  # a comment
         else:
@@ -178,7 +187,7 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
                 ends, sentence_id = True, padded[layout.sentence]
             if (
                 layout.counter is not None
-                and (count := padded[layout.counter]).isdecimal()
+                and (count := padded[layout.counter].removesuffix(".0")).isdecimal()
                 and len(count) < 12
             ):
                 ends, counted = ends or int(count) <= counted, int(count)
@@ -186,8 +195,8 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
             if len(cells) > width or (header is None and 1 < len(cells) < width):
                 found = f"{plural(len(cells), 'column')}, not {width}"
                 record = Malformed(f"the row {quoted(' '.join(cells))} has {found}")
-            elif not any(record):
-                record = None
+            elif not padded[layout.word] and (layout.default is None or not padded[layout.default]):
+                ends, record = ends or layout.gaps_end_sentences, None
         if ends and records:
             yield lines, records
             lines, records = [], []

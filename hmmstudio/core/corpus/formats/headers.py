@@ -31,6 +31,10 @@ def likeliest_tag_column(names: Sequence[str]) -> str | None:
     return next((name for group in _TAG_NAMES for name in names if _plain(name) in group), None)
 
 
+def is_known_name(name: str) -> bool:
+    return is_word_name(name) or is_sentence_name(name) or likeliest_tag_column([name]) is not None
+
+
 def is_header(cells: Sequence[str]) -> bool:
     if any(map(is_word_name, cells)):
         return likeliest_tag_column(cells) is not None or any(map(is_sentence_name, cells))

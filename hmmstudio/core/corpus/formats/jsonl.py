@@ -29,7 +29,9 @@ def _confidence(document: Document) -> float:
 
 def _object(line: str) -> dict[str, Any]:
     try:
-        value = json.loads(line)
+        value = json.loads(
+            line.strip().removeprefix("[").rstrip(",]")
+        )  # an array with an object a line is the same
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
@@ -50,7 +52,7 @@ def _read(document: Document, options: ReadOptions) -> Reading:
 
 def _sentences(document: Document, keys: list[str]) -> Iterator[RawSentence]:
     for number, line in document.lines():
-        if not line.strip():
+        if not line.strip(" \t[]"):
             continue
         sentence = _object(line)
         if not isinstance(words := sentence.get(keys[0]), list):

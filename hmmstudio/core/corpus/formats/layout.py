@@ -12,7 +12,7 @@ from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.errors import FileError
 
 Row = tuple[int, list[str]]  # a line number, and its cells without the empty ones at the end
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _HEADER_DEPTH = 30
 
 
@@ -25,6 +25,7 @@ class Layout:
     default: int | None
     sentence: int | None  # a new value here starts a sentence
     counter: int | None  # the word's number; starting again starts a sentence
+    gaps_end_sentences: bool  # false where ids or numbering do, so that a stray empty row is harmless
     notes: list[str]
 
 
@@ -61,14 +62,18 @@ def layout_of(rows: list[Row], options: ReadOptions, file: str) -> Layout:
     content = [n for n in used if n not in (sentence, counter)] or [0]
     notes = [f"Line {header[0]} was read as the header."] if header and header != filled[0] else []
     if word is None:
-        word = content[0]
+        wordy = [n for n in content if not _mostly_numbers(values[n])]
+        word = wordy[0] if len(wordy) > 1 else content[0]
         if len(content) == 2 and _tags_come_first(values[content[0]], values[content[1]]):
             word = content[1]
             notes.append("The first column looks like the tags, so the second was read as the words.")
     if header and not headers.is_header(header[1]):
         notes.append(f"Line {header[0]} does not look like the rows below it, so it was read as the header.")
+    gaps = sentence is None and (counter is None or len(set(values[counter])) == len(values[counter]))
     tags = [n for n in content if n != word]
-    return Layout(header, names, word, tags, _default_tag(names, values, tags), sentence, counter, notes)
+    return Layout(
+        header, names, word, tags, _default_tag(names, values, tags), sentence, counter, gaps, notes
+    )
 
 
 def _find_header(filled: list[Row], options: ReadOptions) -> Row | None:
@@ -109,6 +114,7 @@ def _id_columns(
 
 
 def _counts_words(values: list[str]) -> bool:
+    values = [value.removesuffix(".0") for value in values]
     if not all(value.isdecimal() and len(value) < 12 for value in values):
         return False
     steps = [int(after) - int(before) for before, after in pairwise(values)]
@@ -126,8 +132,12 @@ def _names_sentences(values: list[str]) -> bool:
     )
 
 
+def _mostly_numbers(values: list[str]) -> bool:
+    return sum(_NUMBER.fullmatch(value) is not None for value in values) > 0.7 * len(values)
+
+
 def _tags_come_first(first: list[str], second: list[str]) -> bool:
-    return mostly_tags(first) and not mostly_tags(second) and len(set(first)) < len(set(second))
+    return mostly_tags(first) and not mostly_tags(second) and len(set(first)) <= len(set(second))
 
 
 def _default_tag(names: list[str], values: list[list[str]], tags: list[int]) -> int | None:

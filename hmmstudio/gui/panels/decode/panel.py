@@ -160,7 +160,7 @@ class DecodePanel(Panel):
             if self._rival in self.workspace.entries and self._rival is not self.workspace.entry
             else None
         )
-        self._paths_card.setMaximumHeight(int(9.5 * self.fontMetrics().height()))
+        self._paths_card.setMaximumHeight(int(9 * self.fontMetrics().height()))
         self._rival_card.setVisible(self._rival is not None)
         self.paths_button.setChecked(switches["paths"])
         if model is None or not self.sentence.text().strip():
@@ -217,7 +217,7 @@ class DecodePanel(Panel):
         if self.switches["paths"] and (sheet := footer.paths_sheet(result, base)) != self.paths.sheet:
             self.paths.show_sheet(sheet)
         self._stages = result.scene.stages(self.switches["by_column"])
-        self.transport.setEnabled(not practising)
+        self.transport.setVisible(not practising)
         wanted, self._wanted = self._wanted, {}
         self.transport.set_range(
             len(self._stages) + 1, 0 if wanted.get("play") else int(wanted.get("step", len(self._stages) + 1))
@@ -249,6 +249,8 @@ class DecodePanel(Panel):
         other = next(
             (name for name in (self._drawn, "best without pins", "gold") if name in result.drawn), None
         )
+        if not self.isVisible():
+            return
         if self.switches["practice"]:
             self.workspace.explain(None)
         elif kept is not None and self.lattice.box_on_screen(kept) and not wanted.get("compare"):
@@ -372,13 +374,14 @@ class DecodePanel(Panel):
                 ),
                 None,
             )
+        self._wanted["compare"] = "cell" not in state and bool({"words", "sentence", "path"} & set(state))
+        self._drawn = state.get("path", None if "sentence" in state or "words" in state else self._drawn)
         if "words" in state or "sentence" in state:
             self._known = (
                 Known(state["words"], state.get("gold"), state.get("columns", {}))
                 if "words" in state
                 else None
             )
-            self._drawn, self._wanted["compare"] = state.get("path"), "cell" not in state
             self.sentence.setText(
                 str(state["sentence"]) if "sentence" in state else written(state["words"], {})
             )

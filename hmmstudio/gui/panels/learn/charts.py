@@ -23,12 +23,15 @@ def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
         return Line(name, each.offset + np.arange(len(y), dtype=float), y, colour, **style)  # type: ignore[arg-type]
 
     likelihoods = [line(each, 0, 1 / scale, "other runs" * (n == 0), 4) for n, each in enumerate(others)]
-    likelihoods.append(line(run, 0, 1 / scale, "training text", None))
+    likelihoods.append(line(run, 0, 1 / scale, "training text" if has_held_out else "this run", None))
     if run.training.options.hard:
         likelihoods.append(line(run, 1, 1 / scale, "best paths", 1, dashed=True))
     if has_held_out:
         likelihoods.append(line(run, 2, 1, "held-out (★ best)", 0, dashed=True, star=run.best_held_out))
-    charts = [Chart("ln P per token" if scale > 1 else "log likelihood", likelihoods)]
+    # Random starts are so poor that, with them in view, the differences between the runs would vanish.
+    later = np.concatenate([each.y[1:][np.isfinite(each.y[1:])] for each in likelihoods])
+    floor = float(later.min() - 0.1 * np.ptp(later)) if others and len(later) > 1 and np.ptp(later) else None
+    charts = [Chart("ln P per token" if scale > 1 else "log likelihood", likelihoods, floor)]
     if run.monitor.gold is not None:
         accuracies = [*(line(each, 3, 100, "", 4) for each in others), line(run, 3, 100, "", None)]
         charts.append(Chart("many-to-one %" if run.monitor.is_mapped else "accuracy %", accuracies))
@@ -42,8 +45,9 @@ def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
 
 
 def steady_scale(run: Run, table: Table) -> ColourScale:
-    few = table.shape[0] <= _FEW
-    if table.unit == "probability":
-        return ColourScale(0, 1) if few else ColourScale(1e-3, 1, logarithmic=True)
-    tokens = float(run.training.text.tokens)
-    return ColourScale(0, tokens / 2) if few else ColourScale(1, max(tokens / 10, 10), logarithmic=True)
+    highest = (
+        1.0
+        if table.unit == "probability"
+        else run.training.text.tokens / min(len(run.training.first.tags), _FEW)
+    )
+    return ColourScale(0, highest, "" if table.shape[0] <= _FEW else "√")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox
 
 from hmmstudio.core import notation
@@ -70,7 +71,8 @@ class TablesPage(RunPage):
         self._names: list[str] = []
         for n, view in enumerate(self.views):
             view.selected.connect(partial(self._clicked, n))
-        self.setLayout(column(splitter((self._cards[0], 1), (self._cards[1], 1))))
+        self._splitter = splitter((self._cards[0], 1), (self._cards[1], 1))
+        self.setLayout(column(self._splitter))
 
     def refresh(self) -> None:
         if (moment := self.moment) is None:
@@ -79,6 +81,8 @@ class TablesPage(RunPage):
             return
         run, self._names = moment.run, list(moment.run.templates)
         self._cards[1].setVisible(len(self._names) > 1)
+        few = len(run.training.first.tags) <= 5 and run.templates[self._names[-1]].shape[0] <= 6
+        self._splitter.setOrientation(Qt.Orientation.Vertical if few else Qt.Orientation.Horizontal)
         moves = run.moved_most(moment.iteration) if moment.iteration and not moment.expecting else []
         for name, view in zip(self._names, self.views, strict=False):
             table = (moment.expecting and run.table(name, moment.iteration, counts=True)) or run.table(

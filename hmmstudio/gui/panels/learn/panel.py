@@ -65,7 +65,7 @@ class LearnPanel(Panel):
             "paths": ("Every path", PathsPage(workspace)),
         })  # fmt: skip
         self.more = menu_button("Run", self._fill_menu)
-        body = splitter((card(self.curves), 2), (self.pages, 3), vertical=True)
+        body = splitter((card(self.curves), 1), (self.pages, 2))
         bar = toolbar(
             self.new_run, self.runs, None, self.pages.tabs, self.more, self.export_button(), grow=self.runs
         )
@@ -92,9 +92,7 @@ class LearnPanel(Panel):
         self.transport.play_toggled.connect(self._play_toggled)
         self.speed.chosen.connect(self._set_speed)
         self.runs.chosen.connect(self.show_run)
-        self.curves.clicked.connect(
-            lambda x: self.run and self.transport.slider.setValue(2 * (round(x) - self.run.offset))
-        )
+        self.curves.clicked.connect(self._scrub_to)
         self.workspace.corpus_changed.connect(self._follow_workspace)
         self.workspace.model_changed.connect(self._follow_workspace)
 
@@ -232,7 +230,7 @@ class LearnPanel(Panel):
         elif moment.iteration and (moves := run.moved_most(moment.iteration)):
             parts.append(
                 f"M-step: counts became probabilities; {moves[0].label} moved most, "
-                f"{notation.number(moves[0].before, 2)} → {notation.number(moves[0].after, 2)}"
+                f"{notation.number(moves[0].before, 3)} → {notation.number(moves[0].after, 3)}"
             )
         if moment.iteration == len(run.frames) - 1 and (
             stopped := run.stopped or RUN_CANCELLED * self._cancelled
@@ -249,6 +247,10 @@ class LearnPanel(Panel):
             self.show_run(None)
             self.driver.start(setup, perturbed(first, len(self.workspace.runs)), name)
             self.transport.toggle()
+
+    def _scrub_to(self, iteration: float) -> None:
+        if self.run is not None:
+            self.transport.slider.setValue(2 * (round(iteration) - self.run.offset))
 
     def _fill_menu(self, menu: QMenu) -> None:
         moment, best = self.moment, self.run.best_held_out if self.run else None

@@ -130,12 +130,11 @@ class SetupDialog(Dialog):
         self._form = form(
             ("Learn from", self.text),
             ("Start from", self.start),
-            ("", self._hint),
             ("Dictionary", self._browse),
             ("Tagged sentences", self.tagged),
         )
         self.start.currentIndexChanged.connect(self._show_what_matters)
-        self.fill(self._form, self.options, None, accept=lambda: chosen(self._setup()))
+        self.fill(self._form, self._hint, self.options, accept=lambda: chosen(self._setup()))
         self._show_what_matters()
 
     def _use_list(self, paths: list[str]) -> None:
@@ -154,6 +153,7 @@ class SetupDialog(Dialog):
         ):
             self.options.show_field(name, start in starts.split())
         self.options.show_field("end_state", start != "model")
+        self.shrink_to_fit()
 
     def _setup(self) -> Setup:
         return Setup(

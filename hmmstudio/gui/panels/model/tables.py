@@ -42,6 +42,16 @@ def _by_name(labels: Any) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
+def _located(table: Table, wanted: Any) -> Entry | None:
+    """A cell named by its row's and column's numbers, or by their labels."""
+    match wanted:
+        case [int(down), int(across)] if 0 <= down < table.shape[0] and 0 <= across < table.shape[1]:
+            return down, across
+        case [str(row), str(column)] if row in table.row_labels and column in table.column_labels:
+            return table.row_labels.index(row), table.column_labels.index(column)
+    return None
+
+
 class TablesPage(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "tables")
@@ -69,6 +79,8 @@ class TablesPage(Panel):
         if entry is None:
             return self.clear(NO_MODEL)
         self.editor.follow_model()
+        if self.table_name not in entry.model.tables():
+            self.table_name = next(iter(entry.model.tables()))
         model, name, has_logs = entry.model, self.table_name, not self.table_name.endswith("weights")
         offered = {"counts": f"{name}-counts" in model.tables(), "probabilities": True, "logs": has_logs}
         self.form.set_choices({**_FORMS, "probabilities": "Probabilities" if has_logs else "Weights"})
@@ -86,8 +98,8 @@ class TablesPage(Panel):
         is_edit, self._shown = self._shown is not model and self.matrix.hasFocus(), model
         self.matrix.show_table(table, MatrixStyle(check_sums=table.unit == "probability"), rows, columns)
         wanted, self._wanted_entry = self._wanted_entry, None
-        if wanted is not None and 0 <= wanted[0] < table.shape[0] and 0 <= wanted[1] < table.shape[1]:
-            self.matrix.select(wanted, announce=True)
+        if entry := _located(table, wanted):
+            self.matrix.select(entry, announce=True)
         elif is_edit and self.matrix.matrix and (selected := self.matrix.matrix.selected):
             self.matrix.select(selected)
 
@@ -101,7 +113,7 @@ class TablesPage(Panel):
     def restore(self, state: State) -> None:
         state = {**self.state(), **state}
         self._wanted_form = state["form"]
-        self._wanted_entry = state.get("entry") and tuple(state["entry"])
+        self._wanted_entry = state.get("entry")
         self.sort.set_value(state["sort"])
         self.search.setText(str(state["search"]))
         self.invalidate()

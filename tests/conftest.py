@@ -1,0 +1,59 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import hmmstudio
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("HMMSTUDIO_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    def find(name):
+        if not (SHARED / "corpora").is_dir():
+            pytest.skip(
+                f"the public corpora are not in {SHARED}; docs/benchmarks.md says where they come from"
+            )
+        return SHARED / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def public(shared):
+    """Reads a public corpus, once."""
+    read = {}
+
+    def corpus(name, column=None):
+        if (name, column) not in read:
+            read[name, column] = hmmstudio.read_corpus(shared("corpora") / name, tag_column=column)
+        return read[name, column]
+
+    return corpus
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return hmmstudio.read_corpus("example:sample")
+
+
+@pytest.fixture(scope="session")
+def sample_model(sample):
+    return hmmstudio.train(sample)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

@@ -1,0 +1,115 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings, QStandardPaths, Qt
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
+
+from hmmstudio.gui.application import application, open_first
+from hmmstudio.gui.snapshot import settle
+from hmmstudio.gui.window import Window
+
+
+class User:
+    """Works the window with the mouse and the keyboard, and waits for it."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.stage, self.workspace = qtbot, window, window.stage, window.workspace
+
+    def wait(self):
+        settle(self.window)
+
+    def click(self, widget):
+        assert widget.isVisible() and widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+        self.wait()
+
+    def show(self, name):
+        self.click(self.stage.buttons[name])
+        return self.stage.panels[name]
+
+    def click_item(self, canvas, item, double=False):
+        canvas.reveal(item)
+        press = self.qtbot.mouseDClick if double else self.qtbot.mouseClick
+        press(canvas.viewport(), Qt.MouseButton.LeftButton, pos=canvas.box_on_screen(item).center().toPoint())
+        self.wait()
+
+    def type(self, field, text):
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.wait()
+
+    def press(self, widget, key, *modifiers):
+        self.qtbot.keyClick(widget, key, *modifiers)
+        self.wait()
+
+    def enter(self, canvas, item, text):
+        self.click_item(canvas, item)
+        self.qtbot.keyClicks(canvas, text[0])
+        self.qtbot.keyClicks(canvas.editor, text[1:])
+        self.press(canvas.editor, Qt.Key.Key_Return)
+
+    def choose(self, button, text):
+        menu = button.menu()
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text().startswith(text)).trigger()
+        self.wait()
+
+    def follow(self, text):
+        inspector = self.window.inspector
+        found = inspector.document().find(text)
+        while not found.isNull() and not found.charFormat().isAnchor():
+            found = inspector.document().find(text, found)
+        assert not found.isNull(), inspector.toPlainText()
+        found.setPosition(found.selectionStart() + 1)
+        inspector.setTextCursor(found)
+        self.qtbot.mouseClick(
+            inspector.viewport(), Qt.MouseButton.LeftButton, pos=inspector.cursorRect().center()
+        )
+        self.wait()
+
+    def open(self, *paths):
+        self.window.files.open([str(path) for path in paths])
+        self.wait()
+
+    @property
+    def dialog(self):
+        return [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]
+
+    def pick_file(self, path):
+        dialog = self.dialog
+        assert isinstance(dialog, QFileDialog)
+        dialog.findChild(QLineEdit).setText(str(path))
+        dialog.accept()
+        self.wait()
+
+    @property
+    def explained(self):
+        return self.window.inspector.toPlainText()
+
+
+@pytest.fixture
+def user(qtbot, tmp_path):
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    QStandardPaths.setTestModeEnabled(True)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    application("light")
+    gc.disable()  # as in the application: a worker must never collect a Qt object
+    window = Window()
+    window.resize(1280, 720)
+    window.show()
+    window.activateWindow()
+    open_first(window, [], None, ())
+    settle(window)
+    yield User(qtbot, window)
+    window.setWindowModified(False)
+    window.close()
+    assert not [
+        thread
+        for thread in threading.enumerate()
+        if thread.name.startswith("hmmstudio-") and "kernel" not in thread.name
+    ]
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.enable()
+    gc.collect(1)

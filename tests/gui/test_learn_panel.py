@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+
+
+def finished(user, **state):
+    panel = user.show("learn")
+    panel.restore({"iterations": 12, "iteration": 12, "tolerance": 0, **state})
+    user.wait()
+    return panel
+
+
+def test_the_inspector_explains_both_steps(user):
+    user.open("example:ice-cream")
+    panel = finished(user, start="model", iteration=0, e_step=True)
+    user.click_item(panel.tables.views[1], (0, 0))
+    assert user.explained.startswith("expected uses of 1 | C") and "word 11, 1" in user.explained
+    user.click(panel.transport.forward)
+    user.click_item(panel.tables.views[1], (0, 0))
+    assert user.explained.startswith("P(1 | C)\n0.6765")
+
+
+def test_a_symmetric_start_is_diagnosed_and_a_button_perturbs_it(user):
+    user.open("example:ice-cream-symmetric")
+    panel = finished(user, start="model")
+    assert "exactly alike" in panel.notice.message.text() and "Stopped: limit reached" in panel.status.text()
+    stuck = panel.run.curve(0)[-1]
+    panel.restore({"speed": "full"})
+    user.click(panel.notice.remedies[0])
+    assert panel.run.curve(0)[-1] > stuck and len(panel.curves.charts.charts[0].lines) == 2
+
+
+@pytest.mark.parametrize("start", ["clusters", "random", "uniform", "dictionary", "labelled", "model"])
+def test_every_start_from_the_dialog(user, start):
+    panel = user.show("learn")
+    panel.restore({"speed": "full"})
+    user.click(panel.new_run)
+    user.dialog.start.set_value(start)
+    user.dialog.options.fields["iterations"].setValue(3)
+    user.click(user.dialog.confirm)
+    assert panel.run.stopped and not panel.transport.is_playing and np.isfinite(panel.run.curve(3)).all()
+    user.click(panel.pages.tabs.buttons["states"])
+    assert "V-measure" in panel.pages.current.scores.text()
+
+
+def test_the_best_held_out_model_can_be_kept_and_a_branch_continues_the_curve(user):
+    panel = finished(user, start="random")
+    parent = panel.run
+    user.choose(panel.more, "Keep the best held-out")
+    assert (
+        user.workspace.entry.iteration == parent.best_held_out
+        and user.stage.decode.lattice.result is not None
+    )
+    panel.transport.slider.setValue(8)
+    user.choose(panel.more, "Branch from here")
+    assert user.stage.model.isVisible() and user.workspace.entry.editable
+    finished(user, start="model", learn_from="corpus")
+    assert panel.run.offset == 4 and panel.run.curve(0)[:9] == pytest.approx(parent.curve(0)[4:])
+
+
+def test_restarts_are_overlaid(user):
+    user.open("example:ice-cream")
+    panel = finished(user, start="model")
+    user.choose(panel.more, "Overlay")
+    assert len({round(run.curve(0)[-1], 6) for run in user.workspace.runs}) > 2
+    assert len(panel.curves.charts.charts[0].lines) == 5
+
+
+def test_cancel_is_reported_and_the_run_can_go_on(user):
+    panel = finished(user, start="random", iterations=100_000, iteration=1, speed="full")
+    user.qtbot.mouseClick(panel.transport.play, Qt.MouseButton.LeftButton)
+    user.qtbot.waitUntil(user.window.status.cancel.isVisible)
+    user.click(user.window.status.cancel)
+    assert "Stopped: cancelled" in panel.status.text() and panel.run.stopped is None
+
+
+def test_the_history_and_the_animation_export(user, tmp_path):
+    panel = finished(user, start="random")
+    for action, name in (
+        ("Save the history as a table", "h.csv"),
+        ("Save the history as a picture", "h.svg"),
+        ("Save the animation", "a.gif"),
+    ):
+        user.choose(panel.export, action)
+        user.pick_file(tmp_path / name)
+    assert (
+        len((tmp_path / "h.csv").read_text().splitlines()) == 14
+        and "iteration" in (tmp_path / "h.svg").read_text()
+    )
+    with Image.open(tmp_path / "a.gif") as animation:
+        assert animation.n_frames == 13

@@ -1,0 +1,164 @@
+import math
+from itertools import pairwise
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.storage.lessons import bundled_lessons
+
+
+def cell(user, t, tag):
+    return Cell(t, user.workspace.model.tag_index[tag])
+
+
+def test_from_a_cell_to_a_factor_its_count_its_sentences_and_back(user):
+    decode, train = user.stage.decode, user.workspace.dataset.split.train
+    user.click_item(decode.lattice, cell(user, 3, "VERB"))
+    assert user.explained.startswith("viterbi[VERB, book]") and "from ADP" in user.explained
+    user.follow("P(VERB | PART)")
+    pairs = sum(pair == ("PART", "VERB") for tags in train.taggings() for pair in pairwise(tags))
+    assert f"C(PART, VERB)\n{pairs}\n" in user.explained
+    user.follow("C(PART, VERB)")
+    assert user.stage.corpus.isVisible() and user.stage.corpus.sentences.list.figure.length == pairs
+    user.press(user.window, Qt.Key.Key_Left, Qt.KeyboardModifier.AltModifier)
+    assert decode.isVisible() and user.explained.startswith("P(VERB | PART)")
+    user.follow("Show in A")
+    assert user.stage.model.tables.matrix.figure.selected == (
+        cell(user, 0, "PART").tag + 1,
+        cell(user, 0, "VERB").tag,
+    )
+    user.click(user.window.back)
+    user.click(user.window.back)
+    assert decode.isVisible() and user.explained.startswith("viterbi[VERB, book]")
+
+
+@pytest.mark.parametrize("name, view, shown", [
+    ("race", "viterbi", {(0, "PPSS"): "0.02479", (1, "NN"): "1.606e-9", (2, "TO"): "1.837e-6", (3, "VB"): "1.83e-10", (3, "NN"): "4.922e-13"}),
+    ("race-tomorrow", "viterbi", {(2, "NR"): "2.689e-7"}),
+    ("people-jump", "forward", {(3, "."): "6.72e-10"}),
+    ("janet", "posterior", {(2, "VB"): "0.5843", (2, "RB"): "0.4157"}),
+    ("ice-cream", "forward", {(32, "H"): "7.078e-18"}),
+    ("ababb", "forward", {(4, "q"): "0.0351"}),
+])  # fmt: skip
+def test_textbook_values_on_screen(user, name, view, shown):
+    user.open(f"example:{name}")
+    user.click(user.stage.decode.views.buttons[view])
+    assert {place: user.stage.decode.lattice.figure.text_of(cell(user, *place)) for place in shown} == shown
+
+
+def test_pinning_by_click_compares_the_paths_and_logs_can_be_chosen(user):
+    user.open("example:race")
+    panel = user.stage.decode
+    user.click_item(panel.lattice, cell(user, 3, "NN"), double=True)
+    assert (
+        panel.sentence.text() == "I want to race/NN"
+        and "P(NN | TO)" in user.explained
+        and "P(VB | TO)" in user.explained
+    )
+    user.choose(panel.options, "Logs, log₂")
+    assert float(panel.lattice.figure.text_of(cell(user, 0, "PPSS")).replace("−", "-")) == pytest.approx(
+        math.log2(0.02479), abs=1e-3
+    )
+
+
+def test_other_paths_and_ties(user):
+    panel = user.stage.decode
+    user.open("example:janet")
+    user.click(panel.paths_button)
+    rows = {row[0]: row for row in panel.paths.sheet.rows}
+    assert rows["greedy"][3] == "back/RB" and rows["Viterbi"][2] == pytest.approx(0.5843, abs=1e-4)
+    panel.paths.selectRow(list(rows).index("greedy"))
+    user.wait()
+    assert list(panel.lattice.figure.others) == ["greedy"]
+    user.open("example:ice-cream")
+    assert "word 27" in panel.notice.message.text()
+
+
+def test_hidden_candidates_are_counted_and_can_all_be_shown(user):
+    panel = user.stage.decode
+    user.type(panel.sentence, "the glorping")
+    scene = panel.lattice.result.scene
+    assert scene.hidden[1] > 0
+    user.choose(panel.options, "Show every candidate")
+    assert len(panel.lattice.result.scene.columns[1]) == len(scene.columns[1]) + scene.hidden[1]
+
+
+def test_practice(user):
+    user.open("example:race")
+    panel, first = user.stage.decode, cell(user, 0, "PPSS")
+    user.choose(panel.options, "Practice")
+    user.enter(panel.lattice, first, "0.067")
+    assert "emission was left out" in panel.notice.message.text() and "0.02479" not in user.explained
+    user.enter(panel.lattice, first, ".025")
+    assert (
+        panel.notice.message.text().startswith("Right") and panel.lattice.figure.text_of(first) == "0.02479"
+    )
+
+
+def test_in_split_view_the_lattice_follows_each_edit(user):
+    user.open("example:race")
+    model, decode = user.show("model"), user.stage.decode
+    user.click(model.edit)
+    user.stage.split_with("decode")
+    user.wait()
+    user.enter(model.tables.matrix, (2, 2), "1/2")
+    assert decode.lattice.result.decoding.tags[-1] == "NN" and "more likely" in decode.outcome.text()
+    user.click(model.tables.editor.back)
+    assert decode.lattice.result.decoding.tags[-1] == "VB" and "less likely" in decode.outcome.text()
+    user.click(model.tables.editor.normalise)
+    assert model.tables.matrix.table.row_totals == pytest.approx(1)
+    assert user.workspace.entries[-2].model.transitions.probabilities[1, 0] == 0.83
+
+
+def test_a_model_from_nothing(user):
+    user.window.actions_by_name["New model by hand…"].trigger()
+    user.click(user.dialog.confirm)
+    panel = user.stage.model
+    QApplication.clipboard().setText("1\t0\n0\t1\n")
+    user.choose(panel.tables.editor.more, "Paste")
+    assert panel.tables.matrix.table.dense().tolist() == [[1, 0], [0, 1], [0.5, 0.5]]
+    user.click(panel.tabs.buttons["diagram"])
+    assert len(panel.page.canvas.figure.diagram.arcs) == 4
+    user.click(panel.tabs.buttons["samples"])
+    assert {tuple(tags[:2]) for tags in panel.page.list.figure.corpus.taggings()} == {("N", "V")}
+
+
+@pytest.mark.parametrize("path", bundled_lessons(), ids=lambda path: path.stem)
+def test_every_lesson_plays_to_its_end_and_keeps_the_users_work(user, path):
+    user.type(user.stage.decode.sentence, "My own words")
+    bar, before = user.window.lessons, (user.workspace.dataset, user.workspace.entry)
+    bar.open(path)
+    user.wait()
+    for step in bar.lesson.steps:
+        panel = user.stage.panels[step.panel]
+        assert panel.isVisible() and bar.text.text() == step.text and not user.window.notice.isVisible()
+        if step.panel == "decode":
+            assert panel.lattice.result.decoding.model is user.workspace.model
+            assert "path" not in step.view or step.view["path"] in panel.lattice.figure.others
+        if step.panel == "learn" and "iteration" in step.view:
+            assert panel.moment.iteration == min(step.view["iteration"], len(panel.run.frames) - 1)
+        if {"cell", "entry"} & set(step.view):
+            assert all(
+                name in user.explained
+                for name in step.view.get("cell", step.view.get("entry"))
+                if isinstance(name, str)
+            )
+        assert not user.window.grab().isNull() and user.window.size().toTuple() == (1280, 720)
+        user.click(bar.next)
+    assert not bar.isVisible() and (user.workspace.dataset, user.workspace.entry) == before
+    assert user.stage.decode.sentence.text() == "My own words"
+
+
+def test_a_lecturers_own_lesson(user, file):
+    file("tiny.txt", "fish/N swim/V\n")
+    user.open(
+        file(
+            "mine.toml",
+            '[[step]]\ntext = "<b>Look</b>"\ncorpus = "tiny.txt"\ntrain = [{kind = "baseline"}]\nsentence = "fish"',
+        )
+    )
+    assert user.stage.decode.lattice.result.decoding.tags == ["N"]
+    user.open(file("broken.toml", '[[step]]\ntext = "x"\npanel = "attic"'))
+    assert "step 1" in user.window.notice.message.text()
