@@ -1,16 +1,37 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import hmmstudio
+from hmmstudio.gui.display import missing_packages
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTEST_QT_API"] = "pyside6"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("HMMSTUDIO_SHARED", Path(__file__).parents[2] / "shared"))
+
+MISSING = missing_packages(x11=False) if sys.platform == "linux" else []
+WITHOUT_QT = (
+    f"Qt cannot run, so the window is not tested. To test it: sudo apt-get install {' '.join(MISSING)}"
+)
+pytest_plugins = [] if MISSING else ["pytestqt.plugin"]
+collect_ignore = ["gui"] if MISSING else []
+
+
+def pytest_terminal_summary(terminalreporter):
+    if MISSING:
+        terminalreporter.write_line(WITHOUT_QT, yellow=True)
+
+
+@pytest.fixture
+def needs_qt():
+    if MISSING:
+        pytest.skip(WITHOUT_QT)
 
 
 @pytest.fixture(scope="session")

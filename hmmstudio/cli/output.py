@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import click
@@ -103,9 +104,7 @@ def figures() -> Any:
     from hmmstudio.gui.display import prepare
 
     prepare(needs_screen=False)
-    from hmmstudio.gui import headless
-
-    return headless
+    return import_module("hmmstudio.gui.headless")
 
 
 @contextmanager

@@ -98,8 +98,9 @@ class SparseRows:
     def from_dense(cls, table: Floats, keep: Bools | None = None) -> "SparseRows":
         height, width = table.shape
         if keep is None:
-            columns = np.tile(np.arange(width, dtype=np.int32), height)
-            return cls(np.arange(height + 1) * width, columns, table.ravel(), width)
+            columns = np.empty(table.shape, np.int32)
+            columns[:] = np.arange(width)
+            return cls(np.arange(height + 1) * width, columns.ravel(), table.ravel(), width)
         return cls(offsets_of(keep.sum(axis=1)), np.nonzero(keep)[1], table[keep], width)
 
     @classmethod
@@ -140,6 +141,8 @@ class SparseRows:
         return float(found[0]) if len(found) else missing
 
     def take(self, rows: Ints) -> "SparseRows":
+        if self.is_full:
+            return SparseRows.from_dense(self.dense().take(rows, axis=0))
         positions, starts = gather_rows(self.starts, rows)
         return SparseRows(starts, self.columns[positions], self.values[positions], self.width)
 

@@ -1,6 +1,6 @@
 """The decorator for numba kernels. Import kernel modules on first use: numba is slow to load.
 
-A kernel calls only kernels of its own file, because numba's cache misses changes in other files.
+A kernel calls only kernels of its own file (and `vectors`), because numba's cache misses changes in others.
 """
 
 from collections.abc import Callable

@@ -1,5 +1,6 @@
 """The open corpora, models and runs, and what is selected. It is the window's only shared state."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -7,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dataset import Dataset
 from hmmstudio.core.corpus.formats.base import ReadOptions
@@ -283,8 +285,15 @@ class Workspace(QObject):
         self.explanation = explanation
         self.explained.emit()
 
-    def explain_later(self, work: Callable[[], Explanation], message: str = "") -> None:
-        self.jobs.start("explain", work, self.explain, self.announced.emit, message)
+    def explain_later(self, work: Callable[[], Explanation], message: str = "", pause: float = 0) -> None:
+        """With a pause, only once that many seconds have passed without another request."""
+
+        def wait_and_work() -> Explanation:
+            time.sleep(pause)
+            progress.report()
+            return work()
+
+        self.jobs.start("explain", wait_and_work, self.explain, self.announced.emit, message)
 
     def go_to(self, panel: str, **state: Any) -> None:
         self.leaving.emit()

@@ -1,3 +1,5 @@
+import logging
+
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
@@ -39,6 +41,7 @@ def compare(job, text, **start):
 
 
 def run():
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     text = corpus("en_ewt-ud-train.conllu", "xpos")
     for states in (17, 49):
         model = compare(

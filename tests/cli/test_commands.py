@@ -200,7 +200,7 @@ def test_a_missing_library_is_named_by_its_package(monkeypatch):
     assert "apt-get install libxcb-cursor0\n" in message and "hmmstudio snapshot" in message
 
 
-def test_snapshot_needs_no_display(tmp_path):
+def test_snapshot_needs_no_display(tmp_path, needs_qt):
     result = in_process("-m", "hmmstudio", "snapshot", tmp_path, "--theme", "dark")
     assert (result.returncode, result.stderr) == (0, "")
     pictures = {path.stem: path.read_bytes() for path in tmp_path.iterdir()}

@@ -106,3 +106,17 @@ def test_a_state_that_underflows_and_later_wins_is_not_lost():
 def test_tables_that_do_not_fit_never_reach_a_kernel():
     with pytest.raises(StudioError, match="do not fit"):
         Lattice(np.array([0, 1]), np.array([5]), SparseRows.from_dense(np.zeros((1, 2))), np.zeros((3, 3)))
+
+
+@pytest.mark.parametrize("size", [8, 9, 17, 20])
+def test_the_vector_paths_match_enumeration(size):
+    rng = np.random.default_rng(size)
+    model, sentences = oracles.random_hmm(rng, size=size), [oracles.random_words(rng, 3) for _ in range(11)]
+    for words in sentences:
+        paths, decoding = oracles.hmm_paths(model, words), model.decode(words)
+        assert tuple(decoding.path) == max(paths, key=paths.get)
+        assert math.exp(decoding.log_likelihood) == pytest.approx(sum(paths.values()))
+    learned = next(baum_welch(Corpus.from_sentences(sentences), init=model)).following
+    np.testing.assert_allclose(
+        learned.transitions.counts, oracles.hmm_expected_counts(model, sentences)[0], atol=1e-10
+    )

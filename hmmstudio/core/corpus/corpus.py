@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, count, pairwise
+from itertools import chain, count, pairwise, repeat
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Column:
 
     def ids_in(self, index: Mapping[str, int]) -> Ints:
         """Each label's id in another numbering, or -1."""
-        return np.array([index.get(label, -1) for label in self.labels], np.int32)
+        return np.fromiter(map(index.get, self.labels, repeat(-1)), np.int32, len(self.labels))
 
     def take(self, positions: Ints | slice) -> "Column":
         """These tokens, with only the labels that they use."""
@@ -61,6 +61,10 @@ class Column:
         """Labels that become equal are merged."""
         merged = Column.of(labels)
         return Column(merged.labels, merged.ids[self.ids])
+
+    def normalised(self) -> "Column":
+        in_form = unicodedata.is_normalized("NFC", " ".join(self.labels))
+        return self if in_form else self.relabelled(map(normalised, self.labels))
 
     def by_frequency(self) -> "Column":
         order = np.argsort(-self.counts, kind="stable")
@@ -92,8 +96,7 @@ class Corpus:
         column = Column.of(chain.from_iterable(sentences))
         if not all(isinstance(word, str) for word in column.labels):
             raise StudioError("Every word must be a string.")
-        if not all(unicodedata.is_normalized("NFC", word) for word in column.labels):
-            column = column.relabelled(map(normalised, column.labels))
+        column = column.normalised()
         lengths = list(map(len, sentences))
         if tags is None:
             return cls(column, offsets_of(lengths), name=name)

@@ -13,12 +13,14 @@ from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.tagger import Tagger, Vocabulary
 
-_TOKENS = 6000
+_TOKENS = 2500
 
 
 def _sample(corpus: Corpus, states: int) -> Corpus:
     """Evenly spread sentences; fewer when there are very many states."""
-    parts = len(batches(corpus.offsets, min(_TOKENS, 200_000_000 // states**2 + 1)))
+    parts = len(
+        batches(corpus.offsets, min(max(_TOKENS, corpus.tokens // 100), 200_000_000 // states**2 + 1))
+    )
     return corpus.take(np.arange(0, len(corpus), parts)) if parts > 1 else corpus
 
 

@@ -179,7 +179,7 @@ class Run:
                 )
                 self._keep(iteration + 1, step.following)
                 self.frames.append(frame)
-                self.stopped = self.training.stop_reason(self.curve(1).tolist())
+                self.stopped = self.training.stop_reason([frame.figures[1] for frame in self.frames])
                 if self.stopped or iteration == 0:
                     unused = [each for each in diagnose(step.following) if each.kind == "unused"]
                     self.diagnoses = [each for each in self.diagnoses if each.kind != "unused"] + unused

@@ -12,6 +12,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.compiled import kernel
+from hmmstudio.core.lattice.vectors import WIDTH, larger, load, load_spread, spread, store
 
 Packed = tuple[Any, ...]
 Slots = tuple[Ints, Ints, Ints, Ints]
@@ -58,15 +59,18 @@ def _sweep(lattice: Packed, slots: Slots, summing: bool) -> Floats:
     scores[:2] = 0.0
     for p in range(2, len(low) - 1):
         n, m, depth = size[p], size[p - 1], size[p - 2] if second else 1
-        candidates = tags[low[p] : low[p] + n]
-        adding = summing and (depth if second else m) > 1
-        if n == every_tag and p < len(low) - 2 and not second and edge_at[p] < 0:
-            _max_over_rows(
-                scores[at[p - 1] : at[p]], tags[low[p - 1] :], transition, scores[at[p] : at[p + 1]]
-            )
+        adding, first_pass = summing and (depth if second else m) > 1, 0
+        if n == every_tag and n >= WIDTH and not second and edge_at[p] < 0:
+            # Every tag is a candidate, so whole vectors of them go at once. The last overlaps the one before.
+            for block in range(0, n, WIDTH):
+                j, best = min(block, n - WIDTH), spread(ZERO)
+                for i in range(m):
+                    moves = load(transition, tags[np.uint64(low[p - 1] + i)] * (n + 1) + j)
+                    best = larger(load_spread(scores, at[p - 1] + i) + moves, best)
+                store(scores, at[p] + j, best if adding else best + load(node, low[p] + j))
+            if not adding:
+                continue
             first_pass = 1
-        else:
-            first_pass = 0
         for current_pass in range(first_pass, 2 if adding else 1):
             for i in range(m):
                 out, previous = at[p] + (i * n if second else 0), tags[low[p - 1] + i]
@@ -76,7 +80,7 @@ def _sweep(lattice: Packed, slots: Slots, summing: bool) -> Floats:
                         continue
                     row = context[tags[low[p - 2] + h], previous] if second else previous
                     for j in range(n):
-                        score = before + transition[row, candidates[j]]
+                        score = before + transition[row, tags[np.uint64(low[p] + j)]]
                         if edge_at[p] >= 0:
                             score += edge[edge_at[p] + i * n + j]
                         if current_pass == 0:
@@ -88,16 +92,6 @@ def _sweep(lattice: Packed, slots: Slots, summing: bool) -> Floats:
                 cell = at[p] + i * n + j
                 scores[cell] += node[low[p] + j] + (math.log(sums[cell]) if adding else 0.0)
     return scores
-
-
-@kernel
-def _max_over_rows(before: Floats, tags: Ints, transition: Floats, best: Floats) -> None:
-    """Where every tag is a candidate, the inner loop runs over whole rows and vectorises."""
-    for i in range(len(before)):
-        score, row = before[i], transition[tags[i]]
-        for j in range(len(best)):
-            rival = score + row[j]
-            best[j] = rival if rival > best[j] else best[j]
 
 
 @kernel

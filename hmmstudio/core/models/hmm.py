@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import repeat
 from typing import ClassVar
 
 import numpy as np
@@ -60,7 +61,7 @@ class Hmm(Tagger):
 
     def emission_rows(self, words: Sequence[str]) -> tuple[SparseRows, Ints]:
         """The candidates of each of these words with their probabilities, and the row that each word got."""
-        ids = np.array([self.vocabulary.index.get(word, -1) for word in words], np.int64)
+        ids = np.fromiter(map(self.vocabulary.index.get, words, repeat(-1)), np.int64, len(words))
         known, unknown = np.flatnonzero(ids >= 0), np.flatnonzero(ids < 0)
         rows = self.emissions.rows(ids[known])
         if len(unknown):

@@ -57,7 +57,7 @@ class Training:
             raise StudioError(f"{text.name} has no sentences to learn from.")
         self.text, self.options, self.labelled, self.notes = text, options, labelled, list[str]()
         self.first = self._first_model(init, dictionary)
-        self.unseen = [word for word in text.words.labels if word not in self.first.vocabulary.index]
+        self.unseen = _unseen(text, self.first)
         self._learner = self._make_learner()
         self._first_update: Update | None = self._learner.update(self.first)
         self.impossible: Ints = self._first_update.impossible
@@ -69,7 +69,7 @@ class Training:
         if init is not None:
             if isinstance(init, Hmm):
                 dense = init.emissions.floor.any() or init.emissions.weights.is_full
-                new = sum(word not in init.vocabulary.index for word in self.text.words.labels)
+                new = len(_unseen(self.text, init))
                 _check_memory(self.text, len(init.tags), len(self.text.words.labels) if dense else new)
             return init
         if dictionary is not None:
@@ -158,6 +158,15 @@ class Training:
             if stopped:
                 return
             model = step.following
+
+
+def _unseen(text: Corpus, model: Tagger) -> list[str]:
+    words = text.words.labels
+    return (
+        []
+        if words == model.vocabulary.words
+        else [word for word in words if word not in model.vocabulary.index]
+    )
 
 
 def _check_memory(text: Corpus, states: int, dense_words: int) -> None:

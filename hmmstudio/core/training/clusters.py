@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, ratio
 from hmmstudio.core.corpus.corpus import Column, Corpus
-from hmmstudio.core.lattice.dense import single_threaded_blas
 from hmmstudio.core.models.suffixes import shape_of
 
 CONTEXT_WORDS = 150
@@ -39,7 +39,7 @@ def cluster_shares(text: Corpus, size: int, rng: np.random.Generator) -> Floats:
     )
     evidence = np.bincount(folded, counts)[folded, None]
     classes = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), CONTEXT_WORDS)
-    with single_threaded_blas():
+    with threadpool_limits(1):  # so that the result does not depend on the number of cores
         for remaining in range(ROUNDS - 1, -1, -1):
             company = _company(text, classes)
             points = _unit(_pooled(_unit(company @ _main_directions(company, counts)), counts, folded))

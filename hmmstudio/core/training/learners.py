@@ -49,7 +49,10 @@ class HmmLearner:
     ) -> None:
         self._text, self._origin, self._options = text, origin, options
         self._vocabulary = _vocabulary_for(text, first, labelled)
-        self._ids = text.words.ids_in(self._vocabulary.index)[text.words.ids]
+        same_order = self._vocabulary.words == text.words.labels
+        self._ids = (
+            text.words.ids if same_order else text.words.ids_in(self._vocabulary.index)[text.words.ids]
+        )
         self._given: tuple[Emissions, SparseRows] | None = None
         cells = self._emission(first)
         allowed = allowed_transitions(len(first.tags), first.has_end)
@@ -62,21 +65,37 @@ class HmmLearner:
         self._dense = DenseBatch(text.offsets, self._ids, shape) if self._dense_is_faster(cells) else None
 
     def _dense_is_faster(self, cells: SparseRows) -> bool:
-        """An edge costs some fifty times less in a matrix product than in log space."""
+        """An edge costs some hundred times less in a matrix product than in log space."""
+        if self._options.hard or cells.is_full:
+            return not self._options.hard
         sizes = np.diff(cells.starts)[self._ids]
         sparse_edges = float(np.mean(sizes * np.roll(sizes, 1) + 3 * sizes))
-        return not self._options.hard and (
-            cells.is_full or 50 * sparse_edges > cells.width * (cells.width + 40)
-        )
+        return 100 * sparse_edges > cells.width * (cells.width + 60)
 
     def _emission(self, model: Hmm) -> SparseRows:
         if model.vocabulary is self._vocabulary and model.origin is self._origin:
             return model.emissions.stored()
         if self._given is None or self._given[0] is not model.emissions:
-            rows, row_of = model.emission_rows(self._vocabulary.words)
-            rows = rows.take(row_of)
+            rows = (
+                model.emissions.rows()
+                if model.vocabulary.words == self._vocabulary.words
+                else SparseRows.take(*model.emission_rows(self._vocabulary.words))
+            )
             self._given = model.emissions, rows if rows.values.all() else rows.where(rows.values > 0)
         return self._given[1]
+
+    def _unscaled(self, model: Hmm) -> tuple[SparseRows, Floats | None]:
+        """Plain dense EM hands over counts and their factors, and saves a pass over B."""
+        b = model.emissions
+        if (
+            self._dense
+            and model.vocabulary is self._vocabulary
+            and not b.added
+            and self._known is None
+            and b.denominators.min() > 1e-300
+        ):
+            return b.weights, 1 / b.denominators
+        return self._emission(model), None
 
     def _labelled_counts(self, labelled: Corpus, first: Hmm, cells: SparseRows) -> tuple[Floats, Floats]:
         tags = labelled.tags.ids_in(first.tag_index)[labelled.tags.ids]
@@ -92,8 +111,10 @@ class HmmLearner:
         )
 
     def update(self, model: Hmm) -> Update:
-        options, emission = self._options, self._emission(model)
-        likelihood, objective, transitions, emitted, impossible = self._expect(model.transitions, emission)
+        options, (emission, factors) = self._options, self._unscaled(model)
+        likelihood, objective, transitions, emitted, impossible = self._expect(
+            model.transitions, emission, factors
+        )
         transitions = transitions * self._allowed
         if self._known is not None:
             objective += _weighted_log(self._known[0], model.transitions.probabilities)
@@ -113,10 +134,12 @@ class HmmLearner:
         return Update(likelihood, objective, following, impossible)
 
     def _expect(
-        self, transitions: Transitions, emission: SparseRows
+        self, transitions: Transitions, emission: SparseRows, factors: Floats | None
     ) -> tuple[float, float, Floats, Floats, Ints]:
         if self._dense is not None:
-            likelihood, pairs, table, impossible = self._dense.expect(transitions.weights, emission.dense())
+            likelihood, pairs, table, impossible = self._dense.expect(
+                transitions.weights, emission.dense(), factors
+            )
             emitted = table.ravel() if emission.is_full else table[emission.rows, emission.columns]
             return likelihood, likelihood, pairs, emitted, impossible
         nodes = emission.with_values(log(emission.values))
@@ -151,6 +174,8 @@ def _entries(cells: SparseRows, words: Ints, tags: Ints) -> Ints:
 
 def _vocabulary_for(text: Corpus, first: Hmm, labelled: Corpus | None) -> Vocabulary:
     """The words of the text, in the first model's order. Its other words become unknown words."""
+    if labelled is None and first.vocabulary.words == text.words.labels:
+        return replace(first.vocabulary, counts=text.words.counts.astype(float))
     parts = [text.words] + ([labelled.words] if labelled is not None else [])
     merged = Column.of(word for part in parts for word in part.labels)
     counts = sums_by(merged.ids, np.concatenate([part.counts for part in parts]))

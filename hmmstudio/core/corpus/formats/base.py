@@ -72,15 +72,16 @@ class Document:
         return [line for line in self.head if line and not line.isspace()]
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        return enumerate(chain.from_iterable(self._blocks()), 1)
+        return enumerate(chain.from_iterable(block.split("\n") for block in self.blocks("\n")), 1)
 
-    def _blocks(self) -> Iterator[list[str]]:
+    def blocks(self, ending: str) -> Iterator[str]:
+        """The text in pieces, cut at (and without) an `ending`."""
         start = 0
-        while (stop := self.text.find("\n", start + _BLOCK)) >= 0:
-            yield self.text[start:stop].split("\n")
-            start = stop + 1
+        while (stop := self.text.find(ending, start + _BLOCK)) >= 0:
+            yield self.text[start:stop]
+            start = stop + len(ending)
             progress.report(f"Reading {self.name.rpartition('/')[2]}", start / len(self.text))
-        yield self.text[start:].split("\n")
+        yield self.text[start:]
 
 
 class Format(NamedTuple):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from hmmstudio.core.corpus.formats.base import (
@@ -21,7 +22,7 @@ _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def _confidence(document: Document) -> float:
-    lines = document.filled_head[:5]
+    lines = list(islice(filter(None, document.head), 5))
     return float(
         any(re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', line) for line in lines) or lines[:2] == ["[", "  {"]
     )

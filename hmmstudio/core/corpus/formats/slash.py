@@ -24,21 +24,20 @@ _SENTENCE_MARKUP = re.compile(rf"(?<!\S)<(?:sentence|s){_ATTRIBUTES}>(?![/_])|</
 _OTHER_MARKUP = re.compile(rf"^[ \t]*<[/?]?[a-z]+{_ATTRIBUTES}[/?]?>[ \t]*$", re.I | re.M)
 _PENN_FURNITURE = re.compile(r"^(={10,}|\*x\*.*)[ \t]*$", re.M)
 _BREAK = "\0"  # never in a document
-_SAMPLE_TOKENS = 120
+_SAMPLE_TOKENS = 40
 
 
 def _split_slash(token: str) -> Fields:
     word, separator, tag = token.rpartition("/")
-    return _checked(token, word.replace("\\/", "/"), separator, tag)
+    return (word.replace("\\/", "/"), tag) if word and tag else _fault(token, separator, tag)
 
 
 def _split_underscore(token: str) -> Fields:
-    return _checked(token, *token.rpartition("_"))
+    word, separator, tag = token.rpartition("_")
+    return (word, tag) if word and tag else _fault(token, separator, tag)
 
 
-def _checked(token: str, word: str, separator: str, tag: str) -> Fields:
-    if word and tag:
-        return word, tag
+def _fault(token: str, separator: str, tag: str) -> Malformed:
     fault = "no tag" if not separator else "an empty tag" if not tag else "no word"
     return Malformed(f"the token {quoted(token)} has {fault}")
 
@@ -48,12 +47,14 @@ _PARSERS: dict[str, Callable[[str], Fields]] = {"/": _split_slash, "_": _split_u
 
 def _sample(document: Document) -> list[list[str]]:
     lines, size = [], 0
-    for line in document.filled_head:
+    for line in document.head:
+        if not line:
+            continue
         if "<" in line:
             line = _OTHER_MARKUP.sub("", _SENTENCE_MARKUP.sub(" ", line))
         if tokens := on_spaces("" if _PENN_FURNITURE.match(line) else line[:2000]):
             lines.append(tokens)
-            if (size := size + len(tokens)) > _SAMPLE_TOKENS and len(lines) > 4:
+            if (size := size + len(tokens)) > _SAMPLE_TOKENS and len(lines) > 2:
                 break
     return lines
 
@@ -64,7 +65,7 @@ def _tokens(lines: list[list[str]]) -> list[str]:
 
 def _separator(tokens: list[str]) -> tuple[str, list[str]]:
     """The likelier separator, and the tokens that have it."""
-    slashed, scored = ([token for token in tokens if mark in token[1:-1]] for mark in "/_")
+    slashed, scored = ([token for token in tokens if mark in token and mark in token[1:-1]] for mark in "/_")
     if len(slashed) == len(scored) > 0:  # as in word/B_NP, where the tags are those that repeat less
         return min(("/", slashed), ("_", scored), key=lambda pair: -_tag_likeness(*pair))
     return ("/", slashed) if len(slashed) >= len(scored) else ("_", scored)

@@ -17,7 +17,7 @@ _Lines = list[tuple[int, str]]
 
 
 def _confidence(document: Document) -> float:
-    lines = [line for line in document.filled_head[:30] if not line.startswith(_COMMENTS)]
+    lines = [line for line in document.head[:40] if line.strip() and not line.startswith(_COMMENTS)]
     opening = [n for n, line in enumerate(lines) if line.lstrip().startswith("(")]
     if not opening or opening[0] > 3 or len(opening) < len(lines) / 3:
         return 0

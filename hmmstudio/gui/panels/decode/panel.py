@@ -42,6 +42,7 @@ _SWITCHES = {
     "tokenised": "Split at spaces only",
     "practice": "Practice: fill in the cells yourself",
 }
+_TYPING_PAUSE = 0.15  # seconds; laying out the inspector takes longer than decoding, so it waits for one
 _PLACEHOLDER = "Type a sentence. Write race/NOUN to pin a word to a tag."
 
 
@@ -263,15 +264,16 @@ class DecodePanel(Panel):
 
     def _explain_paths(self, result: Result, other: str | None) -> None:
         decoding, ours = result.decoding, result.decoding.path
+        name = "your path" if decoding.pins else "best path"
+        pause = _TYPING_PAUSE * self.sentence.isModified()
         if ours is None:
             self.workspace.explain(None)
         elif other is None or (result.drawn[other] == ours).all():
-            self.workspace.explain_later(
-                lambda: explain_path(decoding, ours, "your path" if decoding.pins else "best path")
-            )
+            self.workspace.explain_later(partial(explain_path, decoding, ours, name), pause=pause)
         else:
-            names = "your path" if decoding.pins else "best path", other
-            self.workspace.explain_later(lambda: compare_paths(decoding, ours, result.drawn[other], names))
+            self.workspace.explain_later(
+                partial(compare_paths, decoding, ours, result.drawn[other], (name, other)), pause=pause
+            )
 
     def _show_stage(self, done: int) -> None:
         if (result := self.lattice.result) is None:

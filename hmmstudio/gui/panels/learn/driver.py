@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,7 +14,7 @@ from hmmstudio.gui.panels.learn.setup import Setup
 from hmmstudio.gui.workspace import Workspace
 
 CHANNEL = "learn"
-_REDRAW_SECONDS = 0.25  # at full speed, drawing every iteration would take longer than computing it
+_REDRAW_SECONDS = 0.4  # at full speed, drawing every iteration would take longer than computing it
 
 
 def _to_the_end(run: Run) -> Iterator[Run]:
@@ -55,7 +56,12 @@ class Driver(QObject):
             workspace.sentence,
             offset,
         )
-        return lambda: setup.run(*arguments)
+
+        def make() -> Run:
+            import_module("pyqtgraph")  # here, so that the window need not stall for it
+            return setup.run(*arguments)
+
+        return make
 
     def start(self, setup: Setup, model: Tagger | None = None, name: str = "") -> None:
         self._workspace.jobs.start(

@@ -34,6 +34,7 @@ class Moment:
     run: Run
     iteration: int
     expecting: bool = False  # at the E-step that follows this iteration's model
+    hurried: bool = False  # at full speed, fading would take processor time from the run
 
 
 class RunPage(Panel):
@@ -89,7 +90,9 @@ class TablesPage(RunPage):
                 name, moment.iteration
             )
             assert table is not None
-            view.show_table(table, MatrixStyle(scale=steady_scale(run, table), compact=True), fade=True)
+            view.show_table(
+                table, MatrixStyle(scale=steady_scale(run, table), compact=True), fade=not moment.hurried
+            )
             if view.matrix is not None:
                 view.matrix.marked = {(move.row, move.column) for move in moves if move.table == name}
 

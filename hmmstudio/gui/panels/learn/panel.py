@@ -186,11 +186,8 @@ class LearnPanel(Panel):
 
     @property
     def moment(self) -> Moment | None:
-        return (
-            Moment(self.run, self.transport.position // 2, bool(self.transport.position % 2))
-            if self.run
-            else None
-        )
+        iteration, expecting = divmod(self.transport.position, 2)
+        return Moment(self.run, iteration, bool(expecting), self.driver.is_busy) if self.run else None
 
     def refresh(self) -> None:
         moment, runs = self.moment, self.workspace.runs
