@@ -12,7 +12,19 @@ import click
 from hmmstudio import __version__
 from hmmstudio.core.errors import StudioError, StudioWarning
 
-COMMANDS = ("open", "snapshot", "info", "convert", "train", "tables", "tag", "decode", "em", "evaluate")
+COMMANDS = (
+    "open",
+    "snapshot",
+    "fetch",
+    "info",
+    "convert",
+    "train",
+    "tables",
+    "tag",
+    "decode",
+    "em",
+    "evaluate",
+)
 
 
 class Studio(click.Group):

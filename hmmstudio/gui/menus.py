@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from hmmstudio import __version__
 from hmmstudio.core.storage.lessons import bundled_lessons, read_lesson
 from hmmstudio.core.storage.models import example_models
+from hmmstudio.gui.dialogs.get_corpus import GetCorpus
 from hmmstudio.gui.dialogs.models import NewModelDialog
 from hmmstudio.gui.exporting import ask_files
 from hmmstudio.gui.file_actions import recent
@@ -31,6 +32,7 @@ def _actions(window: "Window") -> dict[str, list[Item]]:
         "&File": [
             ("Open…", Key.Open, files.ask_open),
             ("Open a folder…", "Ctrl+Shift+O", partial(files.ask_open, folder=True)),
+            ("Get a corpus…", None, lambda: GetCorpus(window, workspace)),
             None,
             ("Train a model…", "Ctrl+T", window.ask_train),
             ("New model by hand…", Key.New, lambda: NewModelDialog(window, workspace)),

@@ -7,7 +7,9 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
+from hmmstudio.core.corpus.dataset import Dataset
 from hmmstudio.gui import menus, theme
+from hmmstudio.gui.dialogs.get_corpus import GetCorpus
 from hmmstudio.gui.dialogs.models import TrainDialog
 from hmmstudio.gui.file_actions import FileActions
 from hmmstudio.gui.lesson_bar import LessonBar
@@ -93,7 +95,7 @@ class Window(QMainWindow):
         workspace.announced.connect(self.status.say)
         self.stage.changed.connect(self._place_inspector)
         self.inspector.followed.connect(workspace.follow)
-        self.corpora.chosen.connect(workspace.choose_dataset)
+        self.corpora.chosen.connect(self._choose_corpus)
         self.models.chosen.connect(workspace.choose_entry)
         self.files.lesson_wanted.connect(self.lessons.open)
         keys = {
@@ -106,15 +108,20 @@ class Window(QMainWindow):
             QShortcut(key, self, cast(Handler, handler), enabled=False) for key, handler in keys.items()
         ]
 
+    def _choose_corpus(self, choice: Dataset | str | None) -> None:
+        if isinstance(choice, Dataset):
+            self.workspace.choose_dataset(choice)
+        elif choice is not None:
+            self._show_choices()
+            GetCorpus(self, self.workspace)
+
     def _show_choices(self) -> None:
         workspace = self.workspace
-        self.corpora.set_choices(
-            {each: each.title for each in workspace.datasets} or {None: "none"}, workspace.dataset
-        )
+        corpora = {each: each.title for each in workspace.datasets} or {None: "none"}
+        self.corpora.set_choices({**corpora, "get": "Get a corpus…"}, workspace.dataset)
         self.models.set_choices(
             {each: each.name for each in workspace.entries} or {None: "none"}, workspace.entry
         )
-        self.corpora.setEnabled(bool(workspace.datasets))
         self.models.setEnabled(bool(workspace.entries))
 
     def _show_explanation(self) -> None:

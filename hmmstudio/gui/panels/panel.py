@@ -18,7 +18,7 @@ from hmmstudio.gui.workspace import Workspace
 
 State = Mapping[str, Any]
 NO_MODEL = "There is no model yet. Open a tagged corpus or a model, or pick a lesson."
-NO_CORPUS = "There is no corpus yet. Drop a file here, or press Open."
+NO_CORPUS = "There is no corpus yet. Drop a file here, press Open, or choose File › Get a corpus."
 
 
 def sentence_state(corpus: Corpus, position: int) -> dict[str, Any]:

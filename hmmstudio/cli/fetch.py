@@ -1,0 +1,20 @@
+import click
+
+from hmmstudio.cli.output import aligned, emit, note, showing_progress
+from hmmstudio.core.corpus import catalogue
+
+
+@click.command("fetch")
+@click.argument("name", type=click.Choice(list(catalogue.CATALOGUE), False), required=False)
+def command(name: str | None) -> None:
+    """Download a public corpus, and print its paths.
+
+    With no name, lists the corpora, and those already in your nltk_data.
+    """
+    if name is None:
+        return emit(aligned(catalogue.listing()))
+    download = catalogue.CATALOGUE[name]
+    note(f"{download.title}, by {download.credit}. Licence: {download.licence}.")
+    with showing_progress():
+        paths = catalogue.fetch(name)
+    return emit(f"{path}\n" for path in paths)
