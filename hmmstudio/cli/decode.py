@@ -22,6 +22,7 @@ _TAGS_PER_WORD = 6
 @click.option("--logs", is_flag=True, help="Show natural logarithms.")
 @click.option("--best", type=click.IntRange(1, 1000), default=1, metavar="K", help="List the K best paths.")
 @click.option("--tokenised", "--tokenized", is_flag=True, help="Split the sentence at spaces only.")
+@click.option("--no-pruning", is_flag=True, help="Keep every possible tag in the lattice.")
 @out.json_flag
 @out.exact_flag
 @out.output_option(
@@ -34,6 +35,7 @@ def command(
     logs: bool,
     best: int,
     tokenised: bool,
+    no_pruning: bool,
     as_json: bool,
     exact: bool,
     output: str | None,
@@ -46,7 +48,7 @@ def command(
         output is None or extension(output) not in (*out.TABLE_FORMATS, *out.FIGURE_FORMATS)
     )
     out.check_extension(None if wants_json else output, "-o")
-    model = load_model(model_path)
+    model = load_model(model_path).unpruned() if no_pruning else load_model(model_path)
     if not sentence and not model.origin.sentences:
         raise click.MissingParameter(param_type="argument", param_hint="SENTENCE")
     decoding = model.decode(

@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
@@ -99,7 +99,7 @@ def reads_corpora(command: Command) -> Command:
     return wrapped
 
 
-def option_flags(classes: Iterable[type[Options]], skip: Sequence[str] = ()) -> Callable[[Command], Command]:
+def option_flags(classes: Sequence[type[Options]], skip: Sequence[str] = ()) -> Callable[[Command], Command]:
     """A flag for each field of these options classes. Those that are not given arrive as None."""
     described = {
         name: (default, spec)
@@ -109,6 +109,10 @@ def option_flags(classes: Iterable[type[Options]], skip: Sequence[str] = ()) -> 
     }
 
     def decorate(command: Command) -> Command:
+        if presets := [name for each in classes for name in each.presets]:
+            command = click.option(
+                "--preset", type=click.Choice(presets, False), help="A named set of the options."
+            )(command)
         for name, (default, spec) in reversed(described.items()):
             flag, shown = name.replace("_", "-"), str(default).lower()
             settings: dict[str, Any] = {
@@ -116,10 +120,15 @@ def option_flags(classes: Iterable[type[Options]], skip: Sequence[str] = ()) -> 
             }
             if isinstance(default, bool):
                 flag, settings, shown = f"{flag}/--no-{flag}", {}, "on" if default else "off"
+            elif isinstance(default, tuple) and not spec.choices:
+                flag, shown = flag.removesuffix("s"), "none; repeatable"
+                settings = {"metavar": "C", "multiple": True, "callback": lambda _, __, given: given or None}
             elif isinstance(default, tuple):
                 settings = {
                     "metavar": "A,B,…",
-                    "callback": lambda _, __, text: text and tuple(text.split(",")),
+                    "callback": lambda _, __, text: (
+                        None if text is None else tuple(filter(None, text.split(",")))
+                    ),
                 }
                 shown = ",".join(default)
             command = click.option(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -18,7 +19,7 @@ from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
 )
 @flags.seed_option
 @flags.held_out_option("Keep this share of the sentences out of training, for `evaluate --held-out`.")
-@flags.option_flags((kind.options for kind in KINDS.values()), skip=["seed"])
+@flags.option_flags([kind.options for kind in KINDS.values()], skip=["seed"])
 @flags.reads_corpora
 def command(
     corpora: tuple[str, ...],
@@ -32,7 +33,8 @@ def command(
     """Train a tagger on a tagged corpus."""
     options = flags.chosen_options(KINDS[kind].options, values, kind)
     with showing_progress():
-        corpus = reader.read(corpora)
+        reading = replace(reader.options, feature_columns=options.get("feature_columns", ()))
+        corpus = replace(reader, options=reading).read(corpora)
         model = train(split(corpus, held_out, seed).train if held_out else corpus, kind, seed, **options)
         save_model(model, output)
     sizes = [

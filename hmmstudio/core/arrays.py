@@ -169,6 +169,10 @@ class SparseRows:
             return self.dense().sum(axis=1)
         return sums_by(self.rows, self.values, len(self))
 
+    def row_maxima(self) -> Floats:
+        """Of what is stored; 0 for an empty row."""
+        return np.maximum.reduceat(np.append(self.values, 0), self.starts[:-1]) * (np.diff(self.starts) > 0)
+
     def column_sums(self) -> Floats:
         if self.is_full:
             return np.einsum("ij->j", self.dense())

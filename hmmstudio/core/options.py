@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from hmmstudio.core.errors import StudioError
 
@@ -26,11 +26,13 @@ def option(default: Value, label: str, help: str, **details: Any) -> Value:
 
 @dataclass(frozen=True)
 class Options:
+    presets: ClassVar[dict[str, dict[str, Any]]] = {}
+
     def __post_init__(self) -> None:
         for name, default, spec in self.described():
             if expected := _unmet(getattr(self, name), default, spec):
                 raise StudioError(f"{name} must be {expected}, not {getattr(self, name)!r}")
-            object.__setattr__(self, name, type(default)(getattr(self, name)))
+            object.__setattr__(self, name, _as_type_of(default, getattr(self, name)))
 
     @classmethod
     def described(cls) -> list[tuple[str, Any, Option]]:
@@ -39,11 +41,20 @@ class Options:
     @classmethod
     def from_given(cls, given: dict[str, Any], owner: str) -> Self:
         """An option that matters only with another implies it: giving k alone means add-k."""
+        given = dict(given)
+        if cls.presets and (preset := given.pop("preset", None)) is not None:
+            if preset not in cls.presets:
+                raise StudioError(f"preset must be one of {', '.join(cls.presets)}, not {preset!r}")
+            given = cls.presets[preset] | given
         specs = {name: spec for name, _, spec in cls.described()}
         if strange := [name for name in given if name not in specs]:
             raise StudioError(f"{owner} has no option {strange[0]!r}; it has: {', '.join(specs) or 'none'}")
         implied = dict(needed for name in given if (needed := specs[name].only_when))
         return cls(**{**implied, **given})
+
+
+def _as_type_of(default: Any, value: Any) -> Any:
+    return tuple(map(str, value)) if isinstance(default, tuple) else type(default)(value)
 
 
 def _unmet(value: Any, default: object, spec: Option) -> str | None:
@@ -52,8 +63,10 @@ def _unmet(value: Any, default: object, spec: Option) -> str | None:
     if isinstance(default, str):
         return None if value in spec.choices else f"one of {', '.join(spec.choices)}"
     if isinstance(default, tuple):
-        fits = isinstance(value, tuple | list) and all(each in spec.choices for each in value)
-        return None if fits else f"a list drawn from {', '.join(spec.choices)}"
+        fits = isinstance(value, tuple | list) and all(
+            each in spec.choices or not spec.choices for each in value
+        )
+        return None if fits else f"a list drawn from {', '.join(spec.choices) or 'the columns'}"
     kind, noun = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
     fits = isinstance(value, kind) and math.isfinite(value) and spec.low <= float(value) <= spec.high
     return None if fits else f"{noun} from {spec.low:g} to {spec.high:,.0f}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,14 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, log
 
 Cell = str | float | int | None
 START, END, UNKNOWN = "(start)", "(end)", "(unknown word)"
+
+
+class Groups(NamedTuple):
+    """A way to show only some of a long table's rows."""
+
+    title: str
+    labels: Sequence[str]
+    of_row: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +34,7 @@ class Table:
     row_totals: Floats | None = None
     column_totals: Floats | None = None
     by_column: bool = False  # whether the columns, not the rows, are the distributions
+    groups: Groups | None = None
 
     @classmethod
     def of(
@@ -104,6 +113,7 @@ class Table:
         order = np.argsort(taken.rows.astype(np.int64) * len(columns) + place[taken.columns], kind="stable")
         return replace(
             self,
+            groups=None,
             row_labels=[self.row_labels[n] for n in rows.tolist()],
             column_labels=[self.column_labels[n] for n in columns.tolist()],
             values=SparseRows(taken.starts, place[taken.columns][order], taken.values[order], len(columns)),

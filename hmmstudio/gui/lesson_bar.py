@@ -27,6 +27,7 @@ _PLAIN_DECODE = {
     "by_column": False,
     "view": "viterbi",
     "rival": None,
+    "prune": True,
 }
 
 

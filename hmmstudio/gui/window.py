@@ -117,7 +117,7 @@ class Window(QMainWindow):
 
     def _show_choices(self) -> None:
         workspace = self.workspace
-        corpora = {each: each.title for each in workspace.datasets} or {None: "none"}
+        corpora: dict[object, str] = {each: each.title for each in workspace.datasets} or {None: "none"}
         self.corpora.set_choices({**corpora, "get": "Get a corpus…"}, workspace.dataset)
         self.models.set_choices(
             {each: each.name for each in workspace.entries} or {None: "none"}, workspace.entry

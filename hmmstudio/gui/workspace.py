@@ -48,6 +48,7 @@ class Workspace(QObject):
     troubled = Signal(object, object)  # a message, and the (paths, options) that could not be read, if any
     announced = Signal(str)
     opened = Signal(object)
+    passed = Signal(object)  # from the training thread: the passes so far
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -207,7 +208,15 @@ class Workspace(QObject):
             self.modified.emit()
             self.announced.emit(f"Trained {entry.name} in {entry.seconds:.2g} s.")
 
-        self.work("train", "Training", lambda: Entry.trained(dataset, kind, **options), done)
+        self.work(
+            "train",
+            "Training",
+            lambda: Entry.trained(dataset, kind, on_pass=self.passed.emit, **options),
+            done,
+        )
+        if "passes" in options:
+            self.passed.emit(())
+            self.view_wanted.emit("learn", {})
 
     def add(self, entry: Entry) -> None:
         names, plain = {each.name for each in self.entries}, entry.name
@@ -301,7 +310,9 @@ class Workspace(QObject):
 
     def follow(self, link: Link) -> None:
         if isinstance(link, ShowSentences):
-            self.go_to("corpus", page="sentences", part="model", search=link.pattern, match_case=True)
+            self.go_to(
+                "corpus", page="sentences", part="model", search=link.pattern, match_case=link.match_case
+            )
         elif isinstance(link, ShowEntry):
             self.go_to("model", table=link.table, entry=[link.row, link.column], search="")
         else:

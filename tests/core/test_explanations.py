@@ -63,6 +63,8 @@ def test_every_cell_of_random_models_recomputes():
 @pytest.mark.parametrize("kind, options", [
     *((kind, {}) for kind in KINDS),
     ("bigram-hmm", {"smoothing": "none", "end_state": False}),
+    ("trigram-hmm", {"preset": "tnt"}),
+    ("memm", {"candidates": 3}),
     ("bigram-hmm", {"k": 0.5, "guess_unknown": False}),
 ])  # fmt: skip
 def test_every_factor_of_a_trained_model_leads_to_its_counts(sample, kind, options):

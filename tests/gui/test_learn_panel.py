@@ -90,3 +90,43 @@ def test_the_history_and_the_animation_export(user, tmp_path):
     )
     with Image.open(tmp_path / "a.gif") as animation:
         assert animation.n_frames == 13
+
+
+def test_a_crf_trains_live_and_is_explained_beside_another_model(user):
+    user.click(user.window.train_button)
+    dialog, heard = user.dialog, []
+    dialog.kind.set_value("crf")
+    user.press(dialog.forms["crf"].fields["features"].boxes["word-pairs"], Qt.Key.Key_Space)
+    user.workspace.passed.connect(heard.append)
+    user.click(dialog.confirm)
+    loss, accuracy = (chart.lines[0].y for chart in user.stage.learn.curves.charts.charts)
+    assert (
+        [len(passes) for passes in heard[-8:]] == list(range(1, 9))
+        and loss[-1] < loss[0]
+        and accuracy[-1] > 90
+    )
+    assert not any(name == "lower case −1, lower case" for name in user.workspace.model.index.slot_names)
+    tables = user.show("model")
+    user.click(tables.tabs.buttons["feature-weights"])
+    user.type(tables.tables.search, "book")
+    assert tables.tables.matrix.table.row_labels[tables.tables.matrix.matrix.rows[0]].startswith("book")
+    decode = user.show("decode")
+    decode.compare_with(user.workspace.entries[0])
+    user.wait()
+    assert decode.second.result.decoding.model.kind == "bigram-hmm"
+    user.follow("exp features(VERB, book)")
+    assert "For VERB (+) and for NOUN (−)" in user.explained
+
+
+def test_a_trigram_model_shows_a_for_a_chosen_tag_and_its_pruning_can_be_turned_off(user):
+    user.workspace.train("trigram-hmm", {})
+    user.wait()
+    decode = user.stage.decode
+    user.type(decode.sentence, "glorping")
+    pruned = decode.lattice.result.scene.pruned[0]
+    user.choose(decode.options, "Prune")
+    assert len(decode.lattice.result.decoding.trellis.candidates(0)) > len(user.workspace.model.tags) - pruned
+    tables = user.show("model").tables
+    tables.group.chosen.emit("DET")
+    user.wait()
+    assert {tables.matrix.table.row_labels[row].split()[0] for row in tables.matrix.matrix.rows} == {"DET"}

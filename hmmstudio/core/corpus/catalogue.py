@@ -118,7 +118,7 @@ def fetch(name: str) -> list[str]:
 
 def in_nltk_data() -> list[Path]:
     named = [Path(each) for each in os.environ.get("NLTK_DATA", "").split(os.pathsep) if each]
-    homes = [
+    homes: list[Path | str | None] = [
         Path.home(),
         sys.prefix,
         f"{sys.prefix}/share",

@@ -163,7 +163,7 @@ class Run:
         return (
             dataset is not None
             and self.held_out is dataset.split.held_out
-            and bool(model is None or model.origin.corpus)
+            and bool(model is None or (model.origin.corpus and model.generative))
         )
 
     def advance(self) -> int:

@@ -7,16 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
+from hmmstudio.core.errors import StudioError
 from hmmstudio.core.lattice.inference import zero_counts
 from hmmstudio.core.lattice.lattice import Lattice
 
 VIEWS = ("viterbi", "forward", "backward", "posterior")
+MAX_STEPS = 2e9
 _TIE = 1e-12
 
 
 def ties_with(scores: Floats, best: float) -> np.ndarray:
     """Equal but for the rounding of sums taken in another order."""
     return scores >= best - _TIE * max(1.0, abs(best))
+
+
+def _second_order_steps(sizes: Ints) -> float:
+    return float((sizes * np.roll(sizes, 1) * np.roll(sizes, 2)).sum())
 
 
 class Factors(NamedTuple):
@@ -34,6 +40,10 @@ class Trellis:
         assert len(lattice) == 1
         self.lattice, self._kernels = lattice, recurrences
         self._slots = recurrences.slots_of(lattice.packed, 0)
+        if self.is_second_order and (steps := _second_order_steps(self._slots[1][:-1])) > MAX_STEPS:
+            raise StudioError(
+                f"Without pruning, this sentence needs {steps:.0e} steps, and the limit is {MAX_STEPS:.0e}."
+            )
         self._viterbi = recurrences.viterbi(lattice.packed, self._slots)
         path = np.empty(len(self), np.int32)
         self.best_score = float(recurrences.backtrace(lattice.packed, self._slots, self._viterbi, path))

@@ -34,7 +34,7 @@ _VECTOR = _VectorType()
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = signature.args[0]
-    assert array.dtype == types.float64 and array.layout == "C"
+    assert isinstance(array.dtype, types.Float) and array.layout == "C"
     return builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
 
 
@@ -46,9 +46,13 @@ def _spread(builder: Any, value: Any) -> Any:
 
 @intrinsic
 def load(_typing: Any, array: Any, offset: Any) -> Any:
+    """The one operation that also takes a float32 array."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, signature, arguments)
-        return builder.load(builder.bitcast(address, _LLVM_TYPE.as_pointer()), align=8)
+        stored = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
+        vector = builder.load(builder.bitcast(address, stored.as_pointer()), align=4)
+        return vector if stored == _LLVM_TYPE else builder.fpext(vector, _LLVM_TYPE)
 
     return _VECTOR(array, types.intp), generate
 

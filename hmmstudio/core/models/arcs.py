@@ -11,6 +11,7 @@ from hmmstudio.core.arrays import Floats, SparseRows, freeze_fields, log
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.explanation import EXPECTED, GIVEN, Explanation, ShowEntry, Term, Working
+from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.tagger import Tagger, require
 from hmmstudio.core.models.transitions import is_non_negative
 from hmmstudio.core.table import Table
@@ -21,6 +22,9 @@ class ArcHmm(Tagger):
     """A word's tag is the state that its arc leads to."""
 
     kind: ClassVar[str] = "arc-hmm"
+    structure = Structure(
+        "P(tags, words) = Π P(word, tag | previous tag)", (("tag", -1),), (("tag", -1), ("tag", 0))
+    )
     generative: ClassVar[bool] = True
 
     arcs: Floats  # (symbol, state, next state)

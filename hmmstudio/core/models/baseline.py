@@ -11,6 +11,7 @@ from hmmstudio.core.arrays import Floats, SparseRows, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working
+from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.tagger import Tagger, require
 from hmmstudio.core.table import UNKNOWN, Table
 
@@ -18,6 +19,7 @@ from hmmstudio.core.table import UNKNOWN, Table
 @dataclass(frozen=True, eq=False, repr=False)
 class Baseline(Tagger):
     kind: ClassVar[str] = "baseline"
+    structure = Structure("P(tag | word)", (("word", 0),))
 
     counts: SparseRows  # words by tags
 

@@ -14,9 +14,10 @@ EXPECTED = "These are expected counts: each possible tagging is counted in propo
 
 @dataclass(frozen=True)
 class ShowSentences:
-    """The training sentences that match a search pattern exactly."""
+    """The training sentences that match a search pattern."""
 
     pattern: str
+    match_case: bool = True
 
     @classmethod
     def of(
@@ -58,8 +59,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Working:
-    """`operation` on the terms gives `result`: product, sum, max, or ratio (the last term divides the product
-    of the others). A list has no result."""
+    """`operation` on the terms gives `result`: product, sum, max, exp (of the sum), or ratio (the last term
+    divides the product of the others). A list has no result."""
 
     operation: str
     terms: tuple[Term, ...]

@@ -19,6 +19,7 @@ from hmmstudio.core.models.hmm_explanations import (
     explain_transition,
     transition_term,
 )
+from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.suffixes import SuffixGuesser
 from hmmstudio.core.models.tagger import Tagger, require
 from hmmstudio.core.models.transitions import Transitions
@@ -28,6 +29,9 @@ from hmmstudio.core.table import Table
 @dataclass(frozen=True, eq=False, repr=False)
 class Hmm(Tagger):
     kind: ClassVar[str] = "bigram-hmm"
+    structure = Structure(
+        "P(tags, words) = Π P(tag | previous tag) × P(word | tag)", (("tag", -1),), (("tag", 0),)
+    )
     generative: ClassVar[bool] = True
 
     transitions: Transitions

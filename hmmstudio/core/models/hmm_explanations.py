@@ -27,6 +27,7 @@ _TRANSITION_FORMULAS = {
     "none": "C(previous, tag) / C(previous)",
     "add-k": "(C(previous, tag) + k) / (C(previous) + k × outcomes)",
     "pseudo-counts": "(C(previous, tag) + k) / (C(previous) + k × outcomes)",
+    "deleted": "(λ₂ × C(previous, tag) / C(previous) + λ₁ × P(tag)) / (λ₁ + λ₂)",
     "interpolation": "(C(previous, tag) + n × P(tag)) / (C(previous) + n)",
 }
 _EMISSION_FORMULAS = {
@@ -75,7 +76,12 @@ def explain_transition(model: "Hmm", previous: int, tag: int) -> Explanation:
     notes = [EXPECTED] * _is_expected(model)
     if table.added is not None:
         names = (f"n × P({after})", f"n: different tags seen after {before}")
-        names = names if table.smoothing == "interpolation" else ("k", "k × outcomes")
+        others = (
+            (f"C({before}) × λ₁ / λ₂ × P({after})", f"C({before}) × λ₁ / λ₂")
+            if table.smoothing == "deleted"
+            else ("k", "k × outcomes")
+        )
+        names = names if table.smoothing == "interpolation" else others
         parts.append(Term(names[0], table.added[previous, tag]))
         wholes.append(Term(names[1], table.added[previous].sum()))
     if table.smoothing == "interpolation":
@@ -140,7 +146,7 @@ def _explain_reserve(model: "Hmm", word: str | None, tag: int) -> Explanation:
     return Explanation(result, "", smoothed_ratio(result, [kept], _denominator(model, tag)), (note,))
 
 
-def _explain_guess(model: "Hmm", word: str, tag: int) -> Explanation:
+def suffix_workings(model: "Hmm", word: str, tag: int) -> tuple[Working, ...]:
     name, guesser = model.tags[tag], model.guesser
     votes = (
         Term(f"rare words tagged {name}", guesser.rare_counts[tag]),
@@ -158,6 +164,13 @@ def _explain_guess(model: "Hmm", word: str, tag: int) -> Explanation:
         )
         guess = Term(f"share of {name}", level.guess[0, tag])
         workings.append(Working("ratio", (part, whole), guess, _level_title(word, level.depth)))
+    return tuple(workings)
+
+
+def _explain_guess(model: "Hmm", word: str, tag: int) -> Explanation:
+    name, workings = model.tags[tag], suffix_workings(model, word, tag)
+    guess = workings[-1].result
+    assert guess is not None
     result = Term.probability(f"guess({word} | {name})", model.unknown_scores([word])[0, tag])
     note = (
         f"{quoted(word)} is not in the training text. It counts as seen once, shared among the tags as its "

@@ -66,6 +66,12 @@ class Scene:
     links: list[list[Link]]  # into each column
     rows: list[int] | None  # one shared row per tag, if there are few enough; otherwise columns are packed
 
+    @property
+    def pruned(self) -> list[int]:
+        """Per position, how many tags a pruning model left out or never considered."""
+        model, trellis = self.decoding.model, self.decoding.trellis
+        return [(len(model.tags) - len(trellis.candidates(t))) * model.is_pruned for t in range(len(trellis))]
+
     @classmethod
     def of(
         cls,

@@ -20,6 +20,7 @@ from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.decoding import Decoding
 from hmmstudio.core.models.explanation import Explanation, Term
+from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.notation import plural
 from hmmstudio.core.table import Table
 
@@ -90,6 +91,7 @@ def require(condition: object, what: str) -> None:
 @dataclass(frozen=True, eq=False, repr=False)
 class Tagger(ABC):
     kind: ClassVar[str]
+    structure: ClassVar[Structure]
     generative: ClassVar[bool] = False
 
     tags: tuple[str, ...]
@@ -128,6 +130,14 @@ class Tagger(ABC):
     def input_columns(self) -> tuple[str, ...]:
         """The columns, besides the words, that the model reads where the text has them."""
         return ()
+
+    @property
+    def is_pruned(self) -> bool:
+        """Whether the lattice leaves out unlikely tags that are not impossible."""
+        return False
+
+    def unpruned(self) -> "Tagger":
+        return self
 
     @property
     def batch_tokens(self) -> int:
@@ -171,11 +181,16 @@ class Tagger(ABC):
         text = words if isinstance(words, Corpus) else Corpus.from_sentences([words])
         if len(text) != 1 or not text.tokens:
             raise StudioError("The sentence is empty: there is nothing to decode.")
-        lattice, pinned = self.lattice(text), {}
+        pinned = {}
         for position, tag in (pins or {}).items():
             if tag not in self.tag_index or not 0 <= position < text.tokens:
                 raise StudioError(
                     f"Word {position + 1} cannot be pinned to {tag!r}: there is no such word or tag."
                 )
             pinned[position] = self.tag_index[tag]
+        lattice = self.lattice(text)
+        if self.is_pruned and any(
+            tag not in lattice.nodes.row(lattice.rows[t])[0] for t, tag in pinned.items()
+        ):
+            return self.unpruned().decode(text, pins)
         return Decoding(self, text, Trellis(lattice.pinned(pinned) if pinned else lattice), pinned)

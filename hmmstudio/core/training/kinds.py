@@ -1,6 +1,7 @@
 """The kinds of model that can be trained. A new one is a module and a line in `KINDS`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from hmmstudio.core import progress
@@ -9,9 +10,13 @@ from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.baseline import Baseline
 from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.log_linear import Crf, MaxEnt, Memm
 from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.trigram import TrigramHmm
 from hmmstudio.core.options import Options
 from hmmstudio.core.training.counting import BigramOptions, train_baseline, train_bigram
+from hmmstudio.core.training.log_linear import FeatureOptions, train_log_linear
+from hmmstudio.core.training.trigram import TrigramOptions, train_trigram
 
 
 class Kind(NamedTuple):
@@ -32,6 +37,34 @@ KINDS = {
             "The textbook tagger: tables A and B, from counts.",
             BigramOptions,
             train_bigram,
+        ),
+        Kind(
+            TrigramHmm,
+            "Trigram HMM",
+            "Two tags of context and a learned spelling model: the most accurate HMM.",
+            TrigramOptions,
+            train_trigram,
+        ),
+        Kind(
+            MaxEnt,
+            "MaxEnt",
+            "Classifies each word by itself, from features of the words.",
+            FeatureOptions,
+            partial(train_log_linear, MaxEnt),
+        ),
+        Kind(
+            Memm,
+            "MEMM",
+            "MaxEnt that also sees the previous tag. Each step is normalised.",
+            FeatureOptions,
+            partial(train_log_linear, Memm),
+        ),
+        Kind(
+            Crf,
+            "CRF",
+            "The same features, with whole paths normalised. Usually the most accurate.",
+            FeatureOptions,
+            partial(train_log_linear, Crf),
         ),
     )
 }

@@ -88,7 +88,7 @@ def _informed(text: Corpus, tags: Column, cells: SparseRows, options: EmOptions)
     for _ in range(_TRIAL_ITERATIONS):
         model = cast(Hmm, learner.update(model).model)
     counts = model.emissions.weights.values
-    shares = (counts / np.maximum.reduceat(counts, cells.starts[:-1])[cells.rows]) ** _SHARPNESS + LEAST_SHARE
+    shares = (counts / model.emissions.weights.row_maxima()[cells.rows]) ** _SHARPNESS + LEAST_SHARE
     shares *= (text.words.counts / np.bincount(cells.rows, shares))[cells.rows]
     assert model.transitions.counts is not None
     return _model(

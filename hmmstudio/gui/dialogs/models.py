@@ -5,11 +5,14 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.models.editing import new_model
 from hmmstudio.core.notation import plural
+from hmmstudio.core.options import Options
 from hmmstudio.core.storage.shelf import Entry
 from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS
+from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, label
-from hmmstudio.gui.widgets.layouts import column
+from hmmstudio.gui.widgets.layouts import card, column
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form
+from hmmstudio.gui.widgets.structure_figure import StructureFigure
 from hmmstudio.gui.workspace import Workspace
 
 
@@ -19,29 +22,43 @@ class TrainDialog(Dialog):
         self._workspace, model, dataset = workspace, workspace.model, workspace.dataset
         self.kind = Choice("Kind of model", {name: kind.title for name, kind in KINDS.items()})
         self.kind.set_value(model.kind if model and model.kind in KINDS else DEFAULT_KIND)
-        self._summary, self.forms = label(role="muted", wrap=True), dict[str, OptionsForm]()
-        for name, kind in KINDS.items():
-            last = workspace.entry and workspace.entry.seconds is not None and model and model.kind == name
-            self.forms[name] = OptionsForm(kind.options(**(model.origin.options if last and model else {})))
-        self.kind.currentIndexChanged.connect(self._show_kind)
-        text = dataset and dataset.split.train
-        on = (
-            f"On {plural(len(text), 'sentence')} of {dataset.title}; {len(dataset.split.held_out):,} are held out."
-            if dataset and text
-            else ""
+        self._summary, self._structure = (
+            label(role="muted", wrap=True),
+            Canvas("What it conditions on", scales=(0.6, 1.0)),
         )
-        forms = column(*self.forms.values())
-        self.fill(
+        self._structure.setFixedHeight(8 * self.fontMetrics().height())
+        columns = (
+            tuple(name for name in dataset.corpus.columns if name != dataset.corpus.tag_column)
+            if dataset
+            else ()
+        )
+        self.forms = {name: OptionsForm(self._last_options(name), open_choices=columns) for name in KINDS}
+        self.kind.currentIndexChanged.connect(self._show_kind)
+        on = ""
+        if dataset is not None:
+            on = f"On {plural(len(dataset.split.train), 'sentence')} of {dataset.title}; "
+            on += f"{len(dataset.split.held_out):,} are held out."
+        parts = (
             form(("Model", self.kind)),
             self._summary,
-            forms,
-            label(on, "muted", wrap=True),
-            accept=self._train,
+            card(self._structure),
+            column(*self.forms.values(), spacing=0),
         )
+        self.setMinimumWidth(30 * self.fontMetrics().height())
+        self.fill(*parts, label(on, "muted", wrap=True), accept=self._train)
         self._show_kind()
+
+    def _last_options(self, kind: str) -> Options:
+        trained = [
+            each.model
+            for each in self._workspace.entries
+            if each.seconds is not None and each.model.kind == kind
+        ]
+        return KINDS[kind].options(**(trained[-1].origin.options if trained else {}))
 
     def _show_kind(self) -> None:
         self._summary.setText(KINDS[self.kind.value].summary)
+        self._structure.show_figure(StructureFigure(KINDS[self.kind.value].model.structure))
         for name, each in self.forms.items():
             each.setVisible(name == self.kind.value)
         self.shrink_to_fit()

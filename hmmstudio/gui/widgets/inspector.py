@@ -10,7 +10,7 @@ from hmmstudio.gui import theme
 from hmmstudio.gui.widgets.controls import with_role
 from hmmstudio.gui.widgets.drawing import isolated
 
-_SIGNS = {"product": "×", "sum": "+", "ratio": "×"}
+_SIGNS = {"product": "×", "sum": "+", "exp": "+", "ratio": "×"}
 _SIGNS_IN_LOGS = {"product": "+", "sum": "⊕", "ratio": "+"}
 HINT = "Click any number to see how it was worked out, and follow it back to the corpus."
 
@@ -87,7 +87,9 @@ class Inspector(QTextBrowser):
             for sign, term in zip(signs, working.terms, strict=True)
         ]
         if working.result is not None:
-            name = "the largest" if working.operation == "max" else working.result.label
+            name = {"max": "the largest", "exp": "exp of the sum"}.get(
+                working.operation, working.result.label
+            )
             rows.append(
                 self._row(
                     "=", Term(name, working.result.value, None, working.result.is_log, True), ruled=True

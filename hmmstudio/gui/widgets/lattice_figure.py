@@ -57,6 +57,7 @@ class LatticeFigure(Figure):
         self._places = [
             {tag: n for n, tag in enumerate(scene.rows or column)} for column in scene.columns[:-1]
         ]
+        self._pruned = scene.pruned
         self._depth = max(*map(len, self._places), 1)
         self.fit(None)
 
@@ -78,7 +79,7 @@ class LatticeFigure(Figure):
         )
         self._left = 2 * _PAD + tag_width + 1.2 * em if self._on_grid else _PAD
         self._top = (6.0 if self._for_export else 4.2) * em
-        self._bottom = (1.6 + 1.5 * bool(self.others)) * em
+        self._bottom = (1.6 + any(self._pruned) + 1.5 * bool(self.others)) * em
         widths = np.array(
             [
                 min(max(self._node.width() + 2.3 * em, self._word.width(word) + em), 14 * em)
@@ -304,12 +305,13 @@ class LatticeFigure(Figure):
             (self._bold if len(remarks) < 2 else self._small).draw(
                 painter, QRectF(left, top + 2.2 * em, width, 1.3 * em), " · ".join(remarks), theme.accent
             )
-            if hidden := self.scene.hidden[t]:
+            counts = (self.scene.hidden[t], "hidden"), (self._pruned[t], "ruled out")
+            for line, text in enumerate(f"{count:,} {what}" for count, what in counts if count):
                 below = self._top + (self._depth if self._on_grid else len(self._places[t])) * self._pitch
                 self._small.draw(
                     painter,
-                    QRectF(left, below - 0.1 * em, width, 1.3 * em),
-                    f"{hidden:,} hidden",
+                    QRectF(left, below + (line - 0.1) * em, width, 1.3 * em),
+                    text,
                     theme.muted,
                 )
         if decoding.path is not None and self.progress.traced_to == 0 and are_span_tags(self.tags):

@@ -77,7 +77,7 @@ class MatrixFigure(Figure):
 
     def fit(self, room: QSizeF | None) -> None:
         table, em = self.table, self._text.size
-        row_width = self._widest(table.row_labels, self.rows, 10 * em)
+        row_width = self._widest(table.row_labels, self.rows, (22 if table.unit == "weight" else 10) * em)
         # On screen, a few long labels far to the right should not turn every header upright.
         scrolling = room is not None and self.magnification is None and not self.style.compact
         column_width = self._widest(table.column_labels, self.columns[: 60 if scrolling else None], 7 * em)

@@ -49,8 +49,8 @@ class MatrixView(Canvas):
         )
         if not same:
             self._sorted_by, self._magnification = None, None
-        if self._sorted_by is None:
-            self._order = self._natural
+        if self._sorted_by is None or len(self._order[0]) != len(self._natural[0]):
+            self._order, self._sorted_by = self._natural, None
         self._rebuild(keep_place=same)
         if same and before and self.matrix:
             self.matrix.selected = before.selected
@@ -83,8 +83,10 @@ class MatrixView(Canvas):
                 return super().show_message(
                     f"No {table.row_title} or {table.column_title} matches the search."
                 )
-            if len(terms) == 1 and table.row_title != "word" and len(hits[0]):
+            if len(terms) == 1 and table.row_title not in ("word", "feature") and len(hits[0]):
                 hits[1] = hits[1][:0]  # one tag in a table of tags: its whole row
+            if len(self._natural[0]) < table.shape[0]:
+                hits[0] = hits[0][np.isin(hits[0], self._natural[0])]
             rows, columns = (
                 found if len(found) else order for found, order in zip(hits, self._order, strict=True)
             )

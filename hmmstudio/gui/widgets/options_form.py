@@ -41,28 +41,46 @@ class _Ticks(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         for n, box in enumerate(self.boxes.values()):
-            grid.addWidget(box, *divmod(n, 2))
+            grid.addWidget(box, *divmod(n, 3))
 
 
 class OptionsForm(QWidget):
-    def __init__(self, options: Options, skip: Collection[str] = ()) -> None:
+    def __init__(
+        self, options: Options, skip: Collection[str] = (), open_choices: tuple[str, ...] = ()
+    ) -> None:
+        """`open_choices` are offered for a list that has no fixed ones: the corpus's other columns."""
         super().__init__()
+        self._open_choices = open_choices
         self._options, self.fields = options, dict[str, QWidget]()
         self._specs = {name: spec for name, _, spec in options.described() if name not in skip}
         self._form = form()
         self.setLayout(self._form)
+        if options.presets:
+            self.preset = Choice("Preset", {None: "Default", **{name: name for name in options.presets}})
+            self.preset.chosen.connect(
+                lambda name: self._fill(type(options)(**options.presets.get(name, {})))
+            )
+            self._form.addRow("Preset", self.preset)
         for name, spec in self._specs.items():
             field = self.fields[name] = self._field(getattr(options, name), spec)
             field.setToolTip(tip(spec.help))
             field.setAccessibleName(spec.label)
             self._form.addRow("" if isinstance(field, QCheckBox) else spec.label, field)
+            self.show_field(name, not isinstance(field, _Ticks) or bool(field.boxes))
         self._show_what_matters()
+
+    def _fill(self, options: Options) -> None:
+        for name, field in self.fields.items():
+            if isinstance(field, QCheckBox):
+                field.setChecked(getattr(options, name))
+            elif isinstance(field, Choice):
+                field.set_value(getattr(options, name))
 
     def _field(self, value: Any, spec: Option) -> QWidget:
         if isinstance(value, bool):
             return check_box(spec.label, value)
         if isinstance(value, tuple):
-            return _Ticks(spec.choices, value)
+            return _Ticks(spec.choices or self._open_choices, value)
         if isinstance(value, str):
             choice = Choice(spec.label, {each: each for each in spec.choices})
             choice.set_value(value)

@@ -39,6 +39,7 @@ from hmmstudio.gui.workspace import Workspace
 _SWITCHES = {
     "by_column": "Step column by column",
     "show_all": "Show every candidate",
+    "prune": "Prune unlikely tags, where the model does",
     "tokenised": "Split at spaces only",
     "practice": "Practice: fill in the cells yourself",
 }
@@ -51,7 +52,7 @@ class DecodePanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "decode")
-        self.switches = dict.fromkeys([*_SWITCHES, "paths"], False)
+        self.switches = dict.fromkeys([*_SWITCHES, "paths"], False) | {"prune": True}
         self._known: Known | None = None
         self._drawn: str | None = None
         self._rival: Entry | None = None
@@ -178,6 +179,7 @@ class DecodePanel(Panel):
             self._known,
             switches["paths"] and not switches["practice"],
             self._drawn,
+            switches["prune"],
         )
         return self.compute(
             lambda: (decode(model, request), rival and decode(rival, replace(request, list_paths=False))),

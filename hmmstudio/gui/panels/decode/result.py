@@ -36,6 +36,7 @@ class Request:
     known: Known | None = None
     list_paths: bool = False
     drawn: str | None = None  # the listed path that is drawn beside the best
+    prune: bool = True
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Result:
 
 
 def decode(model: Tagger, request: Request) -> Result:
-    known = request.known
+    known, model = request.known, model if request.prune else model.unpruned()
     sentence = analysis.read_sentence(model, request.text, request.tokenised, known.words if known else None)
     if len(sentence.words) > MAX_WORDS:
         raise StudioError(

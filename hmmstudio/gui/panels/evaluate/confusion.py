@@ -159,4 +159,6 @@ class ConfusionPage(ScoredPage):
             partial(confusion.sheet, self._beta),
             partial(scores_figure, confusion, self._beta),
         )
-        return [*matrix_export("confusion matrix", self.matrix), scores]
+        sheets = self.scored.evaluation.sheets(self._beta) if self.scored else []
+        spans = [Exportable("span scores", lambda: sheets[1])] * (len(sheets) > 1)
+        return [*matrix_export("confusion matrix", self.matrix), scores, *spans]

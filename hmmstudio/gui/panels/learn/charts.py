@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmstudio.core.evaluation.run import Run
+from hmmstudio.core.storage.shelf import Passes
 from hmmstudio.core.table import Table
 from hmmstudio.gui.widgets.colour_scale import ColourScale
 from hmmstudio.gui.widgets.curves import Chart, Charts, Line
@@ -51,3 +52,13 @@ def steady_scale(run: Run, table: Table) -> ColourScale:
         else run.training.text.tokens / min(len(run.training.first.tags), _FEW)
     )
     return ColourScale(0, highest, "" if table.shape[0] <= _FEW else "√")
+
+
+def training_charts(passes: Passes) -> Charts:
+    """Of gradient training."""
+    x, (loss, accuracy) = np.arange(1.0, len(passes) + 1), np.array(passes).T
+    charts = [Chart("loss per token", [Line("loss", x, loss)])]
+    charts += [Chart("held-out accuracy %", [Line("accuracy", x, 100 * accuracy, 0)])] * bool(
+        accuracy.min() >= 0
+    )
+    return Charts("pass through the training text", charts, span=(1, max(len(passes), 2)))

@@ -77,8 +77,8 @@ class TablesPage(RunPage):
 
     def refresh(self) -> None:
         if (moment := self.moment) is None:
-            for view, text in zip(self.views, ("A will change here.", "B will change here."), strict=True):
-                view.show_message(text)
+            for view in self.views:
+                view.show_message("")
             return
         run, self._names = moment.run, list(moment.run.templates)
         self._cards[1].setVisible(len(self._names) > 1)

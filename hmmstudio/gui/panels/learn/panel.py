@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu
 from hmmstudio.core import notation
 from hmmstudio.core.evaluation.run import Run
 from hmmstudio.core.models.hmm import Hmm
-from hmmstudio.core.storage.shelf import Entry
+from hmmstudio.core.storage.shelf import Entry, Passes
+from hmmstudio.core.table import Sheet
 from hmmstudio.core.training.baum_welch import CANCELLED as RUN_CANCELLED
 from hmmstudio.core.training.diagnoses import perturbed
 from hmmstudio.core.training.em_options import EmOptions
@@ -17,7 +18,7 @@ from hmmstudio.gui import exporting
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.jobs import CANCELLED
 from hmmstudio.gui.panels.learn.animation import save_animation
-from hmmstudio.gui.panels.learn.charts import charts_of
+from hmmstudio.gui.panels.learn.charts import charts_of, training_charts
 from hmmstudio.gui.panels.learn.driver import Driver
 from hmmstudio.gui.panels.learn.pages import (
     Moment,
@@ -53,6 +54,7 @@ class LearnPanel(Panel):
         self._setup: Setup | None = None
         self._wanted_position: int | None = None
         self._cancelled = False
+        self._passes: Passes = ()
         self.driver, self.curves = Driver(self, workspace), Curves("Likelihood and accuracy")
         self.transport, self.speed = Transport("Iteration", _INTERVALS["steady"]), Choice("Speed", _SPEEDS)
         self.runs, self.status = Choice("Run"), label(wrap=True)
@@ -86,6 +88,7 @@ class LearnPanel(Panel):
     def _connect(self) -> None:
         self.driver.started.connect(self._started)
         self.driver.grew.connect(self._grew)
+        self.workspace.passed.connect(self._follow_training)
         self.driver.failed.connect(self._failed)
         self.transport.moved.connect(self.invalidate)
         self.transport.more_wanted.connect(self._more)
@@ -113,6 +116,26 @@ class LearnPanel(Panel):
             self._setup = None
             self.show_run(None)
         self.invalidate()
+
+    def _follow_training(self, passes: Passes) -> None:
+        if self.workspace.jobs.is_running("train"):
+            self._passes = passes
+            self.show_run(None)
+
+    @property
+    def passes(self) -> Passes:
+        """Of the gradient training that is under way, or else of the current model's."""
+        entry = self.workspace.entry
+        return self._passes if self.workspace.jobs.is_running("train") else entry.passes if entry else ()
+
+    def _show_passes(self, passes: Passes) -> None:
+        (loss, accuracy), name = passes[-1], self.workspace.entry.name if self.workspace.entry else ""
+        scores = f"loss {loss:.3g} per token" + f", held-out accuracy {notation.percent(accuracy)}" * (
+            accuracy >= 0
+        )
+        doing = "Training" if self.workspace.jobs.is_running("train") else name
+        self.status.setText(f"{doing}   ·   pass {len(passes)}: {scores}")
+        self.curves.show_charts(training_charts(passes))
 
     def start(self, setup: Setup, play: bool = True) -> None:
         self.show_run(None)
@@ -197,9 +220,13 @@ class LearnPanel(Panel):
         for page in self.pages.pages.values():
             assert isinstance(page, RunPage)
             page.show_moment(moment)
+        for each in (self.pages, self.pages.tabs):
+            each.setVisible(moment is not None)
         if moment is None:
             self.status.clear()
             self.transport.caption.setText("")
+            if self.passes:
+                return self._show_passes(self.passes)
             plan = f"Learn from: {TEXTS[self.setup.text].lower()}. Start from: {STARTS[self.setup.start].lower()}."
             return self.curves.show_message(
                 f"Press play to run Baum-Welch.\n{plan}\nNew run… has other starts."
@@ -352,8 +379,22 @@ class LearnPanel(Panel):
             self.transport.toggle()
 
     def exports(self) -> list[Exportable]:
-        if (run := self.run) is None or (charts := self.curves.charts) is None:
+        if (charts := self.curves.charts) is None:
             return []
+        if (run := self.run) is None:
+            sheet = Sheet(
+                "Training",
+                ("pass", "loss per token", "held-out accuracy"),
+                [(n, loss, None if right < 0 else right) for n, (loss, right) in enumerate(self.passes, 1)],
+            )
+            return [
+                Exportable(
+                    "training curve",
+                    lambda: sheet,
+                    lambda: ChartsFigure("Training", charts),
+                    on_window_thread=True,
+                )
+            ]
         return [
             Exportable("history", run.history, lambda: ChartsFigure(run.name, charts), on_window_thread=True),
             *self.pages.exports(),

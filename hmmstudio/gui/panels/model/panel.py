@@ -9,14 +9,19 @@ from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.core.storage.shelf import Entry
 from hmmstudio.gui.exporting import Exportable
-from hmmstudio.gui.panels.model.pictures import DiagramPage, SamplesPage
+from hmmstudio.gui.panels.model.pictures import DiagramPage, SamplesPage, StructurePage
 from hmmstudio.gui.panels.model.tables import TablesPage
 from hmmstudio.gui.panels.panel import Panel, State
 from hmmstudio.gui.widgets.controls import Segments, button, label
 from hmmstudio.gui.widgets.layouts import column, toolbar
 from hmmstudio.gui.workspace import Workspace
 
-_TITLES = {"transition": "Transitions A", "emission": "Emissions B", "arc": "Arcs"}
+_TITLES = {
+    "transition": "Transitions A",
+    "emission": "Emissions B",
+    "arc": "Arcs",
+    "bigram": "Bigram fallback",
+}
 
 
 class ModelPanel(Panel):
@@ -26,6 +31,7 @@ class ModelPanel(Panel):
         self.pictures: dict[str, Panel] = {
             "diagram": DiagramPage(workspace),
             "samples": SamplesPage(workspace),
+            "structure": StructurePage(workspace),
         }
         self._stack = QStackedWidget()
         for page in (self.tables, *self.pictures.values()):
@@ -56,7 +62,7 @@ class ModelPanel(Panel):
             if entry
             else ["transition"]
         )
-        names += list(self.pictures) if entry and can_edit(entry.model) else []
+        names += list(self.pictures) if entry and can_edit(entry.model) else ["structure"] * bool(entry)
         self.tabs.set_choices(
             {name: _TITLES.get(name) or name.replace("-", " ").capitalize() for name in names}, self._wanted
         )

@@ -15,6 +15,7 @@ from hmmstudio.gui.widgets.controls import Choice, button, label, named
 from hmmstudio.gui.widgets.diagram_figure import DiagramFigure
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
 from hmmstudio.gui.widgets.list_figures import SentencesFigure
+from hmmstudio.gui.widgets.structure_figure import StructureFigure
 from hmmstudio.gui.workspace import Workspace
 
 _SAMPLES = 30
@@ -72,6 +73,27 @@ class DiagramPage(Panel):
             if isinstance(figure, DiagramFigure)
             else []
         )
+
+
+class StructurePage(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "structure")
+        self.canvas = Canvas("What the model conditions on", scales=(0.6, 2.0))
+        hint = label(
+            "Arrows lead from what is given to what depends on it. Plain lines are scored together, in no order.",
+            "muted",
+            wrap=True,
+        )
+        shown = card(self.canvas)
+        self.setLayout(column(shown, hint, grow=shown))
+
+    def refresh(self) -> None:
+        if model := self.workspace.model:
+            self.canvas.show_figure(StructureFigure(model.structure))
+
+    def exports(self) -> list[Exportable]:
+        model = self.workspace.model
+        return [Exportable("structure", figure=lambda: StructureFigure(model.structure))] if model else []
 
 
 class SamplesPage(Panel):

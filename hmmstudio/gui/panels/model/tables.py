@@ -61,13 +61,17 @@ class TablesPage(Panel):
         self.form, self.sort = Segments("Numbers", _FORMS), Choice("Order", _SORTS)
         self.form.chosen.connect(lambda form: self.restore({"form": form}))
         self.sort.chosen.connect(self.invalidate)
+        self.group, self._wanted_group = Choice("Rows"), None
+        self.group.chosen.connect(lambda group: self.restore({"group": group}))
         self.matrix = MatrixView("Table")
         self.search = search_field("Find tags or words", lambda: self.matrix.narrow(self.search.text()))
         self.editor = Editor(workspace, self.matrix, self.notice, lambda: self.table_name)
         self.matrix.selected.connect(self._explain)
         workspace.base_changed.connect(self.invalidate)
         shown = card(self.matrix)
-        bar = toolbar(self.form, self.search, self.sort, self.matrix.zoom_buttons(), grow=self.search)
+        bar = toolbar(
+            self.form, self.search, self.group, self.sort, self.matrix.zoom_buttons(), grow=self.search
+        )
         self.setLayout(column(bar, self.editor, self.notice, shown, grow=shown))
 
     def clear(self, message: str) -> None:
@@ -96,6 +100,7 @@ class TablesPage(Panel):
 
     def _show(self, model: Tagger, table: Table, rows: Ints, columns: Ints) -> None:
         is_edit, self._shown = self._shown is not model and self.matrix.hasFocus(), model
+        rows = self._in_group(table, rows)
         self.matrix.show_table(table, MatrixStyle(check_sums=table.unit == "probability"), rows, columns)
         wanted, self._wanted_entry = self._wanted_entry, None
         if entry := _located(table, wanted):
@@ -103,16 +108,38 @@ class TablesPage(Panel):
         elif is_edit and self.matrix.matrix and (selected := self.matrix.matrix.selected):
             self.matrix.select(selected)
 
+    def _in_group(self, table: Table, rows: Ints) -> Ints:
+        self.group.setVisible((groups := table.groups) is not None)
+        self.sort.setVisible(groups is None)
+        if groups is None:
+            return rows
+        choices = {
+            groups.labels[n]: f"{groups.title}: {groups.labels[n]}" for n in np.unique(groups.of_row).tolist()
+        }
+        self.group.set_choices(
+            {None: f"Any {groups.title}", **choices}, None if self._wanted_entry else self._wanted_group
+        )
+        return (
+            rows
+            if self.group.value is None
+            else rows[groups.of_row[rows] == list(groups.labels).index(self.group.value)]
+        )
+
     def _explain(self, entry: Entry) -> None:
         if (model := self._shown) is not None and HEADER not in entry and model is self.workspace.model:
             self.workspace.explain(model.explain_entry(self.table_name, *entry))
 
     def state(self) -> dict[str, Any]:
-        return {"form": self._wanted_form, "search": self.search.text(), "sort": self.sort.value}
+        return {
+            "form": self._wanted_form,
+            "search": self.search.text(),
+            "sort": self.sort.value,
+            "group": self._wanted_group,
+        }
 
     def restore(self, state: State) -> None:
         state = {**self.state(), **state}
-        self._wanted_form = state["form"]
+        self._wanted_form, self._wanted_group = state["form"], state["group"]
         self._wanted_entry = state.get("entry")
         self.sort.set_value(state["sort"])
         self.search.setText(str(state["search"]))

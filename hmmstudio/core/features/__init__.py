@@ -1,0 +1,1 @@
+"""Feature templates, and the index that turns a text into feature ids."""

@@ -1,0 +1,91 @@
+"""A view says something about one token, such as its last three letters. A template joins views of nearby tokens."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from unicodedata import category
+
+Template = tuple[tuple[str, int], ...]  # each a view, and an offset from the token that is being tagged
+USUAL_TAGS = "usual tags"  # the one view that comes from the training corpus's tags
+COLUMN = "column "  # followed by its name
+_RUNS = re.compile(r"(.)\1+", re.DOTALL)
+
+
+class _Kinds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        kind = (
+            "X"
+            if letter.isupper()
+            else "d"
+            if letter.isdigit()
+            else "x"
+            if letter.isalpha() or category(letter)[0] == "M"
+            else letter
+        )
+        return self.setdefault(code, kind)
+
+
+_KINDS = _Kinds()
+
+
+def shape(word: str) -> str:
+    """Letter case, digits and punctuation, with runs shortened: "McCoy-2" is "XxXx-d"."""
+    if word.isalpha() and word.islower():
+        return "x"
+    return _shortened(word.translate(_KINDS)[:100], word.isupper() or word.isdigit())
+
+
+@lru_cache(maxsize=1 << 14)
+def _shortened(kinds: str, keep_pairs: bool) -> str:
+    return _RUNS.sub(r"\1\1" if keep_pairs else r"\1", kinds)[:8]
+
+
+def _each(view: Callable[[str], str]) -> Callable[[Sequence[str], Sequence[str]], list[str]]:
+    return lambda words, _: list(map(view, words))
+
+
+def _cut(piece: slice) -> Callable[[Sequence[str], Sequence[str]], list[str]]:
+    return lambda _, lowered: [word[piece] for word in lowered]
+
+
+# Each takes the distinct words, and the same in lower case.
+VIEWS: dict[str, Callable[[Sequence[str], Sequence[str]], Sequence[str]]] = {
+    "bias": lambda words, _: ["always"] * len(words),
+    "word": lambda words, _: words,
+    "lower case": lambda _, lowered: lowered,
+    "shape": _each(shape),
+    "length": _each(lambda word: str(min(len(word), 12))),
+    **{f"suffix {n}": _cut(slice(-n, None)) for n in range(1, 7)},
+    **{f"prefix {n}": _cut(slice(n)) for n in range(1, 5)},
+}
+
+_SHORT = {"w": "lower case", "u": USUAL_TAGS}
+# Templates are split by semicolons. "w@-1 + shape@0" is the previous word in lower case, with this word's shape.
+_GROUPS = {
+    "word": "word@0; w@0",
+    "affixes": "; ".join([*(f"suffix {n}@0" for n in range(1, 6)), *(f"prefix {n}@0" for n in range(1, 5))]),
+    "shape": "shape@0; length@0",
+    "neighbours": "w@-1; w@1; w@-2; w@2; suffix 3@-1; suffix 3@1; shape@-1 + shape@0; shape@0 + shape@1",
+    "word-pairs": "w@-1 + w@0; w@0 + w@1",
+    "usual-tags": "u@0; u@1; u@-1; u@2; u@0 + shape@0; u@0 + u@1; u@-1 + w@0; w@0 + u@1",
+}
+GROUPS = tuple(_GROUPS)
+_OF_A_COLUMN = (
+    "c@0; c@-1; c@1; c@-2; c@2; c@-1 + c@0; c@0 + c@1; c@-2 + c@-1; c@1 + c@2; "
+    "c@-2 + c@-1 + c@0; c@-1 + c@0 + c@1; c@0 + c@1 + c@2; w@-1 + c@0; w@0 + c@1; c@-1 + w@0; c@0 + w@1"
+)
+
+
+def _parsed(text: str, short: dict[str, str]) -> list[Template]:
+    parts = ([part.rpartition("@") for part in each.split(" + ")] for each in text.split("; "))
+    return [tuple((short.get(view, view), int(offset)) for view, _, offset in each) for each in parts]
+
+
+def templates_for(groups: Sequence[str], columns: Sequence[str] = ()) -> list[Template]:
+    own = _parsed("; ".join(["bias@0", *(_GROUPS[group] for group in dict.fromkeys(groups))]), _SHORT)
+    return own + [each for name in columns for each in _parsed(_OF_A_COLUMN, {**_SHORT, "c": COLUMN + name})]
+
+
+def template_name(template: Template) -> str:
+    return ", ".join(view + (f" {at:+}".replace("-", "−") if at else "") for view, at in template)

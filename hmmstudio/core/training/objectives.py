@@ -1,0 +1,69 @@
+"""The loss of a batch, and its gradient with respect to each token's scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, frozen, offsets_of
+from hmmstudio.core.lattice.dense import side_by_side
+from hmmstudio.core.lattice.inference import expected_counts
+from hmmstudio.core.lattice.lattice import Lattice
+
+
+class Batch(NamedTuple):
+    """Sentences side by side: step s has the tokens `steps[s]:steps[s + 1]`."""
+
+    positions: Ints  # in the corpus
+    steps: Ints
+    gold: Ints
+    moves: Ints  # the gold transitions, as flat indices into the (K + 1, K + 1) table
+
+    @classmethod
+    def of(cls, offsets: Ints, sentences: Ints, tags: Ints, previous: Ints, size: int) -> "Batch":
+        """The sentences come longest first."""
+        positions, sizes = side_by_side(offsets, sentences)
+        moves = np.append(
+            previous[positions] * (size + 1) + tags[positions],
+            tags[offsets[sentences + 1] - 1] * (size + 1) + size,
+        )
+        return cls(positions, offsets_of(sizes), tags[positions], moves)
+
+
+def token_loss(scores: Floats, gold: Ints) -> tuple[float, Floats]:
+    """Each token normalised by itself: −log P(gold tag). The gradient is P(tag) − [tag is gold]."""
+    rows = np.arange(len(gold))
+    scores = scores - scores.max(axis=1, keepdims=True)
+    chances = np.exp(scores)
+    totals = chances.sum(axis=1)
+    chances /= totals[:, None]
+    chances[rows, gold] -= 1
+    return float(np.log(totals).sum() - scores[rows, gold].sum()), chances
+
+
+def chain_loss(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
+    """Whole paths normalised together: −log P(gold path). Both gradients are expected minus observed counts."""
+    from hmmstudio.core.lattice import dense_kernels
+
+    rows, size = np.arange(len(scores), dtype=np.int32), scores.shape[1]
+    scores = scores - scores.max(axis=1, keepdims=True)
+    potentials = np.zeros((len(scores), -(-size // dense_kernels.TILE) * dense_kernels.TILE))
+    potentials[:, :size] = np.exp(scores)
+    blocks = np.array([0, len(batch.steps) - 1])
+    total, moves, posteriors = dense_kernels.expect(
+        blocks, batch.steps, rows, frozen(np.exp(transition)), potentials
+    )
+    if total == -np.inf:
+        total, moves, posteriors = _in_log_space(scores, transition, batch)
+    np.subtract.at(moves.ravel(), batch.moves, 1.0)
+    posteriors[rows, batch.gold] -= 1
+    gold_score = scores[rows, batch.gold].sum() + transition.ravel()[batch.moves].sum()
+    return float(total - gold_score), np.ascontiguousarray(posteriors[:, :size]), moves
+
+
+def _in_log_space(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
+    sentence = np.arange(len(scores)) - np.repeat(batch.steps[:-1], np.diff(batch.steps))
+    order = np.argsort(sentence, kind="stable")
+    counts = expected_counts(
+        Lattice(offsets_of(np.bincount(sentence)), order, SparseRows.from_dense(scores), transition)
+    )
+    return float(counts.log_likelihoods.sum()), counts.transition, counts.nodes.reshape(scores.shape)

@@ -1,0 +1,37 @@
+"""Default options, on the test sets. Nothing is tuned on these."""
+
+import hmmstudio
+from tests.benchmarks.harness import corpus, say
+from tests.benchmarks.taggers import brown_split
+
+
+def run():
+    sets = {
+        **{
+            f"EWT {column.upper()}": (
+                corpus("en_ewt-ud-train.conllu", column),
+                corpus("en_ewt-ud-test.conllu", column),
+            )
+            for column in ("upos", "xpos")
+        },
+        "German": (corpus("de_gsd-ud-dev.conllu"), corpus("de_gsd-ud-test.conllu")),
+        "Brown": brown_split(),
+    }
+    for kind in ("baseline", "bigram-hmm", "trigram-hmm", "maxent", "memm", "crf"):
+        scores = {
+            name: hmmstudio.evaluate(hmmstudio.train(train, kind), test)
+            for name, (train, test) in sets.items()
+            if name != "Brown" or "hmm" in kind
+        }
+        say(
+            kind,
+            "; ".join(
+                f"{name} {100 * each.accuracy:.2f} ({100 * each.unknown_accuracy:.1f})"
+                for name, each in scores.items()
+            ),
+        )
+    chunker = hmmstudio.train(corpus("conll2000.zip/conll2000/train.txt"), "crf", feature_columns=[2])
+    say(
+        "crf on CoNLL-2000, with POS: span F1",
+        f"{100 * hmmstudio.evaluate(chunker, corpus('conll2000.zip/conll2000/test.txt')).span_f1:.2f}",
+    )

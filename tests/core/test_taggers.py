@@ -1,0 +1,200 @@
+"""The trigram HMM and the discriminative models."""
+
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+
+from hmmstudio import Corpus, StudioError, evaluate, read_corpus, split, train
+from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.reading import read_text
+from hmmstudio.core.evaluation.scoring import Evaluation
+from hmmstudio.core.evaluation.spans import are_span_tags
+from hmmstudio.core.models import analysis
+from hmmstudio.core.training import objectives
+from hmmstudio.core.training.kinds import KINDS
+from tests import oracles
+
+TINY = read_text("a/X b/Y c/Z\nb/X a/Y\nc/Z c/Z a/X b/X\na/Y\nb/Y c/X a/Z a/Z\n")
+
+
+def numeric_gradient(loss, values):
+    gradient = np.zeros_like(values)
+    for at in np.ndindex(values.shape):
+        step = np.zeros_like(values)
+        step[at] = 1e-6
+        gradient[at] = (loss(values + step) - loss(values - step)) / 2e-6
+    return gradient
+
+
+def test_gradients_match_finite_differences():
+    rng, tags = np.random.default_rng(0), TINY.tags.ids
+    batch = objectives.Batch.of(
+        TINY.offsets, np.argsort(-np.diff(TINY.offsets)), tags, TINY.previous(tags, 3), 3
+    )
+    scores, moves = rng.normal(size=(TINY.tokens, 3)), rng.normal(size=(4, 4))
+    loss, by_score, by_move = objectives.chain_loss(scores, moves, batch)
+    np.testing.assert_allclose(
+        by_score,
+        numeric_gradient(lambda each: objectives.chain_loss(each, moves, batch)[0], scores),
+        atol=1e-6,
+    )
+    np.testing.assert_allclose(
+        by_move,
+        numeric_gradient(lambda each: objectives.chain_loss(scores, each, batch)[0], moves),
+        atol=1e-6,
+    )
+    np.testing.assert_allclose(
+        objectives.token_loss(scores, tags)[1],
+        numeric_gradient(lambda each: objectives.token_loss(each, tags)[0], scores),
+        atol=1e-6,
+    )
+
+    def path_score(start, path):
+        return sum(moves[pair] for pair in zip((3, *path), (*path, 3), strict=True)) + sum(
+            in_order[start + t, tag] for t, tag in enumerate(path)
+        )
+
+    in_order, spans = (
+        scores[np.argsort(batch.positions)],
+        list(zip(TINY.offsets[:-1], TINY.offsets[1:], strict=True)),
+    )
+    totals = sum(
+        oracles.log_sum(path_score(start, path) for path in product(range(3), repeat=stop - start))
+        for start, stop in spans
+    )
+    assert loss == pytest.approx(totals - sum(path_score(start, tags[start:stop]) for start, stop in spans))
+    assert objectives._in_log_space(scores, moves, batch)[0] == pytest.approx(totals)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("words", [["a"], ["c", "new", "b"], ["Zz", "a", "a", "odd"]])
+def test_unpruned_inference_matches_enumeration(kind, words):
+    decoding = train(TINY, kind).unpruned().decode(words)
+    scores = {tags: score for tags, score, _ in oracles.lattice_paths(decoding.lattice)}
+    assert decoding.trellis.total == pytest.approx(oracles.log_sum(scores.values()))
+    best = analysis.best_paths(decoding, 6)
+    assert [path.score for path in best] == pytest.approx(sorted(scores.values(), reverse=True)[:6])
+    assert [scores[tuple(path.ids)] for path in best] == pytest.approx([path.score for path in best])
+    if kind in ("baseline", "maxent", "memm"):
+        assert decoding.trellis.total == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_batch_gives_what_single_sentences_give(sample, kind):
+    parts = split(sample)
+    model, sentences = train(parts.train, kind), [[], *parts.held_out.sentences()[:25], []]
+    assert model.tag_all(sentences) == [model.tag(words) for words in sentences]
+
+
+@pytest.mark.parametrize("options", [{}, {"preset": "tnt"}])
+def test_trigram_rows_sum_to_one(sample, options):
+    np.testing.assert_allclose(train(sample, "trigram-hmm", **options).probabilities.sum(axis=1), 1)
+
+
+def test_emissions_given_the_previous_tag_sum_to_one():
+    model = train(TINY, "trigram-hmm", smooth_rare=False, previous_word=False, pruning=False)
+    for previous, tag in product(range(3), repeat=2):
+        steps = [
+            model.decode(["a", word]).trellis.path_factors(np.array([previous, tag]))[1] for word in "abc"
+        ]
+        assert sum(math.exp(node + edge) for _, node, edge in steps) == pytest.approx(1)
+
+
+def test_700_tags_and_a_run_of_unknown_words():
+    rng = np.random.default_rng(0)
+    tags = rng.integers(0, 700, (1500, 8))
+    corpus = Corpus.from_sentences(
+        [[f"w{rng.integers(10**6)}e{tag}" for tag in row] for row in tags],
+        [[f"T{tag}" for tag in row] for row in tags],
+    )
+    model = train(corpus, "trigram-hmm")
+    decoding = model.decode([f"new{n}" for n in range(40)])
+    assert (
+        len(model.tags) == 700
+        and len(decoding.tags) == 40
+        and np.diff(decoding.lattice.nodes.starts).max() <= 30
+    )
+
+
+def test_a_pruned_tag_can_still_be_pinned(sample):
+    model = train(sample, "trigram-hmm")
+    pruned = set(model.tags) - {model.tags[tag] for tag in model.decode(["glorping"]).trellis.candidates(0)}
+    tag = next(model.tags[tag] for tag in model.speller.open_tags if model.tags[tag] in pruned)
+    assert model.decode(["glorping"], {0: tag}).tags == [tag]
+
+
+def test_training_is_seeded(sample):
+    one, same, other = (train(sample, "crf", seed=seed, passes=2).transition for seed in (1, 1, 2))
+    assert np.array_equal(one, same) and not np.array_equal(one, other)
+
+
+def test_label_bias():
+    corpus = read_corpus("example:label-bias")
+    memm, crf = (
+        train(corpus, kind, features=["word"], passes=200).tag(["time", "races"]) for kind in ("memm", "crf")
+    )
+    assert (memm, crf) == (["N", "V"], ["V", "N"])
+
+
+def test_a_chunker_uses_given_pos_or_supplies_its_own():
+    parts = split(read_corpus("example:sample", tag_column="chunk"))
+    chunker = train(parts.train, "crf", feature_columns=["XPOS"])
+    assert chunker.tag(["The", "old", "man", "will", "race", "."]) == [
+        "B-NP",
+        "I-NP",
+        "I-NP",
+        "B-VP",
+        "I-VP",
+        "O",
+    ]
+    bare = Corpus.from_sentences(parts.held_out.sentences(), parts.held_out.taggings())
+    assert evaluate(chunker, parts.held_out).span_f1 > evaluate(chunker, bare).span_f1 > 0.8
+    with pytest.raises(StudioError, match="cannot also be an input"):
+        train(parts.train, "crf", feature_columns=[4])
+
+
+@pytest.mark.parametrize(
+    "tags, expected",
+    [
+        ("B-NP I-NP O", True),
+        ("B_NP I_NP", True),
+        ("I-PER O", True),
+        ("S-X B-X E-X", True),
+        ("B I O", True),
+        ("NN VB O", False),
+        ("nn-tl in-tl", False),
+        ("O", False),
+        ("B-NP NN", False),
+        ("S O", False),
+    ],
+)
+def test_pos_tags_are_never_taken_for_spans(tags, expected):
+    assert are_span_tags(tags.split()) == expected
+
+
+@pytest.mark.parametrize("marks", ["BI", "I", "BIES"])
+def test_span_scores_match_seqeval(marks):
+    metrics, rng = pytest.importorskip("seqeval.metrics"), np.random.default_rng(0)
+    labels = ["O", *(f"{mark}-{kind}" for mark in marks for kind in "AB")]
+    gold = [rng.choice(labels, rng.integers(1, 9)).tolist() for _ in range(200)]
+    guessed = [[tag if rng.random() < 0.8 else str(rng.choice(labels)) for tag in tags] for tags in gold]
+    scores = Evaluation.of(
+        Corpus.from_sentences(gold, gold), Column.of(tag for tags in guessed for tag in tags)
+    ).span_scores
+    assert scores[:3] == pytest.approx(
+        [score(gold, guessed) for score in (metrics.precision_score, metrics.recall_score, metrics.f1_score)]
+    )
+
+
+@pytest.mark.parametrize("kind, train_on, column, least", [
+    ("trigram-hmm", "en_ewt-ud-train", "upos", 94.7), ("trigram-hmm", "en_ewt-ud-train", "xpos", 94.4), ("trigram-hmm", "de_gsd-ud-dev", "upos", 92.0),
+    ("maxent", "en_ewt-ud-train", "upos", 94.3), ("memm", "en_ewt-ud-train", "upos", 94.9),
+    ("crf", "en_ewt-ud-train", "upos", 95.5), ("crf", "de_gsd-ud-dev", "upos", 92.5),
+])  # fmt: skip
+def test_accuracy(public, kind, train_on, column, least):
+    model = train(public(f"{train_on}.conllu", column), kind)
+    assert (
+        100 * evaluate(model, public(f"{train_on.rpartition('-')[0]}-test.conllu", column)).accuracy >= least
+    )
