@@ -24,6 +24,9 @@ COMMANDS = (
     "decode",
     "em",
     "evaluate",
+    "score",
+    "compare",
+    "perplexity",
 )
 
 

@@ -11,8 +11,8 @@ UNDEFINED = "undefined"
 
 def probability(log_value: float, digits: int = 4) -> str:
     """Written from its logarithm, so that no probability is too small to print."""
-    if log_value == -math.inf:
-        return "0"
+    if not math.isfinite(log_value):
+        return UNDEFINED if math.isnan(log_value) else "0" if log_value < 0 else "∞"
     exponent = math.floor(log_value / math.log(10))
     if -3 <= exponent < digits:
         return f"{math.exp(log_value):.{digits}g}"

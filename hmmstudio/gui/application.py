@@ -67,7 +67,15 @@ def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: s
     window.resize(min(1360, room.width()), min(820, room.height()))
     window.show()
     window.stage.decode.setFocus()
-    QTimer.singleShot(0, window, lambda: open_first(window, paths, options, edits))
+
+    def begin() -> None:
+        open_first(window, paths, options, edits)
+        window.keeper.offer_recovery()
+
+    # Loading the compiler would hold the first paint back, so work starts only after it.
+    window.painted.connect(
+        lambda: QTimer.singleShot(0, window, begin), Qt.ConnectionType.SingleShotConnection
+    )
     status = app.exec()
     window.workspace.jobs.shut_down()
     return status

@@ -16,6 +16,7 @@ from hmmstudio.core.corpus.writing import save_corpus
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.models.tagging import tag_file
 from hmmstudio.core.storage.models import is_model_file, save_model
+from hmmstudio.core.storage.projects import is_project_file
 from hmmstudio.gui.dialogs.import_options import ImportOptions
 from hmmstudio.gui.exporting import ask_files, ask_path, save_in_background
 from hmmstudio.gui.jobs import Failure
@@ -34,6 +35,7 @@ def recent() -> list[list[str]]:
 
 class FileActions(QObject):
     lesson_wanted = Signal(str)
+    project_wanted = Signal(str)
 
     def __init__(self, window: QWidget, workspace: Workspace, notice: Notice) -> None:
         super().__init__(window)
@@ -50,11 +52,13 @@ class FileActions(QObject):
         ask_files(self._window, "Open a corpus, model, lesson or project", self.open, folder=folder)
 
     def open(self, paths: Sequence[str], options: ReadOptions | None = None, edits: TagMap = ()) -> None:
-        """Models and lessons open one by one; everything else is one corpus."""
+        """Projects, models and lessons open one by one; everything else is one corpus."""
         corpora = []
         for path in paths:
             if path.lower().endswith(".toml"):
                 self.lesson_wanted.emit(path)
+            elif is_project_file(path):
+                self.project_wanted.emit(path)
             elif is_model_file(path):
                 self._workspace.open_model(path)
             else:

@@ -1,9 +1,12 @@
 """Figures for the commands, with no window."""
 
 from hmmstudio.core.evaluation.confusion import Confusion
+from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.models.decoding import Decoding
 from hmmstudio.core.models.scene import Scene
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Table
+from hmmstudio.gui import report
 from hmmstudio.gui.application import application
 from hmmstudio.gui.figure_export import save_figure
 from hmmstudio.gui.widgets.lattice_figure import LatticeFigure
@@ -24,3 +27,8 @@ def save_scores(confusion: Confusion, beta: float, path: str) -> None:
 def save_lattice(decoding: Decoding, view: str, base: float | None, path: str) -> None:
     application("light")
     save_figure(LatticeFigure(Scene.of(decoding, view, max_rows=17), base), path)
+
+
+def save_report(path: str, name: str, model: Tagger, evaluation: Evaluation, description: str) -> None:
+    application("light")
+    report.save_report(path, name, model, evaluation, description)

@@ -61,16 +61,21 @@ class Jobs(QObject):
         thread.start()
         self.changed.emit()
 
-    def drop(self, channel: str) -> Job | None:
+    def drop(self, channel: str, wait: bool = False) -> Job | None:
         """Stop the channel's job, and never hear from it again."""
         if job := self._current.pop(channel, None):
             job.stop.set()
             self.changed.emit()
+        for thread in self._threads if wait else ():
+            if thread.name == f"hmmstudio-{channel}":
+                thread.join()
         return job
 
     def drop_all(self) -> None:
+        """Except for saves, which the user is counting on."""
         for channel in list(self._current):
-            self.drop(channel)
+            if not channel.startswith("save "):
+                self.drop(channel)
 
     def cancel(self, channel: str) -> None:
         if job := self.drop(channel):

@@ -71,6 +71,7 @@ class LessonBar(QFrame):
             workspace.base,
             self._stage.state(),
         )
+        workspace.in_lesson = True
         self.show()
         return self.go_to(0)
 
@@ -131,6 +132,7 @@ class LessonBar(QFrame):
         """Puts back the corpus, model and view from before the lesson."""
         self._workspace.jobs.drop("lesson")
         before, self._before, self.lesson = self._before, None, None
+        self._workspace.in_lesson = False
         self.hide()
         if before is not None:
             dataset, entry, base, view = before

@@ -37,7 +37,14 @@ def _actions(window: "Window") -> dict[str, list[Item]]:
             ("Train a model…", "Ctrl+T", window.ask_train),
             ("New model by hand…", Key.New, lambda: NewModelDialog(window, workspace)),
             ("Tag a text…", None, files.ask_tag_text),
+            (
+                "Score another tagger's output…",
+                None,
+                lambda: ask_files(window, "Tagged output", partial(_score, window)),
+            ),
             None,
+            ("Save the project", Key.Save, window.keeper.save),
+            ("Save the project as…", "Ctrl+Shift+S", window.keeper.ask_save),
             ("Save the model…", None, files.ask_save_model),
             ("Save the corpus…", None, files.ask_save_corpus),
             ("Export…", "Ctrl+E", lambda: stage.panel.export.showMenu()),
@@ -102,6 +109,11 @@ def build(window: "Window") -> None:
     menus["&View"].addSeparator()
     live_menu(menus["&View"].addMenu("Side by side with"), partial(fill_split, window))
     live_menu(menus["&View"].addMenu("Numbers"), lambda menu: fill_numbers_menu(menu, window.workspace))
+
+
+def _score(window: "Window", paths: list[str]) -> None:
+    window.stage.show_panel("evaluate", {"page": "confusion"})
+    window.stage.evaluate.score_file(paths)
 
 
 def _fill_recent(window: "Window", menu: QMenu) -> None:

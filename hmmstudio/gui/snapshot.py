@@ -44,6 +44,7 @@ def snapshot(
     window, troubles = Window(), list[str]()
     keep_responsive(window)
     window.workspace.opened.disconnect()  # this is not the user's list of recent files
+    window.workspace.modified.disconnect()
     window.workspace.troubled.disconnect()
     window.workspace.troubled.connect(lambda why, _: troubles.append(why))
     window.resize(*size)

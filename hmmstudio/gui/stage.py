@@ -1,11 +1,13 @@
 """The rail and the panels: which are in view, and the way back through followed links."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
+from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.explanation import Explanation
 from hmmstudio.core.storage.shelf import Entry
 from hmmstudio.gui.panels.corpus.panel import CorpusPanel
@@ -117,8 +119,12 @@ class Stage(QWidget):
 
     def restore(self, state: State) -> None:
         self.history.clear()
+        self.evaluate.confusion.restore({})
         for name, panel in self.panels.items():
-            panel.restore(state.get("panels", {}).get(name, {}))
+            with suppress(
+                StudioError, ValueError, TypeError, KeyError, AttributeError
+            ):  # a view is never worth an error
+                panel.restore(state.get("panels", {}).get(name, {}))
         self.beside = None
         self.show_panel(state["current"] if state.get("current") in self.panels else "decode")
         self.split_with(state["beside"] if state.get("beside") in self.panels else None)

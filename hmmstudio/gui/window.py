@@ -3,8 +3,8 @@
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from hmmstudio.core.corpus.dataset import Dataset
@@ -14,6 +14,7 @@ from hmmstudio.gui.dialogs.models import TrainDialog
 from hmmstudio.gui.file_actions import FileActions
 from hmmstudio.gui.lesson_bar import LessonBar
 from hmmstudio.gui.panels.panel import Panel
+from hmmstudio.gui.project_keeper import ProjectKeeper
 from hmmstudio.gui.stage import Stage
 from hmmstudio.gui.status_bar import StatusBar
 from hmmstudio.gui.widgets.controls import Choice, Handler, IconButton, Notice, button, label, menu_button
@@ -23,6 +24,8 @@ from hmmstudio.gui.workspace import Workspace
 
 
 class Window(QMainWindow):
+    painted = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("HMM Studio[*]")
@@ -34,6 +37,7 @@ class Window(QMainWindow):
             Notice(closable=True),
         )
         self.lessons, self.files = LessonBar(workspace, self.stage), FileActions(self, workspace, self.notice)
+        self.keeper = ProjectKeeper(self, workspace, self.stage)
         self.inspector, self.back = Inspector(), IconButton("back", "Back (Alt+Left)", self.stage.go_back)
         self.corpora, self.models = Choice("Corpus"), Choice("Model")
         self.actions_by_name: dict[str, QAction] = {}
@@ -79,7 +83,7 @@ class Window(QMainWindow):
         self._inspector_card = card(self.inspector)
         self._inspector_card.setMinimumWidth(200)
         self._body = splitter((self.stage, 3), (self._inspector_card, 1))
-        work = column(self.notice, self.lessons, self._body, grow=self._body)
+        work = column(self.keeper.offer, self.notice, self.lessons, self._body, grow=self._body)
         middle = row(self.stage.rail, work, grow=work)
         whole = column(self._top, middle, grow=middle, spacing=12)
         layout = column(whole, self.status, grow=whole, spacing=0)
@@ -97,6 +101,7 @@ class Window(QMainWindow):
         self.inspector.followed.connect(workspace.follow)
         self.corpora.chosen.connect(self._choose_corpus)
         self.models.chosen.connect(workspace.choose_entry)
+        self.files.project_wanted.connect(self.keeper.open)
         self.files.lesson_wanted.connect(self.lessons.open)
         keys = {
             "PgDown": partial(self._page, 1),
@@ -199,7 +204,19 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.painted.emit()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isWindowModified():
+            event.ignore()
+            return self.keeper.once_safe(self.close_without_saving)
         self.hide()  # a kernel that is compiling cannot be interrupted, and need not be watched
         self.stage.learn.transport.pause()
         self.workspace.jobs.shut_down()
+        return self.keeper.release()
+
+    def close_without_saving(self) -> None:
+        self.keeper.forget_changes()
+        self.close()

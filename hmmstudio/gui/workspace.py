@@ -34,7 +34,7 @@ def prepared(dataset: Dataset) -> tuple[Dataset, Entry | None]:
 
 def loaded_entry(path: str) -> Entry:
     model = load_model(path)
-    return Entry(model.origin.title or PurePath(path).stem, model, source=path).warmed()
+    return Entry(model.origin.title or PurePath(path).stem, model).warmed()
 
 
 class Workspace(QObject):
@@ -60,6 +60,7 @@ class Workspace(QObject):
         self.entry: Entry | None = None
         self.sentence = ""  # as typed in Decode
         self.base: float | None = None  # of the logs that are shown; None for probabilities
+        self.in_lesson = False  # what a lesson runs is not unsaved work
         self.explanation: Explanation | None = None
         self._revisions: dict[str, tuple[list[Dataset], list[Dataset]]] = {}
 

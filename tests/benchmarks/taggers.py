@@ -6,6 +6,7 @@ import pycrfsuite
 from nltk.tag.tnt import TnT
 
 import hmmstudio
+from hmmstudio.core.evaluation.experiments import fold_numbers
 from tests.benchmarks.harness import corpus, race
 
 
@@ -66,6 +67,27 @@ def against_tnt():
     )
 
 
+def cross_validation():
+    brown = corpus("brown.zip")
+    pairs, numbers = list(brown), fold_numbers(brown, 5, 0)
+
+    def peer():
+        for fold in range(5):
+            tagger = trained_tnt(
+                [each for each, number in zip(pairs, numbers, strict=True) if number != fold]
+            )
+            tagger.accuracy([each for each, number in zip(pairs, numbers, strict=True) if number == fold])
+
+    race(
+        "Five-fold cross-validation of bigram-hmm on Brown",
+        lambda: hmmstudio.cross_validate(brown, folds=5),
+        "NLTK TnT",
+        peer,
+        repeats=1,
+        warm_peer=False,
+    )
+
+
 def against_crfsuite(column, folder):
     train, words = (
         corpus("en_ewt-ud-train.conllu", column),
@@ -103,6 +125,7 @@ def against_crfsuite(column, folder):
 
 def run():
     against_tnt()
+    cross_validation()
     with tempfile.TemporaryDirectory() as folder:
         for column in ("upos", "xpos"):
             against_crfsuite(column, folder)

@@ -1,3 +1,4 @@
+import os
 import statistics
 import tempfile
 import time
@@ -88,6 +89,7 @@ def full_speed(window, states, iterations=100):
 
 def run():
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
+    os.environ["HMMSTUDIO_RECOVERY"] = tempfile.mkdtemp()
     application("light")
     window = Window()
     keep_responsive(window)

@@ -4,10 +4,12 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
 
+from hmmstudio import load_model
 from hmmstudio.cli.main import studio
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -173,6 +175,64 @@ def test_evaluate_uses_the_models_column_and_notices_training_data(model, tmp_pa
 def test_bad_input_and_bad_usage(arguments, status, message):
     result = run(*arguments, status=status)
     assert message in result.stderr and not result.stdout
+
+
+def test_compare():
+    result = as_json(
+        "compare", "example:sample", "--model", "baseline", "--model", "trigram-hmm", "--folds", 3
+    )
+    baseline, trigram = result["models"]
+    assert baseline["interval"][1] < trigram["interval"][0] and len(trigram["fold_accuracies"]) == 3
+    assert result["paired_tests"][0]["p_value"] < 0.01
+    assert "k = 0.5" in run("compare", "example:sample", "--sweep", "k=0.1,0.5").stdout
+    assert len(as_json("compare", "example:sample", "--learning-curve")["models"]) == 7
+
+
+def test_score_and_perplexity(model, tmp_path):
+    run("convert", "example:sample", "--tag-column", "xpos", "--to", "conllu", "-o", tmp_path / "gold.conllu")
+    run("tag", model, tmp_path / "gold.conllu", "-o", tmp_path / "ours.conllu")
+    scored = as_json("score", tmp_path / "ours.conllu", tmp_path / "gold.conllu", "--tag-column", "xpos")
+    assert scored["accuracy"] == as_json("evaluate", model, "example:sample")["accuracy"]
+    assert as_json("perplexity", "example:sample", "--model", model)["models"][0]["perplexity"] > 1
+
+
+def test_a_chunker_and_a_preset(tmp_path):
+    run(
+        "train",
+        "example:sample",
+        "--tag-column",
+        "chunk",
+        "--model",
+        "memm",
+        "--feature-column",
+        3,
+        "--passes",
+        2,
+        "-o",
+        tmp_path / "m",
+    )
+    assert as_json("evaluate", tmp_path / "m", "example:sample")["span_f1"] > 0.9
+    assert run("tag", tmp_path / "m", stdin="The old man").stdout == "The/B-NP old/I-NP man/I-NP\n"
+    run("train", "example:sample", "--model", "trigram-hmm", "--preset", "tnt", "-o", tmp_path / "t")
+    assert load_model(tmp_path / "t").origin.options["interpolation"] == "deleted"
+
+
+def test_figures_need_no_display(model, tmp_path, needs_qt):
+    script = f"""
+from hmmstudio.cli.main import studio
+for arguments in (
+    ["evaluate", r"{model}", "example:sample", "--confusion", "c.pdf", "--per-tag", "t.png", "--report", "r.html"],
+    ["decode", r"{model}", "--tokenised", "<s> race", "-o", "l.svg"],
+):
+    studio([r"{tmp_path}/" + each if each[1:2] == "." else each for each in arguments], standalone_mode=False)
+"""
+    assert in_process("-c", script).returncode == 0
+    assert [(tmp_path / name).read_bytes()[:4] for name in ("c.pdf", "t.png", "r.html")] == [
+        b"%PDF",
+        b"\x89PNG",
+        b"<!do",
+    ]
+    assert "<s>" in "".join(ElementTree.parse(tmp_path / "l.svg").getroot().itertext())
 
 
 def test_help_and_the_package_load_neither_qt_nor_numba():

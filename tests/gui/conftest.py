@@ -2,7 +2,7 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from hmmstudio.gui.application import application, open_first
@@ -89,9 +89,9 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, tmp_path):
+def user(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setenv("HMMSTUDIO_RECOVERY", str(tmp_path / "recovery"))
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
-    QStandardPaths.setTestModeEnabled(True)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     application("light")
     gc.disable()  # as in the application: a worker must never collect a Qt object
@@ -102,8 +102,7 @@ def user(qtbot, tmp_path):
     open_first(window, [], None, ())
     settle(window)
     yield User(qtbot, window)
-    window.setWindowModified(False)
-    window.close()
+    window.close_without_saving()
     assert not [
         thread
         for thread in threading.enumerate()

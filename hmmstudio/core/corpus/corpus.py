@@ -31,6 +31,12 @@ class Column:
     def __post_init__(self) -> None:
         freeze_fields(self, ids=np.int32)
 
+    def validate(self) -> None:
+        if self.ids.ndim != 1 or not 0 <= self.ids.min(initial=0) <= self.ids.max(initial=0) < max(
+            len(self.labels), not len(self.ids)
+        ):
+            raise ValueError("an id has no label")
+
     @classmethod
     def of(cls, values: Iterable[str]) -> "Column":
         index: dict[str, int] = defaultdict(count().__next__)
@@ -85,6 +91,26 @@ class Corpus:
 
     def __post_init__(self) -> None:
         freeze_fields(self, offsets=np.int64, lines=np.int32, source_ids=np.int32)
+
+    def validate(self) -> None:
+        """For a corpus that comes from a project file."""
+        per_token = [
+            *(column.ids for column in self.columns.values()),
+            *([] if self.lines is None else [self.lines]),
+        ]
+        sound = (
+            self.offsets[0] == 0 and self.offsets[-1] == self.tokens and (np.diff(self.offsets) >= 0).all()
+        )
+        if (
+            not sound
+            or any(each.shape != (self.tokens,) for each in per_token)
+            or self.tag_column not in (None, *self.columns)
+        ):
+            raise ValueError("a corpus's columns do not line up")
+        if self.source_ids is not None:
+            Column(
+                tuple(source.name for source in self.report.sources), self.source_ids[np.arange(len(self))]
+            ).validate()
 
     @classmethod
     def from_sentences(

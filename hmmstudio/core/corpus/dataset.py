@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePath
 
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.formats.base import ReadOptions
@@ -25,6 +26,7 @@ class Dataset:
     seed: int = 0
     role: str | None = None
     other: Loaded | None = None  # held-out data from another file
+    in_project: bool = False  # then its files are not at hand
     key: str = field(default_factory=lambda: secrets.token_hex(8))  # the same through every revision
 
     @classmethod
@@ -33,6 +35,15 @@ class Dataset:
         if options.strict:
             loaded.corpus(strict=True)
         return cls(loaded, tuple(paths), options, edits, 0.1 * (len(loaded.everything) >= _SMALLEST_TO_SPLIT))
+
+    def portable(self) -> "Dataset":
+        """A project holds the text itself, and keeps only the files' names."""
+        return replace(self, paths=tuple(PurePath(path).name for path in self.paths), in_project=True)
+
+    def validate(self) -> None:
+        for loaded in filter(None, (self.loaded, self.other)):
+            if loaded.tag_column is not None and loaded.tag_column not in loaded.everything.columns:
+                raise ValueError("a tag column is missing")
 
     @property
     def name(self) -> str:
@@ -80,3 +91,7 @@ class Dataset:
             if column and column != self.loaded.tag_column and column in self.loaded.everything.columns
             else self
         )
+
+    def without_test_files(self) -> Corpus:
+        """Everything, unless files have roles: those that are held out then stay so."""
+        return self.split.train if roles(self.corpus) else self.corpus

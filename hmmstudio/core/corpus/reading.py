@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
@@ -160,9 +159,7 @@ def _with_usable_columns(corpus: Corpus, tag_column: str | None, insist: bool) -
 def _name(paths: Sequence[PathLike]) -> str:
     names = [PurePath(os.path.abspath(path)).name.removeprefix(EXAMPLE_PREFIX) for path in paths]
     stems = [PurePath(name.removesuffix(".gz")).stem for name in names]
-    shared = "".join(
-        letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, zip(*stems, strict=False))
-    )
+    shared = os.path.commonprefix(stems)
     if len(set(stems)) > 1:
         shared = re.sub(r"[-_. ][^-_. ]*$", "", shared)
     return shared if len(shared) > 2 or len(stems) == 1 else f"{stems[0]} and {len(stems) - 1} more"

@@ -1,5 +1,6 @@
 """A confusion matrix, and precision, recall and F from it. What is undefined is NaN."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, ratio
+from hmmstudio.core.errors import StudioError
 from hmmstudio.core.table import Cell, Sheet, Table
 
 SHARES = {
@@ -49,6 +51,13 @@ class Scores(NamedTuple):
 class Confusion:
     labels: tuple[str, ...]
     counts: Floats  # rows are gold, columns predicted
+
+    @classmethod
+    def given(cls, labels: Sequence[str], counts: Sequence[Sequence[float]]) -> "Confusion":
+        table = np.array(counts, float)
+        if table.shape != (len(labels), len(labels)) or not (table >= 0).all():
+            raise StudioError("A confusion matrix needs a row and a column of counts for each label.")
+        return cls(tuple(map(str, labels)), table)
 
     @property
     def accuracy(self) -> float:

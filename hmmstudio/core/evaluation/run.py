@@ -28,6 +28,13 @@ class Frame:
     probabilities: tuple[Floats, ...]  # the shown part of each table
     counts: tuple[Floats, ...]  # expected under those probabilities; empty for a frozen table
 
+    def fits(self, shapes: list[tuple[int, int]]) -> bool:
+        tables = zip(self.probabilities, self.counts, shapes, strict=False)
+        same = len(self.probabilities) == len(self.counts) == len(shapes) and self.figures.shape == (4,)
+        return same and all(
+            shown.shape == shape and counts.shape in (shape, (0,)) for shown, counts, shape in tables
+        )
+
 
 class Move(NamedTuple):
     table: str
@@ -162,7 +169,7 @@ class Run:
             return self.training.first is model
         return (
             dataset is not None
-            and self.held_out is dataset.split.held_out
+            and np.array_equal(self.held_out.fingerprints, dataset.split.held_out.fingerprints)
             and bool(model is None or (model.origin.corpus and model.generative))
         )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmstudio.core.arrays import Bools, Ints, ratio
+from hmmstudio.core.arrays import Bools, Ints
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.errors import StudioError
@@ -32,6 +32,7 @@ class Evaluation:
     seen_sentences: int = 0  # how many are also in the training text
     is_training_data: bool = False
     warnings: tuple[str, ...] = ()
+    tag_names: tuple[str, ...] = ()  # what each of the model's tags was scored as
 
     @classmethod
     def of(cls, corpus: Corpus, predicted: Column) -> "Evaluation":
@@ -130,16 +131,21 @@ class Evaluation:
             mask = mask if tag is None else mask & (ids == self.labels.index(tag))
         return np.flatnonzero(mask)
 
-    def worst_words(self, limit: int = 50) -> list[tuple[str, int, float]]:
-        """Each with its errors, and their share of its occurrences."""
+    def pairs_sheet(self, limit: int = 100) -> Sheet:
+        return Sheet(
+            "The most confused pairs", ("gold", "tagged", "errors"), self.confusion.worst_pairs(limit)
+        )
+
+    def words_sheet(self, limit: int = 100) -> Sheet:
         words = self.corpus.words
         errors = np.bincount(words.ids[~self.right], minlength=len(words.labels))
-        rates = ratio(errors, words.counts)
-        return [
-            (words.labels[n], int(errors[n]), float(rates[n]))
-            for n in np.argsort(-errors, kind="stable")[:limit]
-            if errors[n]
-        ]
+        worst = [n for n in np.argsort(-errors, kind="stable")[:limit].tolist() if errors[n]]
+        rows = [(words.labels[n], int(errors[n]), float(errors[n] / words.counts[n])) for n in worst]
+        return Sheet("The most confused words", ("word", "errors", "error rate"), rows, ("error rate",))
+
+    @cached_property
+    def predictions(self) -> Column:
+        return Column(self.labels, self.predicted)
 
     def headlines(self) -> list[tuple[str, str]]:
         listed = [("Accuracy", f"{percent(self.accuracy, 2)} of {plural(self.tokens, 'token')}")]
@@ -223,6 +229,7 @@ def evaluate(model: Tagger, corpus: Corpus) -> Evaluation:
     return replace(
         result,
         known=words >= 0,
+        tag_names=names,
         ambiguous=None if ambiguous is None else (words >= 0) & ambiguous[words],
         seen_sentences=int(seen.sum()),
         is_training_data=overlap > _USUAL_OVERLAP,

@@ -117,6 +117,11 @@ class FeatureIndex:
     usual: Mapping[str, str] = field(default_factory=dict)
 
     def validate(self) -> None:
+        if not all(
+            0 < len(slot.views) == len(slot.offsets) and max(map(abs, slot.offsets)) <= 2
+            for slot in self.slots
+        ):
+            raise ValueError("a feature template is unknown")
         views = {view for slot in self.slots for view, _ in slot.template}
         if not all(
             view in self.labels and (view in VIEWS or view == USUAL_TAGS or view.startswith(COLUMN))

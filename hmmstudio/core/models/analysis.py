@@ -196,6 +196,8 @@ def compare_paths(decoding: Decoding, ours: Ints, theirs: Ints, names: tuple[str
         Working("product", tuple(terms), product, f"Only in {product.label}")
         for terms, product in zip(differing, products, strict=True)
     ]
+    if products[1].value == -math.inf:  # a ratio of 0 says more than one of infinity
+        products, names = products[::-1], (names[1], names[0])
     gap = products[0].value - products[1].value if products[0].value > -math.inf else -math.inf
     result = Term.log(f"{names[0]} / {names[1]}", gap)
     if not differing[0] and not differing[1]:

@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, NoReturn, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.lib import format as npy
@@ -27,8 +27,9 @@ _hints = cache(get_type_hints)
 
 
 def write(path: PathLike, kind: str, version: int, content: object) -> None:
-    arrays: dict[int, tuple[str, np.ndarray]] = {}
-    header = {"format": f"hmmstudio-{kind}", "version": version, "content": _encode(content, arrays)}
+    encoder = _Encoder()
+    arrays = encoder.arrays
+    header = {"format": f"hmmstudio-{kind}", "version": version, "content": encoder.encode(content)}
     with (
         atomic_write(path) as stream,
         zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -47,19 +48,34 @@ def write(path: PathLike, kind: str, version: int, content: object) -> None:
                 npy.write_array(member, array, allow_pickle=False)
 
 
-def _encode(value: Any, arrays: dict[int, tuple[str, np.ndarray]]) -> Any:
-    if isinstance(value, np.ndarray):
-        return arrays.setdefault(id(value), (f"{len(arrays)}.npy", value))[0]
-    if is_dataclass(value):
-        named = {"kind": kind} if (kind := getattr(type(value), "kind", None)) else {}
-        return named | {
-            each.name: _encode(getattr(value, each.name), arrays) for each in fields(value) if each.compare
+class _Encoder:
+    """An object that is reached twice is written once, and then referred to by its number."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[int, tuple[str, np.ndarray]] = {}
+        self._numbers: dict[int, tuple[int, object]] = {}
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return self.arrays.setdefault(id(value), (f"{len(self.arrays)}.npy", value))[0]
+        if is_dataclass(value):
+            return self._instance(value)
+        if isinstance(value, Mapping):
+            return {key: self.encode(item) for key, item in value.items()}
+        if isinstance(value, tuple | list):
+            return value if value and isinstance(value[0], str) else [self.encode(item) for item in value]
+        return value.item() if isinstance(value, np.generic) else value
+
+    def _instance(self, value: Any) -> dict[str, Any]:
+        if id(value) in self._numbers:
+            return {"same as": self._numbers[id(value)][0]}
+        stored = value.portable() if hasattr(value, "portable") else value
+        encoded = {"kind": kind} if (kind := getattr(type(value), "kind", None)) else {}
+        encoded |= {
+            each.name: self.encode(getattr(stored, each.name)) for each in fields(stored) if each.compare
         }
-    if isinstance(value, Mapping):
-        return {key: _encode(item, arrays) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return value if value and isinstance(value[0], str) else [_encode(item, arrays) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
+        self._numbers[id(value)] = len(self._numbers), value
+        return encoded
 
 
 def kind_of(path: PathLike) -> str | None:
@@ -104,13 +120,14 @@ def _header(archive: zipfile.ZipFile, name: str, kind: str, version: int) -> dic
     return header
 
 
-def _refuse(value: object) -> None:
+def _refuse(value: object) -> NoReturn:
     raise ValueError(f"unexpected {value!r:.40}")
 
 
 class _Decoder:
     def __init__(self, archive: zipfile.ZipFile, kinds: Mapping[str, type]) -> None:
         self._archive, self._kinds = archive, kinds
+        self._built: list[object] = []
 
     def decode(self, value: Any, hint: Any) -> Any:
         origin, arguments = get_origin(hint), get_args(hint)
@@ -137,6 +154,8 @@ class _Decoder:
         return value
 
     def _instance(self, value: dict[str, Any], cls: type) -> Any:
+        if "same as" in value:
+            return known if isinstance(known := self._built[value["same as"]], cls) else _refuse(value)
         given = dict(value)
         if "kind" in given and "kind" not in {each.name for each in fields(cls)}:
             if (named := self._kinds.get(given.pop("kind"))) is None:
@@ -145,6 +164,7 @@ class _Decoder:
         instance = cls(**{name: self.decode(item, _hints(cls)[name]) for name, item in given.items()})
         if hasattr(instance, "validate"):
             instance.validate()
+        self._built.append(instance)
         return instance
 
     def _array(self, name: str, hint: str) -> np.ndarray:
@@ -158,6 +178,4 @@ class _Decoder:
         if dtype.kind not in wanted or len(data) != math.prod(shape) * dtype.itemsize:
             _refuse(name)
         array = np.frombuffer(data, dtype).reshape(shape, order="F" if fortran else "C")
-        if dtype.kind == "f" and np.isnan(array).any():
-            _refuse("NaN")
         return frozen(array, dtype.newbyteorder("="))

@@ -52,6 +52,7 @@ def read_lesson(path: PathLike) -> Lesson:
         raise FileError(str(path), f"this is not valid TOML: {error}") from None
     if not isinstance(data.get("step"), list) or not data["step"]:
         raise FileError(str(path), "a lesson needs at least one [[step]]")
+    shared = data.get("every_step", {}) if isinstance(data.get("every_step", {}), dict) else {}
     loaded: dict[str, Any] = {key: data[key] for key in _LOADS if key in data}
     steps, panel = [], "decode"
     for number, raw in enumerate(data["step"], 1):
@@ -61,7 +62,7 @@ def read_lesson(path: PathLike) -> Lesson:
             loaded = {key: value for key, value in loaded.items() if key not in ("model", "train")}
         loaded |= {key: raw[key] for key in _LOADS if key in raw}
         panel = raw.get("panel", panel)
-        steps.append(_step(raw, panel, loaded, Path(path), number))
+        steps.append(_step(shared | raw, panel, loaded, Path(path), number))
     title, credit, topic = (str(data.get(key, "")) for key in ("title", "credit", "topic"))
     return Lesson(title or Path(path).stem, credit, topic, tuple(steps))
 

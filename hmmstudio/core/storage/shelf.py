@@ -48,7 +48,6 @@ class Entry:
     automatic: bool = False  # trained unasked, and replaced when its corpus changes
     editable: bool = False
     seconds: float | None = None
-    source: str = ""  # the file or example that it was loaded from
     passes: Passes = ()  # of gradient training: loss per token, held-out accuracy (or −1)
     iteration: int = 0  # for a model kept from a Baum-Welch run
     run: Run | None = field(default=None, compare=False)

@@ -41,6 +41,7 @@ class Charts:
     cursor: float | None = None
     span: tuple[float, float] | None = None
     whole_numbers: bool = True
+    ticks: Sequence[str] = ()  # names for 0, 1, 2 and so on
 
 
 class _Plots:
@@ -90,7 +91,11 @@ class _Plots:
             for line, curve, star in zip(chart.lines, self._items[n][::2], self._items[n][1::2], strict=True):
                 y = np.where(np.isfinite(line.y), line.y, np.nan)
                 curve.setData(line.x, y, connect="finite") if np.isfinite(y).any() else curve.clear()
-                marked = [line.star] if line.star is not None else [0] * (len(y) == 1)
+                marked = (
+                    [line.star]
+                    if line.star is not None
+                    else np.flatnonzero(np.isfinite(y)).tolist() * bool(len(y) == 1 or charts.ticks)
+                )
                 star.setData(
                     line.x[marked],
                     y[marked],
@@ -102,6 +107,7 @@ class _Plots:
             plot.getAxis("bottom").setTickSpacing(
                 *((1, 1) if charts.whole_numbers and high - low <= 8 else ())
             )
+            plot.getAxis("bottom").setTicks([list(enumerate(charts.ticks))] if charts.ticks else None)
             self._cursors[n].setVisible(charts.cursor is not None)
             self._cursors[n].setValue(charts.cursor or 0)
 

@@ -85,7 +85,7 @@ class BarsFigure(ListFigure):
         )
         self._type, self._small, self._bold = Type(0.92), Type(0.85), Type(bold=True)
         self._main = list(series.values())[-1]
-        self._full = full or float(np.nanmax(self._main, initial=0)) or 1.0
+        self._full = full or float(self._main[np.isfinite(self._main)].max(initial=0)) or 1.0
         em = self._type.size
         self.row_height, self.top = (
             (1.9 if len(series) == 1 else 2.3) * em,
@@ -93,7 +93,10 @@ class BarsFigure(ListFigure):
         )
         self._label_width = min(self._type.widest(sorted(labels, key=len)[-10:]) + 2, 7 * em)
         self._value_width = (
-            self._small.widest([text(self._full), UNDEFINED * bool(np.isnan(self._main).any())]) + 2
+            self._small.widest(
+                [text(self._full), text(0.8765 * self._full), UNDEFINED * bool(np.isnan(self._main).any())]
+            )
+            + 2
         )
 
     def _colour(self, n: int, theme: Theme) -> str:
@@ -141,7 +144,7 @@ class BarsFigure(ListFigure):
             if values[row] > 0:
                 rounded(
                     painter,
-                    QRectF(left, y, max((right - left) * values[row] / self._full, 1.5), thickness),
+                    QRectF(left, y, max((right - left) * min(values[row] / self._full, 1), 1.5), thickness),
                     self._colour(n, theme),
                     radius=1.5,
                 )
@@ -155,10 +158,10 @@ class BarsFigure(ListFigure):
         )
 
 
-def scores_figure(confusion: Confusion, beta: float = 1.0) -> BarsFigure:
+def scores_figure(confusion: Confusion, beta: float = 1.0, limit: int | None = None) -> BarsFigure:
     scores = confusion.scores(beta)
     series = {"precision": scores.precision, "recall": scores.recall, f"F{beta:g}": scores.f}
-    return BarsFigure("Scores per tag", confusion.labels, series, percent, full=1.0)
+    return BarsFigure("Scores per tag", confusion.labels[:limit], series, percent, full=1.0)
 
 
 class SentencesFigure(ListFigure):
@@ -171,7 +174,7 @@ class SentencesFigure(ListFigure):
         corpus: Corpus,
         matches: Ints | None = None,
         match_length: int = 1,
-        predicted: Column | None = None,
+        predicted: Sequence[Column] = (),
     ) -> None:
         self.corpus, self.matches, self.match_length, self._predicted = (
             corpus,
@@ -199,8 +202,8 @@ class SentencesFigure(ListFigure):
         if not self.corpus.is_tagged:
             return [""] * (stop - start)
         gold = self.corpus.tags.values(start, stop)
-        guessed = gold if self._predicted is None else self._predicted.values(start, stop)
-        return [tag if tag == guess else f"{tag} → {guess}" for tag, guess in zip(gold, guessed, strict=True)]
+        rows = zip(gold, *(each.values(start, stop) for each in self._predicted), strict=True)
+        return [tag if set(guesses) <= {tag} else f"{tag} → {' / '.join(guesses)}" for tag, *guesses in rows]
 
     def paint_row(self, painter: QPainter, row: int, box: QRectF, theme: Theme) -> None:
         corpus, em, anchor, sentence = (

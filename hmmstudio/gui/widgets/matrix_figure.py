@@ -39,7 +39,11 @@ def _image(colours: Floats) -> QImage:
 
 def cell_text(value: float, unit: str) -> str:
     if unit in ("log", "weight") and np.isfinite(value):
-        return f"{value:.2f}".replace("-", "−") if abs(value) < 1000 else notation.number(value)
+        return (
+            f"{value:.2f}".replace("-", "−")
+            if abs(value) < 1000 and (value % 1 or unit == "log")
+            else notation.number(value)
+        )
     return notation.number(value, 3)
 
 

@@ -75,6 +75,7 @@ class CorpusPanel(Panel):
         self.totals.setText(
             "  ·  ".join(sizes + ([plural(len(corpus.tags.labels), "tag")] if corpus.is_tagged else []))
         )
+        self.reading.setEnabled(not dataset.in_project)
         self.reading.setText(no_mnemonic(f"{report.format}, {report.encoding}"))
         counts = (
             (len(report.problems), "problem"),

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 from hmmstudio.core.evaluation.confusion import Confusion
 from hmmstudio.core.evaluation.explanations import explain_confusion, explain_scores
 from hmmstudio.core.evaluation.scoring import SLICES
-from hmmstudio.core.notation import parse_number, plural
+from hmmstudio.core.notation import parse_number, percent, plural
 from hmmstudio.gui.exporting import Exportable, matrix_export
 from hmmstudio.gui.panels.evaluate.errors import ErrorList
 from hmmstudio.gui.panels.evaluate.page import Scored, ScoredPage
@@ -29,6 +29,8 @@ class ConfusionPage(ScoredPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "confusion")
         self.confusion: Confusion | None = None
+        self._given: Confusion | None = None  # a lesson's, in place of the model's
+        self._wanted_tag: str | None = None
         self._order, self._beta, self._wanted_cell = "common", 1.0, None
         self.shares = Segments(
             "Numbers", {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}
@@ -79,6 +81,15 @@ class ConfusionPage(ScoredPage):
         self.bars.show_message("")
         self.errors.hide()
 
+    def refresh(self) -> None:
+        self.part.setEnabled(self._given is None)
+        if self._given is None:
+            return super().refresh()
+        self.notice.say(
+            f"This is the lesson's matrix (accuracy {percent(self._given.accuracy, 2)}), not the current model's."
+        )
+        return self._show(self._given)
+
     def present(self, scored: Scored) -> None:
         part, order = self.part.value, self._order
 
@@ -99,10 +110,15 @@ class ConfusionPage(ScoredPage):
         wanted, self._wanted_cell = self._wanted_cell, None
         if wanted and all(tag in confusion.labels for tag in wanted):
             self.matrix.select(tuple(map(confusion.labels.index, wanted)), announce=True)
+        if self._wanted_tag in confusion.labels:
+            self.bars.select(confusion.labels.index(self._wanted_tag), announce=True)
         return None
 
     def _cell_chosen(self, entry: Entry) -> None:
-        if self.scored and self.confusion and HEADER not in entry:
+        if self.confusion is None or HEADER in entry:
+            return
+        self.workspace.explain(explain_confusion(self.confusion, *entry))
+        if self.scored and self._given is None:
             gold, predicted = (self.confusion.labels[n] for n in entry)
             positions = self.scored.evaluation.errors(gold, predicted, self.part.value)
             self.errors.show_tokens(
@@ -111,10 +127,12 @@ class ConfusionPage(ScoredPage):
                 positions,
             )
             self.errors.show()
-            self.workspace.explain(explain_confusion(self.confusion, *entry))
 
     def _bar_chosen(self, row: int) -> None:
-        if self.scored and self.confusion:
+        if self.confusion is None:
+            return
+        self.workspace.explain(explain_scores(self.confusion, row, self._beta))
+        if self.scored and self._given is None:
             tag = self.confusion.labels[row]
             positions = self.scored.evaluation.errors(tag, None, self.part.value)
             self.errors.show_tokens(
@@ -123,7 +141,6 @@ class ConfusionPage(ScoredPage):
                 positions,
             )
             self.errors.show()
-            self.workspace.explain(explain_scores(self.confusion, row, self._beta))
 
     def state(self) -> dict[str, Any]:
         state = {
@@ -141,7 +158,8 @@ class ConfusionPage(ScoredPage):
         return state
 
     def restore(self, state: State) -> None:
-        state = {**self.state(), **state}
+        self._given = Confusion.given(state["labels"], state["counts"]) if "counts" in state else None
+        self._wanted_tag, state = state.get("tag"), {**self.state(), "cell": None, **state}
         self.shares.set_value(state["shares"])
         self.part.set_value(state["part"])
         self._order, self._beta, self._wanted_cell = (
@@ -159,6 +177,6 @@ class ConfusionPage(ScoredPage):
             partial(confusion.sheet, self._beta),
             partial(scores_figure, confusion, self._beta),
         )
-        sheets = self.scored.evaluation.sheets(self._beta) if self.scored else []
+        sheets = self.scored.evaluation.sheets(self._beta) if self.scored and self._given is None else []
         spans = [Exportable("span scores", lambda: sheets[1])] * (len(sheets) > 1)
         return [*matrix_export("confusion matrix", self.matrix), scores, *spans]

@@ -38,6 +38,8 @@ class Driver(QObject):
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace = workspace
+        for signal in (self.started, self.grew):
+            signal.connect(lambda: None if workspace.in_lesson else workspace.modified.emit())
 
     @property
     def is_busy(self) -> bool:
@@ -72,7 +74,6 @@ class Driver(QObject):
         for each in self._workspace.runs:
             each.release()
         self._workspace.runs.append(run)
-        self._workspace.modified.emit()
         self.started.emit(run)
 
     def advance(self, run: Run, to_the_end: bool = False) -> None:

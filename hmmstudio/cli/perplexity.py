@@ -1,0 +1,51 @@
+import click
+
+from hmmstudio.cli import flags
+from hmmstudio.cli import output as out
+from hmmstudio.core.corpus.splits import split
+from hmmstudio.core.evaluation.information import perplexity_sheet
+from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
+from hmmstudio.core.storage.models import load_model
+from hmmstudio.core.training.kinds import train
+
+
+@click.command("perplexity")
+@flags.corpora_argument
+@click.option("--model", "paths", multiple=True, metavar="MODEL", help="An HMM to measure too; repeatable.")
+@click.option(
+    "--k", type=click.FloatRange(0, 1e6), default=0.01, show_default=True, help="For the add-k chains."
+)
+@flags.held_out_option("The share to measure on, unless the files have train and test roles.", 0.1)
+@flags.seed_option
+@flags.reads_corpora
+@out.json_flag
+@out.exact_flag
+@out.output_option("Save the table; the extension chooses the format.")
+def command(
+    corpora: tuple[str, ...],
+    paths: tuple[str, ...],
+    k: float,
+    held_out: float,
+    seed: int,
+    reader: flags.Reader,
+    as_json: bool,
+    exact: bool,
+    output: str | None,
+) -> None:
+    """Measure HMMs and word n-gram chains on held-out text."""
+    out.check_extension(None if as_json else output, "-o", TABLE_FORMATS)
+    with out.showing_progress():
+        parts = split(reader.read(corpora), held_out, seed)
+        models = {path: load_model(path) for path in paths}
+        if not models and parts.train.is_tagged:
+            models = {kind: train(parts.train, kind) for kind in ("bigram-hmm", "trigram-hmm")}
+        sheet = perplexity_sheet(parts.train, parts.held_out, models, k)
+    if as_json:
+        keys = "model", "bits_per_token", "perplexity", "training_perplexity", "remark"
+        out.emit(
+            out.as_strict_json({"models": [dict(zip(keys, row, strict=True)) for row in sheet.rows]}), output
+        )
+    elif output:
+        export_sheet(sheet, output, exact)
+    else:
+        out.emit(out.aligned(sheet))

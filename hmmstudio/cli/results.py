@@ -1,0 +1,73 @@
+"""How `evaluate` and `score` show and save an evaluation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from hmmstudio.cli import output as out
+from hmmstudio.core.evaluation.confusion import SHARES
+from hmmstudio.core.evaluation.scoring import Evaluation
+from hmmstudio.core.storage.export import export_sheet, extension
+
+
+@dataclass(frozen=True)
+class Results:
+    confusion: str | None
+    shares: str
+    per_tag: str | None
+    beta: float
+    as_json: bool
+    exact: bool
+    output: str | None
+
+    def show(self, result: Evaluation) -> None:
+        for warning in result.warnings:
+            out.note(f"Warning: {warning}")
+        if self.confusion:
+            out.save_table(result.confusion.table(self.shares), self.confusion, self.exact, diagonal=True)
+        if self.per_tag and extension(self.per_tag) in out.FIGURE_FORMATS:
+            out.figures().save_scores(result.confusion, self.beta, self.per_tag)
+        elif self.per_tag:
+            export_sheet(result.confusion.sheet(self.beta), self.per_tag, self.exact)
+        if self.as_json:
+            return out.emit(out.as_strict_json(result.summary()), self.output)
+        sheets = [*result.sheets(self.beta), result.pairs_sheet(10)]
+        return out.emit(
+            [out.facts(result.headlines()), *("\n" + out.aligned(sheet) for sheet in sheets)], self.output
+        )
+
+
+def shows_results(command: Callable[..., Any]) -> Callable[..., Any]:
+    @click.option(
+        "--confusion",
+        type=click.Path(dir_okay=False),
+        help="Save the confusion matrix; the extension chooses the format.",
+    )
+    @click.option(
+        "--shares", type=click.Choice(list(SHARES)), default="counts", help="What the confusion matrix holds."
+    )
+    @click.option(
+        "--per-tag",
+        type=click.Path(dir_okay=False),
+        help="Save the per-tag scores as a table or a bar chart.",
+    )
+    @click.option(
+        "--beta",
+        type=click.FloatRange(0.01, 100),
+        default=1.0,
+        help="How much more recall matters than precision, in F.",
+    )
+    @out.json_flag
+    @out.exact_flag
+    @out.output_option()
+    @wraps(command)
+    def wrapped(**values: Any) -> Any:
+        results = Results(**{name: values.pop(name) for name in Results.__dataclass_fields__})
+        out.check_extension(results.confusion, "--confusion")
+        out.check_extension(results.per_tag, "--per-tag")
+        return command(results=results, **values)
+
+    return wrapped

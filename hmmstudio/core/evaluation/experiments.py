@@ -1,0 +1,136 @@
+"""Questions that take retraining: cross-validation, learning curves, sweeps, and merging two tags."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmstudio.core import progress
+from hmmstudio.core.arrays import Ints
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.splits import Split
+from hmmstudio.core.corpus.tagmap import rename
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.evaluation.comparison import Trial
+from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.notation import percent
+from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
+
+_CURVE_POINTS = 7
+
+
+class Recipe(NamedTuple):
+    kind: str = DEFAULT_KIND
+    options: Mapping[str, Any] = {}
+
+    @classmethod
+    def of(cls, model: Tagger) -> "Recipe":
+        if model.kind not in KINDS or not model.origin.corpus or "iterations" in model.origin.options:
+            raise StudioError(
+                "This needs a model that was trained on tagged text, so that it can be trained again."
+            )
+        return cls(model.kind, model.origin.options)
+
+    def trial(self, split: Split) -> Trial:
+        if not len(split.held_out):
+            raise StudioError(
+                "Nothing is held out, so there is nothing to score on. Hold some sentences out first."
+            )
+        began = time.perf_counter()
+        model = train(split.train, self.kind, **self.options)
+        return Trial.of(model, split.held_out, time.perf_counter() - began)
+
+
+def fold_numbers(corpus: Corpus, folds: int, seed: int) -> Ints:
+    """Copies of a sentence share a fold, or each would be trained on before it was tested."""
+    distinct, copies = np.unique(corpus.fingerprints, return_inverse=True)
+    if not 2 <= folds <= len(distinct):
+        raise StudioError(
+            f"The number of folds must be from 2 to the number of different sentences ({len(distinct):,})."
+        )
+    return (np.random.default_rng(seed).permutation(len(distinct)) % folds)[copies]
+
+
+def cross_validate(
+    corpus: Corpus, kind: str = DEFAULT_KIND, folds: int = 5, seed: int = 0, **options: Any
+) -> Trial:
+    """Every table, vocabulary and feature is learned anew from the other folds."""
+    numbers, trials = fold_numbers(corpus, folds, seed), []
+    corpus = replace(
+        corpus,
+        report=replace(
+            corpus.report, sources=tuple(replace(each, role=None) for each in corpus.report.sources)
+        ),
+    )
+    for fold in range(folds):
+        with progress.stage(f"{kind}, fold {fold + 1} of {folds}", fold / folds):
+            parts = (corpus.take(np.flatnonzero(chosen)) for chosen in (numbers != fold, numbers == fold))
+            trials.append(Recipe(kind, {"seed": seed, **options}).trial(Split(next(parts), next(parts), "")))
+    training = float(np.mean([each.training_seconds or 0 for each in trials]))
+    return Trial(
+        tuple(each.evaluations[0] for each in trials), training, sum(each.tagging_seconds for each in trials)
+    )
+
+
+def learning_curve(split: Split, recipe: Recipe, seed: int = 0) -> dict[int, Trial]:
+    """By training tokens. Each training set holds the one before it, and is about twice its size."""
+    order, trials = np.random.default_rng(seed).permutation(len(split.train)), {}
+    for size in sorted({max(len(order) >> n, 1) for n in range(_CURVE_POINTS)}):
+        with progress.stage(f"Training on {size:,} sentences", size / len(order) / 2):
+            part = split.train.take(np.sort(order[:size]))
+            trials[part.tokens] = recipe.trial(replace(split, train=part))
+    return trials
+
+
+def sweep_values(kind: str, name: str) -> list[Any]:
+    """A sensible range for an option."""
+    default, spec = next(
+        (default, spec) for each, default, spec in KINDS[kind].options.described() if each == name
+    )
+    if isinstance(default, tuple):
+        return [spec.choices[:n] for n in range(1, len(spec.choices) + 1)]
+    if isinstance(default, bool | str):
+        return list(spec.choices or (False, True))
+    return [1e-4, 1e-3, 0.01, 0.1, 1.0] if isinstance(default, float) else [1, 2, 4, 8, 16]
+
+
+def sweep(split: Split, recipe: Recipe, name: str, values: Sequence[Any]) -> dict[str, Trial]:
+    specs, trials = {each: spec for each, _, spec in KINDS[recipe.kind].options.described()}, {}
+    needed = dict([condition]) if name in specs and (condition := specs[name].only_when) else {}
+    for done, value in enumerate(values):
+        shown = "+".join(value) if isinstance(value, tuple) else str(value).lower()
+        with progress.stage(f"Training with {name} = {shown}", done / len(values)):
+            trials[shown] = Recipe(recipe.kind, {**recipe.options, **needed, name: value}).trial(split)
+    return trials
+
+
+class Merging(NamedTuple):
+    tags: tuple[str, str]
+    before: float
+    relabelled: float  # the same predictions, with the two tags counted as one
+    retrained: float
+
+    def __str__(self) -> str:
+        figures = f"from {percent(self.before, 2)} to {percent(self.relabelled, 2)}"
+        return (
+            f"If {' and '.join(self.tags)} were one tag: relabelling alone takes accuracy {figures}. "
+            f"Retraining gives {percent(self.retrained, 2)}, "
+            f"which is {100 * (self.retrained - self.relabelled):+.2f} points beyond that."
+        )
+
+
+def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: tuple[str, str]) -> Merging:
+    recipe, edit = Recipe.of(model), rename(tags, tags[0])
+    merged = np.array([edit(label) for label in evaluation.labels], object)
+    relabelled = float(np.mean(merged[evaluation.predicted] == merged[evaluation.corpus.tags.ids]))
+    retrained = evaluate(train(training_text.edited(edit), recipe.kind, **recipe.options), evaluation.corpus)
+    return Merging(tags, evaluation.accuracy, relabelled, retrained.accuracy)
+
+
+def warm_up(corpus: Corpus, kind: str) -> None:
+    """Loads the kernels, so that the time for that is not counted as training."""
+    few = corpus.take(range(min(len(corpus), 5)))
+    train(few, kind).predict(few)

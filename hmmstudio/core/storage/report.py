@@ -1,0 +1,81 @@
+"""One self-contained HTML page about a model and its scores."""
+
+import base64
+import html
+from collections.abc import Mapping
+
+from hmmstudio import __version__
+from hmmstudio.core.evaluation.comparison import Trial
+from hmmstudio.core.evaluation.scoring import Evaluation
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.notation import percent, plural
+from hmmstudio.core.storage.export import sheet_text
+from hmmstudio.core.table import Sheet
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums }
+caption, figcaption { text-align: left; font-weight: 600; font-size: 1.1em; white-space: nowrap }
+td, th { padding: .2rem 1.2rem .2rem 0; border-bottom: 1px solid #dfe3ea }
+th { color: #5d6679; font-weight: 400 }
+figure { margin: 1.5rem 0 } img { max-width: 100% }
+.warning { background: #ffece0; padding: .5rem .8rem; border-radius: 6px }
+"""
+
+
+def _facts(model: Tagger, evaluation: Evaluation, description: str) -> list[Sheet]:
+    origin, corpus, (low, high) = model.origin, evaluation.corpus, Trial((evaluation,), None, 1).interval()
+    scores = [
+        *evaluation.headlines(),
+        ("95% interval of the accuracy", f"{percent(low, 2)} to {percent(high, 2)}"),
+    ]
+    data = [
+        (
+            "Trained on",
+            f"{origin.corpus}: {plural(int(model.vocabulary.counts.sum()), 'token')}"
+            if origin.corpus
+            else "given tables",
+        ),
+        ("Scored on", description),
+        (
+            "Files",
+            ", ".join(source.name.rpartition("/")[2] for source in corpus.report.sources[:8])
+            + ", …" * (len(corpus.report.sources) > 8),
+        ),
+        ("Tag column", str(corpus.tag_column)),
+        ("Tag edits", "; ".join(edit.title for edit in corpus.tag_map) or "none"),
+        ("Sentences set aside as malformed", f"{corpus.report.set_aside:,}"),
+    ]
+    settings = {"kind": model.kind, "seed": "none needed", **origin.options, "HMM Studio": __version__}
+    shown = [
+        (name, ", ".join(value) or "none" if isinstance(value, list | tuple) else str(value))
+        for name, value in settings.items()
+    ]
+    return [
+        Sheet("Scores", ("measure", "result"), scores),
+        Sheet("Corpus", ("fact", "value"), data),
+        Sheet("Model", ("option", "value"), shown),
+    ]
+
+
+def report_html(
+    name: str, model: Tagger, evaluation: Evaluation, description: str, pictures: Mapping[str, bytes]
+) -> str:
+    """`pictures` are PNG files by their captions."""
+    title = html.escape(name)
+    parts = [
+        f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>',
+        f"<h1>{title}</h1>",
+    ]
+    parts += [f'<p class="warning">{html.escape(warning)}</p>' for warning in evaluation.warnings]
+    parts += [sheet_text(sheet, "html") for sheet in _facts(model, evaluation, description)]
+    for caption, picture in pictures.items():
+        source, text = f"data:image/png;base64,{base64.b64encode(picture).decode()}", html.escape(caption)
+        parts.append(
+            f'<figure><figcaption>{text}</figcaption><img alt="{text}" srcset="{source} 2x"></figure>'
+        )
+    parts += [
+        sheet_text(sheet, "html")
+        for sheet in (*evaluation.sheets(), evaluation.pairs_sheet(20), evaluation.words_sheet(20))
+    ]
+    return "\n".join([*parts, "</html>\n"])

@@ -1,0 +1,78 @@
+"""Time and peak memory on large inputs, each in a process of its own."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.harness import CORPORA, corpus, say
+
+MEASURED = """
+import json, sys, time, hmmstudio
+hmmstudio.load_model("example:race").tag(["I"])
+path, extra, began = sys.argv[1], "", time.perf_counter()
+{work}
+peak = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM")) / 1e6
+print(json.dumps([time.perf_counter() - began, peak, extra]), file=sys.stderr)
+"""
+WHOLE_JOB = "parts = hmmstudio.split(hmmstudio.read_corpus(path)); hmmstudio.evaluate(hmmstudio.train(parts.train), parts.held_out)"
+TAGGING = (
+    "from hmmstudio.cli.main import studio; studio(['tag', 'example:sample', path], standalone_mode=False)"
+)
+CRF = """
+brown = hmmstudio.read_corpus(path)
+model = hmmstudio.train(brown.take([n for n in range(len(brown)) if n % 10 != 9]), "crf")
+extra = f"; accuracy {100 * hmmstudio.evaluate(model, brown.take(range(9, len(brown), 10))).accuracy:.2f}"
+"""
+LONG_RUN = """
+from hmmstudio.gui.application import application, keep_responsive
+from hmmstudio.gui.window import Window
+from tests.benchmarks.window import wait
+application(); window = Window(); keep_responsive(window); window.show()
+window.workspace.modified.disconnect(); window.workspace.opened.disconnect()
+window.files.open([path]); wait(window)
+panel = window.stage.learn
+window.stage.show_panel("learn", dict(start="clusters", states=45, iterations=200, tolerance=0, iteration=200)); wait(window)
+def timed(work):
+    began = time.perf_counter(); work(); return time.perf_counter() - began
+slowest = max(timed(lambda: panel.run.model_at(n)) for n in (31, 63, 95, 127, 159, 191))
+window.stage.show_panel("learn", dict(start="random", states=45, iterations=200, tolerance=0, iteration=200))
+from PySide6.QtTest import QTest
+while not panel.run or len(panel.run.frames) < 5: QTest.qWait(20)
+stopping = timed(lambda: window.workspace.jobs.drop("learn", wait=True))
+extra = f"; recomputing an iteration at most {slowest:.1f} s; stopping {1000 * stopping:.0f} ms"
+window.workspace.jobs.shut_down()
+"""
+
+
+def measure(job, work, path):
+    result = subprocess.run(
+        [sys.executable, "-c", MEASURED.format(work=work), path],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=True,
+    )
+    seconds, gigabytes, extra = json.loads(result.stderr.splitlines()[-1])
+    say(job, f"{seconds:.1f} s, {gigabytes:.2f} GB{extra}")
+    return seconds
+
+
+def run():
+    brown = corpus("brown.zip")
+    tagged = "".join(" ".join(map("/".join, sentence)) + "\n" for sentence in brown)
+    plain = "".join(" ".join(words) + "\n" for words in brown.sentences())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "corpus.txt")
+        for job, work, text in (
+            ("Read, train and evaluate", WHOLE_JOB, tagged),
+            ("Stream through `hmmstudio tag`", TAGGING, plain),
+        ):
+            seconds = []
+            for times in (1, 10):
+                path.write_text(text * times)
+                seconds.append(measure(f"{job}: {times} × Brown", work, path))
+            say("", f"{seconds[1] / seconds[0]:.1f}x the time")
+    measure("200 iterations on Brown with 45 states, in the window", LONG_RUN, CORPORA / "brown.zip")
+    measure("A CRF on Brown's 472 tags", CRF, CORPORA / "brown.zip")

@@ -1,0 +1,94 @@
+import numpy as np
+import openpyxl
+from PySide6.QtWidgets import QApplication
+
+from hmmstudio import save_corpus
+
+
+def page(user, name):
+    panel = user.show("evaluate")
+    user.click(panel.pages.tabs.buttons[name])
+    return panel.pages.current
+
+
+def test_from_a_confusion_cell_to_a_sentence_to_its_lattice_and_export(user, tmp_path):
+    confusion = page(user, "confusion")
+    gold, predicted, count = confusion.confusion.worst_pairs()[0]
+    user.click_item(confusion.matrix, tuple(map(confusion.confusion.labels.index, (gold, predicted))))
+    errors = confusion.errors.list
+    assert errors.figure.length == count and user.explained.startswith(
+        f"gold {gold}, tagged {predicted}\n{count}"
+    )
+    user.click_item(errors, 0, double=True)
+    result = user.stage.decode.lattice.result
+    assert (gold, predicted) in zip(
+        result.listed["gold"].tags, result.decoding.tags, strict=True
+    ) and "gold" in result.drawn
+    user.click(user.window.back)
+    assert errors.isVisible()
+    user.choose(user.stage.evaluate.export, "Save the confusion matrix as a table")
+    user.pick_file(tmp_path / "m.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "m.xlsx").active["B2"].value == confusion.confusion.counts[0, 0]
+    user.choose(user.stage.evaluate.export, "Copy the confusion matrix as a table")
+    assert QApplication.clipboard().text().startswith("gold tag \\ predicted tag\tNOUN")
+    user.choose(user.stage.evaluate.export, "Copy the per-tag scores as a picture")
+    assert QApplication.clipboard().image().pixelColor(0, 0).name() == "#ffffff"
+
+
+def test_mistakes(user):
+    mistakes = page(user, "mistakes")
+    user.click(mistakes.merge)
+    assert "Retraining gives" in mistakes.notice.message.text()
+    user.click(mistakes.views.buttons["all"])
+    mistakes.surest.click()
+    user.wait()
+    sure = mistakes._confidence.of_tags(mistakes.scored.evaluation.predicted)[
+        mistakes.errors.list.figure.matches
+    ]
+    assert len(sure) > 10 and (np.diff(sure) <= 0).all()
+    user.click(mistakes.views.buttons["curve"])
+    assert mistakes.curves.charts.charts[0].lines[0].x[-1] > 90
+
+
+def test_comparing_every_kind(user):
+    compare = page(user, "compare")
+    user.click(compare.train_rest)
+    assert len(compare.table.sheet.rows) == 6
+    compare.table.selectRow(1)
+    user.wait()
+    assert "unlikely to be chance" in compare.verdict.text() and compare.disagreements.list.figure.length > 10
+    user.click_item(compare.disagreements.list, 0, double=True)
+    assert user.stage.decode.second.result.decoding.tags != user.stage.decode.lattice.result.decoding.tags
+
+
+def test_experiments_and_information(user):
+    experiments = page(user, "experiments")
+    for name, rows in (("folds", 6), ("curve", 7), ("sweep", 3)):
+        user.click(experiments.experiment.buttons[name])
+        user.click(experiments.start)
+        assert len(experiments.table.sheet.rows) == rows
+    information = page(user, "information")
+    user.type(information.sentence, "the race")
+    assert list(information.canvas.figure.labels) == ["the", "race", "(end)"]
+    for state in (
+        {"view": "entropy"},
+        {"view": "perplexity"},
+        *({"view": "chain", "show": each} for each in ("table", "diagram", "samples")),
+    ):
+        information.restore(state)
+        user.wait()
+        assert information.exports() and not information.notice.isVisible()
+
+
+def test_scoring_a_file_and_saving_a_report(user, tmp_path):
+    panel = user.show("evaluate")
+    user.choose(panel.export, "Save a report")
+    user.pick_file(tmp_path / "r.html")
+    report = (tmp_path / "r.html").read_text("utf-8")
+    assert (
+        panel.headlines[0][0].text() in report and "seed 0" in report and report.count("data:image/png") == 2
+    )
+    save_corpus(user.workspace.dataset.split.held_out, tmp_path / "perfect.conllu")
+    user.window.actions_by_name["Score another tagger's output…"].trigger()
+    user.pick_file(tmp_path / "perfect.conllu")
+    assert panel.headlines[0][0].text() == "100.00%"
