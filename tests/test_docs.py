@@ -16,14 +16,20 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):
-    found = [block for page in PAGES for block in re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)]
+    found = [
+        block
+        for page in PAGES
+        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    ]
     assert found
     return found
 
 
 def test_the_commands(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in (line for block in blocks("sh") for line in block.splitlines() if line.startswith("hmmstudio ")):
+    for line in (
+        line for block in blocks("sh") for line in block.splitlines() if line.startswith("hmmstudio ")
+    ):
         result = CliRunner().invoke(studio, shlex.split(line)[1:], catch_exceptions=False)
         assert result.exit_code == 0, (line, result.output)
 

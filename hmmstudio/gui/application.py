@@ -54,7 +54,8 @@ def open_first(window: Window, paths: Sequence[str], options: ReadOptions, edits
 def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: str | None) -> int:
     app = application(theme_name)
     app.setWindowIcon(theme.icon("studio", ""))
-    window = Window()
+    with theme.suspended():
+        window = Window()
     keep_responsive(window)
 
     def report(*details: object) -> None:

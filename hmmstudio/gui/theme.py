@@ -1,5 +1,7 @@
 """Light and dark, type sizes and icons."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
@@ -81,6 +83,18 @@ def apply(name: str, scale: float = 1.0) -> None:
     }
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(sheet.safe_substitute(asdict(theme), **sizes))
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """Under a style sheet, Qt restyles a widget each time it moves into a layout. Building without is quicker."""
+    application = _application()
+    sheet = application.styleSheet()
+    application.setStyleSheet("")
+    try:
+        yield
+    finally:
+        application.setStyleSheet(sheet)
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -1,5 +1,6 @@
 """Whole processes, from launch until the window has painted."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import tempfile
 import time
 
+import hmmstudio
 from tests.benchmarks.harness import say
 
 EMPTY = """
@@ -49,6 +51,9 @@ def run():
             return launch(script, NUMBA_CACHE_DIR=cache)
 
     painted, decoded = STUDIO.format(condition="True"), STUDIO.format(condition="self.result")
+    compileall.compile_dir(
+        hmmstudio.__path__[0], quiet=1
+    )  # as pip does when it installs, and did for the peer
     launch(decoded)
     times = [(launch(EMPTY), never_compiled(painted), launch(decoded)) for _ in range(5)]
     empty, first, later = map(statistics.median, zip(*times, strict=True))
