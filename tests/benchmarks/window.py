@@ -1,5 +1,7 @@
+import gc
 import os
 import statistics
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -92,6 +94,7 @@ def run():
     os.environ["HMMSTUDIO_RECOVERY"] = tempfile.mkdtemp()
     application("light")
     window = Window()
+    switch_interval = sys.getswitchinterval()
     keep_responsive(window)
     window.resize(1280, 720)
     window.show()
@@ -122,3 +125,5 @@ def run():
         full_speed(window, states)
     window.workspace.jobs.shut_down()
     window.hide()
+    gc.enable()  # later benchmarks run as Python does by default
+    sys.setswitchinterval(switch_interval)

@@ -210,7 +210,8 @@ class LearnPanel(Panel):
     @property
     def moment(self) -> Moment | None:
         iteration, expecting = divmod(self.transport.position, 2)
-        return Moment(self.run, iteration, bool(expecting), self.driver.is_busy) if self.run else None
+        hurried = self.driver.is_busy or (self.transport.is_playing and self.speed.value == "full")
+        return Moment(self.run, iteration, bool(expecting), hurried) if self.run else None
 
     def refresh(self) -> None:
         moment, runs = self.moment, self.workspace.runs
