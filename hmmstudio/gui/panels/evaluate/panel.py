@@ -37,7 +37,7 @@ def _score(entry: Entry, dataset: Dataset) -> Scored:
     what = (
         split.description if len(split.held_out) else f"all of {dataset.name}, of which nothing is held out"
     )
-    kind = "Training data" if evaluation.is_training_data else "Held-out data"
+    kind = "Data that overlaps the training text" if evaluation.is_training_data else "Held-out data"
     return Scored(
         evaluation, dataset, entry, f"{kind}: {what} ({plural(len(evaluation.corpus), 'sentence')})"
     )
