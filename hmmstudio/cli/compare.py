@@ -1,4 +1,3 @@
-from itertools import pairwise
 from typing import Any
 
 import click
@@ -79,12 +78,11 @@ def command(
         trials,
         seed,
     )
-    tests = {pair: paired_test(trials[pair[1]], trials[pair[0]], seed) for pair in pairwise(trials)}
+    best = max(trials, key=lambda name: trials[name].accuracy_on() or 0)
+    tests = {name: paired_test(trials[best], trials[name], seed) for name in trials if name != best}
     if as_json:
         models = [{"model": name, **trial.summary(seed)} for name, trial in trials.items()]
-        paired = [
-            {"model": after, "against": before, **test._asdict()} for (before, after), test in tests.items()
-        ]
+        paired = [{"model": best, "against": name, **test._asdict()} for name, test in tests.items()]
         out.emit(
             out.as_strict_json(
                 {"data": sheet.title, "folds": folds, "seed": seed, "models": models, "paired_tests": paired}
@@ -98,7 +96,7 @@ def command(
             [
                 out.aligned(sheet),
                 "\n" * bool(tests),
-                *(f"{after} against {before}: {test}\n" for (before, after), test in tests.items()),
+                *(f"{best} against {name}: {test}\n" for name, test in tests.items()),
             ]
         )
 

@@ -167,9 +167,10 @@ class Window(QMainWindow):
             getattr(transport, control).click()
 
     def _page(self, by: int) -> None:
-        """What a presenter's clicker sends."""
-        if self.lessons.lesson is not None:
-            self.lessons.go_to(self.lessons.step + by)
+        """What a presenter's clicker sends. One press too many must not close the lesson."""
+        if (lesson := self.lessons.lesson) is not None:
+            if self.lessons.step + by < len(lesson.steps):
+                self.lessons.go_to(self.lessons.step + by)
         else:
             self.drive("forward" if by > 0 else "back")
 

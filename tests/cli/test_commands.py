@@ -183,7 +183,8 @@ def test_compare():
     )
     baseline, trigram = result["models"]
     assert baseline["interval"][1] < trigram["interval"][0] and len(trigram["fold_accuracies"]) == 3
-    assert result["paired_tests"][0]["p_value"] < 0.01
+    (test,) = result["paired_tests"]
+    assert (test["model"], test["against"]) == ("trigram-hmm", "baseline") and test["p_value"] < 0.01
     assert "k = 0.5" in run("compare", "example:sample", "--sweep", "k=0.1,0.5").stdout
     assert len(as_json("compare", "example:sample", "--learning-curve")["models"]) == 7
 

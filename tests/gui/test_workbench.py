@@ -162,3 +162,16 @@ def test_a_lecturers_own_lesson(user, file):
     assert user.stage.decode.lattice.result.decoding.tags == ["N"]
     user.open(file("broken.toml", '[[step]]\ntext = "x"\npanel = "attic"'))
     assert "step 1" in user.window.notice.message.text()
+
+
+def test_a_clicker_stops_at_the_end_of_a_lesson_and_a_second_showing_starts_afresh(user):
+    bar, path = user.window.lessons, next(each for each in bundled_lessons() if "ice-cream" in each.stem)
+    for _ in range(2):
+        bar.open(path)
+        user.wait()
+        for _ in range(len(bar.lesson.steps) + 1):
+            user.window._page(1)
+            user.wait()
+        assert bar.step == len(bar.lesson.steps) - 1
+        assert [line.name for line in user.window.stage.learn.curves.charts.charts[0].lines] == ["this run"]
+        bar.finish()

@@ -208,6 +208,10 @@ class Corpus:
         name = name or self.tag_column or "tag"
         return replace(self, columns={**self.columns, name: tags}, tag_column=name)
 
+    def uncounted(self) -> "Corpus":
+        """A copy without the cached counts, so that a timed training does all of its own work."""
+        return replace(self)
+
     def edited(self, *edits: TagEdit) -> "Corpus":
         if not edits:
             return self

@@ -40,7 +40,7 @@ class Recipe(NamedTuple):
                 "Nothing is held out, so there is nothing to score on. Hold some sentences out first."
             )
         began = time.perf_counter()
-        model = train(split.train, self.kind, **self.options)
+        model = train(split.train.uncounted(), self.kind, **self.options)
         return Trial.of(model, split.held_out, time.perf_counter() - began)
 
 

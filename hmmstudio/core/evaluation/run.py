@@ -59,7 +59,9 @@ class Run:
         self.diagnoses = diagnose(training.first, is_first=True)
         self._lock = threading.Lock()
         self._kept: dict[int, Tagger] = {0: training.first}
-        self._stride = 4  # filling fresh memory at every iteration would slow the run more than recomputing does
+        self._stride = (
+            4  # filling fresh memory at every iteration would slow the run more than recomputing does
+        )
         self._states = np.arange(min(len(training.first.tags), _SHOWN_STATES))
         self._words = self._commonest_words()
         self._word_rows: tuple[object, Ints] | None = None

@@ -52,7 +52,9 @@ def _label(decoding: Decoding, view: str, t: int, *tags: int) -> str:
     if t == len(decoding.words):
         return "best path" if view == "viterbi" else "total of all paths"
     names = " ".join(decoding.tag_name(tag, t - len(tags) + 1 + n) for n, tag in enumerate(tags))
-    return f"{view}[{names}, {decoding.words[t]}]"
+    word = decoding.words[t]
+    unclear = word.isdigit() or decoding.words.count(word) > 1  # it would read as a position, or name two
+    return f"{view}[{names}, t={t + 1}]" if unclear else f"{view}[{names}, {word}]"
 
 
 def _cell(decoding: Decoding, view: str, t: int, j: int, linked: bool = True) -> Term:

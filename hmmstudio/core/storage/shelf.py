@@ -63,7 +63,7 @@ class Entry:
         on_pass: Callable[[Passes], object] | None = None,
         **options: Any,
     ) -> "Entry":
-        text, began = dataset.split.train, time.perf_counter()
+        text, began = dataset.split.train.uncounted(), time.perf_counter()
         watch = _Watch(dataset.split.held_out, on_pass)
         with watching(watch):
             model = train(text, kind, **options)

@@ -102,7 +102,11 @@ class _Plots:
                     symbol="o" if line.star is None else "star",
                     size=6 if line.star is None else 15,
                 )
-            plot.setLimits(yMin=chart.floor)
+            if chart.floor is None:
+                plot.enableAutoRange(axis="y")
+            else:
+                ys = np.concatenate([line.y for line in chart.lines])
+                plot.setYRange(chart.floor, ys[np.isfinite(ys)].max(), padding=0.04)
             plot.setXRange(low, high, padding=0.02)
             plot.getAxis("bottom").setTickSpacing(
                 *((1, 1) if charts.whole_numbers and high - low <= 8 else ())

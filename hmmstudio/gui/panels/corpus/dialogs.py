@@ -71,9 +71,7 @@ class TagEditor(Dialog):
         self.tags.setMinimumSize(560, 260)
         self.new_name = QLineEdit(placeholderText="New name for the selected tags")
         self.new_name.returnPressed.connect(self._rename)
-        self.tags.chosen.connect(
-            lambda _: self.new_name.setText(self._labels[min(self.tags.selected_rows())])
-        )
+        self.tags.chosen.connect(self._suggest_name)
         self.rename = button("Merge or rename", self._rename)
         self.strip = button(
             "Strip Brown's suffixes",
@@ -125,13 +123,20 @@ class TagEditor(Dialog):
             f"Not in the map, and left as they are ({len(missed)}): {'  '.join(missed)}" if missed else ""
         )
 
+    def _suggest_name(self) -> None:
+        """A merge usually keeps one of the names; a single tag needs a new one."""
+        rows = self.tags.selected_rows()
+        self.new_name.setText(self._labels[min(rows)] if len(rows) > 1 else "")
+
     def _rename(self) -> None:
         if (
             not (chosen := [self._labels[n] for n in sorted(self.tags.selected_rows())])
             or not self.new_name.text().strip()
         ):
             return self.notice.say("Select one or more tags, and type their new name.")
-        return self._workspace.edit_tags(tagmap.rename(chosen, self.new_name.text()))
+        name = self.new_name.text().strip()
+        joined = [name] * (name in self._labels and name not in chosen)
+        return self._workspace.edit_tags(tagmap.rename([*chosen, *joined], name))
 
     def load_map(self, path: str) -> None:
         try:

@@ -68,7 +68,7 @@ class LatticeView(Canvas):
             return self.fill_in(cell, "Right.")
         figure.progress.wrong.add(cell)
         self.viewport().update()
-        return self.marked.emit(None, verdict.message)
+        return self.marked.emit(None, f"You typed {text.strip()[:40]}. {verdict.message}")
 
     def fill_in(self, cell: Cell, message: str = "") -> None:
         if (figure := self.lattice) is None:

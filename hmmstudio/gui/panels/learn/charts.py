@@ -1,6 +1,7 @@
 """A run's curves, and the scales that keep its tables' colours steady."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,9 +14,16 @@ from hmmstudio.gui.widgets.curves import Chart, Charts, Line
 _FEW = 8
 
 
+def _is_replay(one: Run, other: Run) -> bool:
+    shared = min(len(one.frames), len(other.frames))
+    options = {replace(each.training.options, iterations=1) for each in (one, other)}
+    same_curve = np.array_equal(one.curve(0)[:shared], other.curve(0)[:shared])
+    return one.offset == other.offset and len(options) == 1 and same_curve
+
+
 def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
-    """Other runs on the same text are overlaid."""
-    others = [each for each in runs if each is not run and each.same_text_as(run)]
+    """Other runs on the same text are overlaid, except this very run as it went another time."""
+    others = [each for each in runs if each.same_text_as(run) and not _is_replay(each, run)]
     has_held_out = run.monitor.held_out is not None
     scale = run.training.text.tokens if has_held_out or run.training.text.tokens > 500 else 1
 
@@ -31,7 +39,8 @@ def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
         likelihoods.append(line(run, 2, 1, "held-out (★ best)", 0, dashed=True, star=run.best_held_out))
     # Random starts are so poor that, with them in view, the differences between the runs would vanish.
     later = np.concatenate([each.y[1:][np.isfinite(each.y[1:])] for each in likelihoods])
-    floor = float(later.min() - 0.1 * np.ptp(later)) if others and len(later) > 1 and np.ptp(later) else None
+    zoomed = others and iteration and len(later) > 1 and np.ptp(later)
+    floor = float(later.min() - 0.1 * np.ptp(later)) if zoomed else None
     charts = [Chart("ln P per token" if scale > 1 else "log likelihood", likelihoods, floor)]
     if run.monitor.gold is not None:
         accuracies = [*(line(each, 3, 100, "", 4) for each in others), line(run, 3, 100, "", None)]

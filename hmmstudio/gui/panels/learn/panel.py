@@ -253,9 +253,12 @@ class LearnPanel(Panel):
         if moment.expecting:
             parts.append("E-step: how often each transition and emission is expected to be used")
         elif moment.iteration and (moves := run.moved_most(moment.iteration)):
+            for digits in range(3, 13):  # until the two differ
+                before, after = (notation.number(each, digits) for each in (moves[0].before, moves[0].after))
+                if before != after:
+                    break
             parts.append(
-                f"M-step: counts became probabilities; {moves[0].label} moved most, "
-                f"{notation.number(moves[0].before, 3)} → {notation.number(moves[0].after, 3)}"
+                f"M-step: counts became probabilities; {moves[0].label} moved most, {before} → {after}"
             )
         if moment.iteration == len(run.frames) - 1 and (
             stopped := run.stopped or RUN_CANCELLED * self._cancelled
