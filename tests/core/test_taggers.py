@@ -1,12 +1,13 @@
 """The trigram HMM and the discriminative models."""
 
 import math
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 
-from hmmstudio import Corpus, StudioError, evaluate, read_corpus, split, train
+from hmmstudio import Corpus, StudioError, evaluate, load_model, read_corpus, save_model, split, train
 from hmmstudio.core.corpus.corpus import Column
 from hmmstudio.core.corpus.reading import read_text
 from hmmstudio.core.evaluation.scoring import Evaluation
@@ -198,3 +199,11 @@ def test_accuracy(public, kind, train_on, column, least):
     assert (
         100 * evaluate(model, public(f"{train_on.rpartition('-')[0]}-test.conllu", column)).accuracy >= least
     )
+
+
+def test_the_saved_table_of_known_words_gives_the_features_that_their_spelling_does(tmp_path):
+    corpus = read_corpus("example:sample")
+    save_model(train(corpus.take(range(100)), "maxent"), tmp_path / "m.model")
+    index = load_model(tmp_path / "m.model").index
+    assert index.of_words
+    assert np.array_equal(index.features(corpus), replace(index, of_words={}).features(corpus))

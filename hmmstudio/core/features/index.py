@@ -4,7 +4,7 @@ Strings are handled once per distinct word. Everything per token is arithmetic o
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, pairwise, repeat
 
@@ -40,10 +40,9 @@ def usual_tags(corpus: Corpus) -> dict[str, str]:
 
 
 def _views(
-    text: Corpus, names: Sequence[str], usual: Mapping[str, str]
+    text: Corpus, words: Sequence[str], names: Sequence[str], usual: Mapping[str, str]
 ) -> dict[str, tuple[Sequence[str], Ints]]:
-    """Each view's value for every distinct word (or label), and which of those each token has."""
-    words = text.words.labels
+    """Each view's value for each of these words (or each label), and which word (or label) each token has."""
     lowered, views = list(map(str.lower, words)), {}
     for name in names:
         progress.report()
@@ -115,6 +114,7 @@ class FeatureIndex:
     slots: tuple[Slot, ...]
     labels: Mapping[str, tuple[str, ...]]  # the values of each view
     usual: Mapping[str, str] = field(default_factory=dict)
+    of_words: Mapping[str, Ints] = field(default_factory=dict)  # each view's id for every label of "word"
 
     def validate(self) -> None:
         if not all(
@@ -128,15 +128,22 @@ class FeatureIndex:
             for view in views
         ):
             raise ValueError("a feature template is unknown")
+        words = len(self.labels.get("word", ()))
+        fitting = {
+            name for name, ids in self.of_words.items() if ids.shape == (words,) and ids.dtype.kind == "i"
+        }
+        if self.of_words and not (
+            words and all(name in fitting or name.startswith(COLUMN) for name in self.labels)
+        ):
+            raise ValueError("the features do not fit the words")
 
     @classmethod
     def build(
         cls, text: Corpus, templates: Sequence[Template], usual: Mapping[str, str]
     ) -> tuple["FeatureIndex", Ints]:
         """The index of every feature in the text, and the text's own table."""
-        views = _views(
-            text, list(dict.fromkeys(view for template in templates for view, _ in template)), usual
-        )
+        names = list(dict.fromkeys(view for template in templates for view, _ in template))
+        views = _views(text, text.words.labels, names, usual)
         columns = {name: Column.of(values) for name, (values, _) in views.items()}
         sizes = {name: len(column.labels) for name, column in columns.items()}
         window = _Window(text, {name: columns[name].ids[ids] for name, (_, ids) in views.items()}, sizes)
@@ -153,9 +160,11 @@ class FeatureIndex:
             row[:] = ids + first
             slots.append(Slot(tuple(view for view, _ in template), tuple(at for _, at in template), distinct))
             first += len(distinct)
-        return cls(
-            tuple(slots), {name: column.labels for name, column in columns.items()}, usual
-        ), np.ascontiguousarray(table.T)
+        labels = {name: column.labels for name, column in columns.items()}
+        of_words = {
+            name: columns[name].ids for name in names if "word" in names and not name.startswith(COLUMN)
+        }
+        return cls(tuple(slots), labels, usual, of_words), np.ascontiguousarray(table.T)
 
     @cached_property
     def starts(self) -> Ints:
@@ -172,14 +181,24 @@ class FeatureIndex:
     def columns(self) -> tuple[str, ...]:
         return tuple(name.removeprefix(COLUMN) for name in self.labels if name.startswith(COLUMN))
 
+    def _view_ids(self, text: Corpus) -> dict[str, Ints]:
+        """Per token. Only words that training never saw need their strings cut and looked up."""
+        words = text.words.labels
+        known = text.words.ids_in(self._indexes["word"] if self.of_words else {})
+        new, found = np.flatnonzero(known < 0), dict[str, Ints]()
+        views = _views(text, [words[n] for n in new.tolist()], list(self.labels), self.usual)
+        for name, (values, of_token) in views.items():
+            ids: Ints = np.fromiter(map(self._indexes[name].get, values, repeat(NONE)), np.int64, len(values))
+            if self.of_words and not name.startswith(COLUMN):
+                ids, of_new = self.of_words[name][known], ids
+                ids[new] = of_new
+            found[name] = ids[of_token]
+        return found
+
     def features(self, text: Corpus) -> Ints:
         from hmmstudio.core.features import kernels
 
-        views = _views(text, list(self.labels), self.usual)
-        ids = {
-            name: np.fromiter(map(self._indexes[name].get, values, repeat(NONE)), np.int64, len(values))[ids]
-            for name, (values, ids) in views.items()
-        }
+        ids = self._view_ids(text)
         window = _Window(text, ids, {name: len(labels) for name, labels in self.labels.items()})
         table = np.empty((len(self.slots), text.tokens), np.int32)
         for row, slot, first in zip(table, self.slots, self.starts.tolist(), strict=False):
@@ -193,7 +212,7 @@ class FeatureIndex:
         slots = tuple(
             Slot(slot.views, slot.offsets, slot.keys[kept[start:stop]]) for slot, (start, stop) in spans
         )
-        return FeatureIndex(slots, self.labels, self.usual)
+        return replace(self, slots=slots)
 
     def slot_of(self, features: Ints) -> Ints:
         return np.searchsorted(self.starts, features, side="right") - 1

@@ -14,7 +14,7 @@ from hmmstudio.gui.panels.learn.setup import Setup
 from hmmstudio.gui.workspace import Workspace
 
 CHANNEL = "learn"
-_REDRAW_SECONDS = 0.4  # at full speed, drawing every iteration would take longer than computing it
+_REDRAW_SECONDS = 0.5  # at full speed, drawing every iteration would take longer than computing it
 
 
 def _to_the_end(run: Run) -> Iterator[Run]:
