@@ -18,6 +18,7 @@ from hmmstudio.core.training.baum_welch import Training
 from hmmstudio.core.training.diagnoses import diagnose
 
 CHECKPOINT_BYTES = 256 << 20
+_FIRST_STRIDE = 4  # a checkpoint at every iteration would keep filling fresh memory, which is slow
 _SHOWN_STATES = 64
 _SHOWN_WORDS = 40
 
@@ -59,9 +60,7 @@ class Run:
         self.diagnoses = diagnose(training.first, is_first=True)
         self._lock = threading.Lock()
         self._kept: dict[int, Tagger] = {0: training.first}
-        self._stride = (
-            4  # filling fresh memory at every iteration would slow the run more than recomputing does
-        )
+        self._stride = _FIRST_STRIDE
         self._states = np.arange(min(len(training.first.tags), _SHOWN_STATES))
         self._words = self._commonest_words()
         self._word_rows: tuple[object, Ints] | None = None

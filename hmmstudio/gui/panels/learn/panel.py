@@ -11,7 +11,6 @@ from hmmstudio.core.evaluation.run import Run
 from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.storage.shelf import Entry, Passes
 from hmmstudio.core.table import Sheet
-from hmmstudio.core.training.baum_welch import CANCELLED as RUN_CANCELLED
 from hmmstudio.core.training.diagnoses import perturbed
 from hmmstudio.core.training.em_options import EmOptions
 from hmmstudio.gui import exporting
@@ -29,6 +28,7 @@ from hmmstudio.gui.panels.learn.pages import (
     TablesPage,
 )
 from hmmstudio.gui.panels.learn.setup import STARTS, TEXTS, Setup, SetupDialog
+from hmmstudio.gui.panels.learn.status import status_of
 from hmmstudio.gui.panels.paged import Pages
 from hmmstudio.gui.panels.panel import Panel, State
 from hmmstudio.gui.widgets.controls import Choice, add_action, button, label, menu_button
@@ -236,35 +236,12 @@ class LearnPanel(Panel):
         self.transport.caption.setText(
             f"Iteration {moment.run.offset + moment.iteration}" + ", E-step" * moment.expecting
         )
-        self.status.setText(isolated(self._status(moment)))
+        self.status.setText(isolated(status_of(moment, self._cancelled)))
         diagnoses = moment.run.diagnoses
         remedies = [("Perturb it", self._perturb)] * any(each.kind == "symmetry" for each in diagnoses)
         return self.notice.say(
             " ".join([*moment.run.training.notes, *(each.message for each in diagnoses)]), remedies
         )
-
-    def _status(self, moment: Moment) -> str:
-        run, likelihood = moment.run, float(moment.run.frames[moment.iteration].figures[0])
-        parts = [
-            f"P(text) = {notation.probability(likelihood)}"
-            if run.training.text.tokens <= 100
-            else f"Log likelihood {notation.number(likelihood, 6)}"
-        ]
-        if moment.expecting:
-            parts.append("E-step: how often each transition and emission is expected to be used")
-        elif moment.iteration and (moves := run.moved_most(moment.iteration)):
-            for digits in range(3, 13):  # until the two differ
-                before, after = (notation.number(each, digits) for each in (moves[0].before, moves[0].after))
-                if before != after:
-                    break
-            parts.append(
-                f"M-step: counts became probabilities; {moves[0].label} moved most, {before} → {after}"
-            )
-        if moment.iteration == len(run.frames) - 1 and (
-            stopped := run.stopped or RUN_CANCELLED * self._cancelled
-        ):
-            parts.insert(0, f"Stopped: {stopped}")
-        return "   ·   ".join(parts)
 
     def _perturb(self) -> None:
         if self.run and isinstance(first := self.run.training.first, Hmm):
