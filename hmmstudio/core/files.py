@@ -1,10 +1,11 @@
-"""Bundled resources, atomic saves, and bytes to text."""
+"""Bundled resources, checked and atomic saves, and bytes to text."""
 
 import math
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +18,7 @@ PathLike = str | os.PathLike[str]
 EXAMPLE_PREFIX = "example:"
 MAX_SMALL_FILE = 64 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds the resources inside the package; a checkout holds them beside it.
@@ -31,15 +33,85 @@ def naming_errors(name: PathLike, doing: str = "read") -> Iterator[None]:
         raise FileError(str(name), f"cannot be {doing}: {error.strerror or error}") from error
 
 
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Raises FileError if `path` cannot be written, or if writing it would destroy one of the inputs."""
+    with naming_errors(path, "written"):
+        for source in inputs:
+            if _is_read_through(path, source):
+                raise FileError(
+                    str(path), f"writing it would destroy the input {source}; choose another name"
+                )
+        obstacle = _obstacle_to_writing(path)
+    if obstacle is not None:
+        raise FileError(str(path), f"cannot be written: {obstacle}")
+
+
+def is_stream(path: PathLike) -> bool:
+    """A pipe or a device, such as /dev/null: writing to it replaces nothing."""
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def is_same_file(first: PathLike, second: PathLike) -> bool:
+    """By any spelling or link. The files need not exist yet."""
+    if os.path.exists(first) and os.path.exists(second):
+        return os.path.samefile(first, second)
+    return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+
+
+def _is_read_through(path: PathLike, source: PathLike) -> bool:
+    target = os.path.realpath(path)
+    if not os.path.isfile(target):
+        return False
+    return any(is_same_file(target, file) for file in _files_behind(source))
+
+
+def _files_behind(source: PathLike) -> Iterator[Path]:
+    """The file itself, the zip that holds it, or every file of a folder."""
+    if os.fspath(source).startswith(EXAMPLE_PREFIX):
+        name = os.fspath(source).removeprefix(EXAMPLE_PREFIX)
+        yield from (file for file in (RESOURCES / "examples").iterdir() if file.stem == name)
+        return
+    path = Path(source)
+    yield from filter(os.path.isfile, [path, *path.parents])
+    for folder, _, names in os.walk(path):
+        for name in names:
+            yield Path(folder, name)
+
+
+def _obstacle_to_writing(path: PathLike) -> str | None:
+    if is_stream(path):
+        return None
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        return "it is a folder"
+    if not target.parent.is_dir():
+        return "its folder does not exist"
+    if target.exists() and _is_read_only(target):
+        return "it is read-only"
+    if _is_read_only(target.parent):
+        return "its folder is read-only"
+    return None
+
+
+def _is_read_only(path: Path) -> bool:
+    # The system lets an administrator write anything, so the mode is asked as well.
+    if not os.access(path, os.W_OK):
+        return True
+    if os.name == "nt" and path.is_dir():  # there, a folder's read-only mark protects nothing
+        return False
+    return not path.stat().st_mode & _WRITE_BITS
+
+
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Whatever happens, `path` ends up with either its old content or all of the new."""
+    check_output(path)
     with naming_errors(path, "written"):
-        if os.path.exists(path) and not os.path.isfile(path):
+        if is_stream(path):
             with open(path, "wb") as device:  # a pipe or a device must not be replaced by a file
                 yield device
             return
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
         try:
             with open(draft, "xb") as stream:
