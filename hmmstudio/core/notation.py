@@ -27,6 +27,12 @@ def in_base(log_value: float, base: float | None, digits: int = 4) -> str:
     return probability(log_value, digits) if base is None else number(log_value / math.log(base), digits + 1)
 
 
+def log_name(base: float) -> str:
+    if base == math.e:
+        return "ln"
+    return f"log base {base:g}"
+
+
 def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return UNDEFINED

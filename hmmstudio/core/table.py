@@ -1,5 +1,7 @@
 """A labelled table of numbers, as the window draws it and the exporters write it."""
 
+import math
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +10,33 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, log
+from hmmstudio.core.notation import log_name
 
 Cell = str | float | int | None
 START, END, UNKNOWN = "(start)", "(end)", "(unknown word)"
+
+
+_LEAST_LOG = math.log(sys.float_info.min)
+_GREATEST_LOG = math.log(sys.float_info.max)
+
+
+class BeyondFloat(float):
+    """A number such as 1e-400. As a float it is 0 or infinity, so it is written from its logarithm."""
+
+    log_value: float
+
+
+def cell_in_base(log_value: float, base: float | None) -> float:
+    """A probability as itself (no base), or as its logarithm."""
+    if base is not None:
+        return log_value / math.log(base)
+    if not math.isfinite(log_value) or _LEAST_LOG < log_value < _GREATEST_LOG:
+        return math.exp(log_value)
+    cell = BeyondFloat(0.0)
+    if log_value > 0:
+        cell = BeyondFloat(math.inf)
+    cell.log_value = log_value
+    return cell
 
 
 class Groups(NamedTuple):
@@ -35,6 +61,7 @@ class Table:
     column_totals: Floats | None = None
     by_column: bool = False  # whether the columns, not the rows, are the distributions
     groups: Groups | None = None
+    logs: Floats | None = None  # (rows, columns) natural logs, where a value may be beyond a float
 
     @classmethod
     def of(
@@ -94,11 +121,14 @@ class Table:
         def convert(values: Any) -> Floats:
             return log(values) / np.log(base)
 
-        name = "ln" if base == np.e else f"log base {base:g}"
+        values = convert(self.values.values)
+        if self.logs is not None:
+            values = self.logs.ravel() / np.log(base)
         return replace(
             self,
-            title=f"{self.title}, as {name}",
-            values=self.values.with_values(convert(self.values.values)),
+            title=f"{self.title}, as {log_name(base)}",
+            values=self.values.with_values(values),
+            logs=None,
             unit="log",
             missing=convert(self.missing),
             row_totals=None,
@@ -111,8 +141,12 @@ class Table:
         place[columns] = np.arange(len(columns))
         taken = taken.where(place[taken.columns] >= 0)
         order = np.argsort(taken.rows.astype(np.int64) * len(columns) + place[taken.columns], kind="stable")
+        logs = self.logs
+        if logs is not None:
+            logs = logs[np.ix_(rows, columns)]
         return replace(
             self,
+            logs=logs,
             groups=None,
             row_labels=[self.row_labels[n] for n in rows.tolist()],
             column_labels=[self.column_labels[n] for n in columns.tolist()],
@@ -152,6 +186,10 @@ class _TableRows:
 
     def __iter__(self) -> Iterator[Sequence[Cell]]:
         table = self.table
+        if table.logs is not None:
+            for label, logs in zip(table.row_labels, table.logs.tolist(), strict=True):
+                yield [label, *(cell_in_base(each, None) for each in logs)]
+            return
         for start in range(0, table.shape[0], 256):
             rows = np.arange(start, min(start + 256, table.shape[0]))
             block = table.block(rows)

@@ -1,6 +1,7 @@
 """One decoded sentence: its best path, its scores and its lattice."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
-from hmmstudio.core.notation import quoted
+from hmmstudio.core.notation import log_name, quoted
 from hmmstudio.core.table import END, START, Table
 
 if TYPE_CHECKING:
@@ -76,14 +77,32 @@ class Decoding:
     def tag_name(self, tag: int, t: int) -> str:
         return self.model.tag_name(tag, START if t < 0 else END)
 
-    def table(self, view: str = "viterbi") -> Table:
-        """Natural logs, with a row for each tag that is a candidate anywhere."""
+    def table_title(self, view: str, base: float | None) -> str:
+        """Names the lattice, and says what its numbers are."""
+        if base is not None:
+            numbers = log_name(base)
+        elif view == "posterior" or (self.model.generative and self.model.is_probability(self.words)):
+            numbers = "probabilities"
+        else:
+            numbers = "scores"
+        return f"{view.capitalize()} lattice, as {numbers}"
+
+    def table(self, view: str = "viterbi", base: float | None = math.e) -> Table:
+        """(tags, positions): logs in this base, or with no base the probabilities themselves.
+
+        There is a row for each tag that is possible anywhere. A probability too small for a
+        float is 0 in `dense()`, but `sheet()`, and so every export, has its true value.
+        """
         grid = self.trellis.grid(view).T
         used = np.flatnonzero(np.isfinite(grid).any(axis=1))
+        logs = grid[used]
         tags = [self.model.tags[tag] for tag in used]
-        return Table.of(
-            f"{view.capitalize()} lattice, as ln", ("tag", "word"), tags, self.words, grid[used], "log"
-        )
+        title = self.table_title(view, base)
+        if base is not None:
+            return Table.of(title, ("tag", "word"), tags, self.words, logs / math.log(base), "log")
+        with np.errstate(over="ignore"):
+            table = Table.of(title, ("tag", "word"), tags, self.words, np.exp(logs), "probability")
+        return replace(table, logs=logs)
 
     @cached_property
     def dead_end(self) -> str | None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from hmmstudio.core import notation, progress
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import PathLike, atomic_write
-from hmmstudio.core.table import Cell, Sheet
+from hmmstudio.core.table import BeyondFloat, Cell, Sheet
 
 _XLSX_ROWS, _XLSX_COLUMNS = 1 << 20, 1 << 14
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -55,6 +55,8 @@ def readable(sheet: Sheet) -> Iterator[list[str]]:
 def readable_cell(cell: Cell, rate: bool = False) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, BeyondFloat):
+        return notation.probability(cell.log_value)
     return (
         notation.UNDEFINED if cell is None else notation.percent(cell, 2) if rate else notation.number(cell)
     )
@@ -64,8 +66,10 @@ def _delimited(delimiter: str, sheet: Sheet, exact: bool) -> Iterator[str]:
     def written(cell: Cell) -> Cell:
         if isinstance(cell, str):
             return "'" + cell if not exact and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+        if isinstance(cell, BeyondFloat):
+            return notation.probability(cell.log_value, 12)
         if cell is None or math.isnan(cell):
-            return "" if exact else notation.UNDEFINED
+            return ""
         return ("-inf" if exact else "−∞") if math.isinf(cell) else int(cell) if cell == int(cell) else cell
 
     line = io.StringIO()
@@ -73,7 +77,7 @@ def _delimited(delimiter: str, sheet: Sheet, exact: bool) -> Iterator[str]:
     for row in chain([sheet.header], _rows(sheet)):
         line.seek(0)
         line.truncate()
-        writer.writerow([written(cell) if cell != 0 else 0 for cell in row])
+        writer.writerow([written(cell) for cell in row])
         yield line.getvalue()
 
 
@@ -185,7 +189,7 @@ def _export_workbook(sheet: Sheet, path: PathLike) -> None:
         page.set_column(0, 0, 24)
         for r, row in enumerate(chain([sheet.header], _rows(sheet))):
             for c, cell in enumerate(row):
-                if isinstance(cell, str) or cell is None or not math.isfinite(cell):
+                if isinstance(cell, str | BeyondFloat) or cell is None or not math.isfinite(cell):
                     page.write_string(r, c, readable_cell(cell), bold if r == 0 else None)
                 else:
                     page.write_number(r, c, cell, rate if sheet.header[c] in sheet.rates else None)

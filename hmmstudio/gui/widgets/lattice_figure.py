@@ -1,6 +1,7 @@
 """The lattice: a column a word, a node a candidate tag, and the paths through them."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import cast
@@ -14,6 +15,7 @@ from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
 from hmmstudio.core.models.scene import Cell, Scene, Stage
+from hmmstudio.core.table import END, Sheet, cell_in_base
 from hmmstudio.gui.theme import Theme
 from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, Figure, Type, faded, isolated, pen, rounded
 from hmmstudio.gui.widgets.list_figures import bracket
@@ -60,6 +62,31 @@ class LatticeFigure(Figure):
         self._pruned = scene.pruned
         self._depth = max(*map(len, self._places), 1)
         self.fit(None)
+
+    def as_shown(self) -> "LatticeFigure":
+        """A copy for export, filled in exactly as far as this one is."""
+        copy = LatticeFigure(self.scene, self.base, dict(self.others))
+        copy.progress = deepcopy(self.progress)
+        return copy
+
+    def sheet(self) -> Sheet:
+        """The numbers on show: a row a tag, a column a word, and the end last."""
+        scene = self.scene
+        tags = scene.rows or sorted(set().union(*scene.columns[:-1]))
+        names = {tag: self.tags[tag] for tag in tags}
+        names[len(self.tags)] = END
+        rows = []
+        for tag, name in names.items():
+            cells = [self._exported(Cell(t, tag)) for t in range(len(scene.columns))]
+            rows.append([name, *cells])
+        header = ["tag \\ word", *self.decoding.words, END]
+        return Sheet(self.decoding.table_title(scene.view, self.base), header, rows)
+
+    def _exported(self, cell: Cell) -> float | str:
+        column = self.scene.columns[cell.t]
+        if cell.tag not in column or cell in self.progress.pending or cell in self.progress.wrong:
+            return ""
+        return cell_in_base(column[cell.tag], self.base)
 
     def fit(self, room: QSizeF | None) -> None:
         em, scene = self._word.size / 1.08, self.scene
