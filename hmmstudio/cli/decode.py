@@ -4,6 +4,7 @@ import click
 
 from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
+from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
 from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models.analysis import best_paths, read_sentence
@@ -25,9 +26,7 @@ _TAGS_PER_WORD = 6
 @click.option("--no-pruning", is_flag=True, help="Keep every possible tag in the lattice.")
 @out.json_flag
 @out.exact_flag
-@out.output_option(
-    "The lattice as a figure (.png .svg .pdf) or a table of logs (.csv .tsv .xlsx .md .tex .html)."
-)
+@out.output_option("The lattice as a figure (.png .svg .pdf) or a table (.csv .tsv .xlsx .md .tex .html).")
 def command(
     model_path: str,
     sentence: tuple[str, ...],
@@ -55,15 +54,16 @@ def command(
         *read_sentence(model, " ".join(sentence or model.origin.sentences[:1]), tokenised)
     )
     if decoding.dead_end:
-        out.note(decoding.dead_end)
+        note(decoding.dead_end)
+    base = notation.LOG_BASES["ln"] if logs else None
     if output and extension(output) in out.FIGURE_FORMATS:
-        out.figures().save_lattice(decoding, view, notation.LOG_BASES["ln"] if logs else None, output)
+        out.figures().save_lattice(decoding, view, base, output)
     elif output and not wants_json:
-        export_sheet(decoding.table(view).sheet(), output, exact)
+        export_sheet(decoding.table(view, base).sheet(), output, exact)
     if as_json:
         out.emit(out.as_strict_json(_summary(decoding, best)), output if wants_json else None)
     elif not output:
-        out.emit(_described(decoding, view, notation.LOG_BASES["ln"] if logs else None, best))
+        out.emit(_described(decoding, view, base, best))
 
 
 def _summary(decoding: Decoding, best: int) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import click
 
 from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
+from hmmstudio.cli.paths import OUTPUT
 from hmmstudio.cli.results import Results, shows_results
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.evaluation.scoring import evaluate
@@ -15,7 +16,7 @@ from hmmstudio.core.storage.models import load_model
 @flags.corpora_argument
 @click.option(
     "--report",
-    type=click.Path(dir_okay=False),
+    type=OUTPUT,
     help="Save one HTML page with the corpus, options, scores and figures.",
 )
 @flags.held_out_option("Score only the share that `train --held-out` kept out, with the same --seed.")

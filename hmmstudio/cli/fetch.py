@@ -1,6 +1,7 @@
 import click
 
-from hmmstudio.cli.output import aligned, emit, note, showing_progress
+from hmmstudio.cli.output import aligned, emit, showing_progress
+from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus import catalogue
 
 

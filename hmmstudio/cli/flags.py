@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from hmmstudio.cli.output import note
+from hmmstudio.cli.paths import INPUT
+from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.formats import ALIASES, FORMATS
@@ -21,8 +22,8 @@ from hmmstudio.core.options import Options
 Command = Callable[..., Any]
 _PROBLEMS_SHOWN = 5
 
-corpora_argument = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
-model_argument = click.argument("model_path", metavar="MODEL")
+corpora_argument = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=INPUT)
+model_argument = click.argument("model_path", metavar="MODEL", type=INPUT)
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seeds every random choice."
 )
@@ -88,7 +89,7 @@ def reads_corpora(command: Command) -> Command:
         "--merge", is_flag=True, help="Read everything as one corpus, with no train, dev and test roles."
     )
     @click.option("--strip-brown", is_flag=True, help="Remove Brown's -TL, -HL, -NC and FW- from the tags.")
-    @click.option("--tag-map", metavar="FILE", help="Rename tags by a .map file.")
+    @click.option("--tag-map", metavar="FILE", type=INPUT, help="Rename tags by a .map file.")
     @wraps(command)
     def wrapped(strip_brown: bool, tag_map: str | None, **values: Any) -> Any:
         names = ("format", "encoding", "word_column", "tag_column", "strict", "merge")

@@ -10,7 +10,9 @@ from typing import Any
 import click
 
 from hmmstudio import __version__
-from hmmstudio.core.errors import StudioError, StudioWarning
+from hmmstudio.cli.failures import plain_errors
+from hmmstudio.cli.terminal import note
+from hmmstudio.core.errors import StudioWarning
 
 COMMANDS = (
     "open",
@@ -43,13 +45,9 @@ class Studio(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("always", StudioWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
-            try:
+            warnings.showwarning = lambda message, *_, **__: note(f"Note: {message}")
+            with plain_errors():
                 return super().invoke(ctx)
-            except StudioError as error:
-                raise click.ClickException(str(error)) from error
-            except MemoryError as error:
-                raise click.ClickException("There is not enough memory for this.") from error
 
 
 def _opens_window(args: list[str]) -> bool:
@@ -80,4 +78,20 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    studio(prog_name="hmmstudio")
+    try:
+        studio(prog_name="hmmstudio")
+    except OSError as error:  # such as --help on a full disk
+        note(f"Error: {error}")
+        raise SystemExit(1) from error
+    finally:
+        _drop_unwritable_output()
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again on its way out, and report the failure a second time."""
+    if sys.stdout is None:
+        return
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,10 +1,11 @@
 import click
 
 from hmmstudio.cli.flags import Reader, reads_corpora
+from hmmstudio.cli.paths import INPUT
 
 
 @click.command("open")
-@click.argument("paths", metavar="[PATH...]", nargs=-1)
+@click.argument("paths", metavar="[PATH...]", nargs=-1, type=INPUT)
 @click.option("--theme", type=click.Choice(["light", "dark"]), help="By default, the last one used.")
 @reads_corpora
 def command(paths: tuple[str, ...], theme: str | None, reader: Reader) -> None:

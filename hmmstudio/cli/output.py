@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -12,13 +11,15 @@ from typing import Any
 
 import click
 
+from hmmstudio.cli.paths import OUTPUT, STANDARD_STREAM
+from hmmstudio.cli.terminal import printable
 from hmmstudio.core import progress
+from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import atomic_write
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet, extension, readable
 from hmmstudio.core.table import Sheet, Table
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 exact_flag = click.option(
@@ -27,23 +28,26 @@ exact_flag = click.option(
 
 
 def output_option(help: str = "Write to this file, not to standard output.", **settings: Any) -> Any:
-    return click.option("-o", "--output", type=click.Path(dir_okay=False), help=help, **settings)
-
-
-def note(message: str) -> None:
-    click.echo(_CONTROL.sub("�", message), err=True)
+    return click.option("-o", "--output", type=OUTPUT, help=help, **settings)
 
 
 def emit(pieces: str | Iterable[str], output: str | None = None) -> None:
     pieces = [pieces] if isinstance(pieces, str) else pieces
-    if output is not None and output != "-":
+    if output is not None and output != STANDARD_STREAM:
         with atomic_write(output) as stream:
             stream.writelines(piece.encode(errors="replace") for piece in pieces)
         return
     on_terminal = sys.stdout.isatty()
     for piece in pieces:
-        sys.stdout.write(_CONTROL.sub("�", piece) if on_terminal else piece)
-        sys.stdout.flush()
+        if on_terminal:
+            piece = printable(piece)
+        try:
+            sys.stdout.write(piece)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader has seen enough, which click takes quietly
+            raise
+        except OSError as error:
+            raise FileError("standard output", f"cannot be written: {error.strerror}") from error
 
 
 def as_strict_json(value: Any) -> str:
@@ -121,7 +125,7 @@ def showing_progress() -> Iterator[None]:
 
         def show(message: str, fraction: float | None) -> None:
             if message:
-                bar.update(task, description=message, completed=fraction or 0)
+                bar.update(task, description=printable(message), completed=fraction or 0)
 
         with progress.listening(show):
             yield

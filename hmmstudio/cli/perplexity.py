@@ -2,6 +2,7 @@ import click
 
 from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
+from hmmstudio.cli.paths import INPUT
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.evaluation.information import perplexity_sheet
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
@@ -11,7 +12,9 @@ from hmmstudio.core.training.kinds import train
 
 @click.command("perplexity")
 @flags.corpora_argument
-@click.option("--model", "paths", multiple=True, metavar="MODEL", help="An HMM to measure too; repeatable.")
+@click.option(
+    "--model", "paths", multiple=True, metavar="MODEL", type=INPUT, help="An HMM to measure too; repeatable."
+)
 @click.option(
     "--k", type=click.FloatRange(0, 1e6), default=0.01, show_default=True, help="For the add-k chains."
 )

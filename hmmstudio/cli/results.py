@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from hmmstudio.cli import output as out
+from hmmstudio.cli.paths import OUTPUT
+from hmmstudio.cli.terminal import note
 from hmmstudio.core.evaluation.confusion import SHARES
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.storage.export import export_sheet, extension
@@ -25,7 +27,7 @@ class Results:
 
     def show(self, result: Evaluation) -> None:
         for warning in result.warnings:
-            out.note(f"Warning: {warning}")
+            note(f"Warning: {warning}")
         if self.confusion:
             out.save_table(result.confusion.table(self.shares), self.confusion, self.exact, diagonal=True)
         if self.per_tag and extension(self.per_tag) in out.FIGURE_FORMATS:
@@ -43,7 +45,7 @@ class Results:
 def shows_results(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--confusion",
-        type=click.Path(dir_okay=False),
+        type=OUTPUT,
         help="Save the confusion matrix; the extension chooses the format.",
     )
     @click.option(
@@ -51,7 +53,7 @@ def shows_results(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @click.option(
         "--per-tag",
-        type=click.Path(dir_okay=False),
+        type=OUTPUT,
         help="Save the per-tag scores as a table or a bar chart.",
     )
     @click.option(

@@ -1,18 +1,18 @@
-from dataclasses import replace
-
 import click
 
 from hmmstudio.cli import flags
+from hmmstudio.cli.paths import INPUT
 from hmmstudio.cli.results import Results, shows_results
 from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.evaluation.outputs import score
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.evaluation.outputs import WhichColumn, score_file
 
 
 @click.command("score")
-@click.argument("predicted")
-@click.argument("gold", nargs=-1, required=True)
+@click.argument("predicted", type=INPUT)
+@click.argument("gold", nargs=-1, type=INPUT)
 @click.option(
-    "--predicted-column", metavar="COLUMN", help="Where PREDICTED has its tags; by default, where GOLD does."
+    "--predicted-column", metavar="COLUMN", help="Where PREDICTED has its tags; asked for if it is not clear."
 )
 @shows_results
 @flags.reads_corpora
@@ -23,9 +23,16 @@ def command(
     reader: flags.Reader,
     results: Results,
 ) -> None:
-    """Score another tagger's output against a gold corpus."""
-    truth = reader.read(gold)
-    options = ReadOptions(
-        encoding=reader.options.encoding, tag_column=predicted_column, preferred_column=truth.tag_column
-    )
-    results.show(score(replace(reader, options=options).read([predicted], quiet=True), truth))
+    """Score another tagger's output against a gold corpus.
+
+    With no GOLD, the last two columns of PREDICTED are the gold and the predictions, as for conlleval.
+    """
+    try:
+        if gold:
+            options = ReadOptions(encoding=reader.options.encoding)
+            result = score_file([predicted], reader.read(gold), predicted_column, options)
+        else:
+            result = score_file([predicted], None, predicted_column, reader.options, reader.edits)
+    except WhichColumn as question:
+        raise StudioError(f"{question}. Name it with --predicted-column.") from question
+    results.show(result)

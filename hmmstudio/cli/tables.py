@@ -3,6 +3,7 @@ import numpy as np
 
 from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
+from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
@@ -71,7 +72,7 @@ def command(
     if output:
         return out.save_table(table, output, exact)
     if table.shape[0] * table.shape[1] > _CELLS_ON_SCREEN and not top:
-        out.note(
+        note(
             f"Note: these are the top {_ROWS_ON_SCREEN} of {table.shape[0]:,} rows; see --row, --top and -o."
         )
         table = _narrowed(table, (), (), _ROWS_ON_SCREEN)
@@ -81,7 +82,7 @@ def command(
 def _named(model: Tagger, name: str | None) -> Table:
     tables = model.tables()
     if name is None:
-        out.note(f"Note: --table chooses among {', '.join(tables)}.")
+        note(f"Note: --table chooses among {', '.join(tables)}.")
         return next(iter(tables.values()))()
     stem, dash, counts = name.lower().replace("_", "-").partition("-count")
     wanted = _SHORT_NAMES.get(stem, stem if stem in tables else stem.removesuffix("s")) + "-counts" * bool(

@@ -7,7 +7,9 @@ from typing import cast
 import click
 
 from hmmstudio.cli.flags import Reader, model_argument, reads_corpora
-from hmmstudio.cli.output import emit, note, output_option
+from hmmstudio.cli.output import emit, output_option
+from hmmstudio.cli.paths import INPUT, STANDARD_STREAM
+from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.writing import EXTENSIONS, WRITERS
 from hmmstudio.core.models.tagging import tagged_text
 from hmmstudio.core.storage.models import load_model
@@ -17,7 +19,7 @@ _WARNINGS = 20
 
 @click.command("tag")
 @model_argument
-@click.argument("file", default="-")
+@click.argument("file", default=STANDARD_STREAM, type=INPUT)
 @click.option(
     "--to", type=click.Choice(list(WRITERS), False), help="word/TAG by default; CoNLL-U stays CoNLL-U."
 )
@@ -40,7 +42,7 @@ def command(
         if next(dead_ends) < _WARNINGS:
             note(f"Warning: {message}")
 
-    source = cast(io.BufferedIOBase, sys.stdin.buffer) if file == "-" else file
+    source = cast(io.BufferedIOBase, sys.stdin.buffer) if file == STANDARD_STREAM else file
     to = to or EXTENSIONS.get(Path(output or "").suffix.lower())
     emit(tagged_text(model, source, warn, to, reader.options, tokenised), output)
     if next(dead_ends):

@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from hmmstudio.cli import flags
-from hmmstudio.cli.output import note, output_option, showing_progress
+from hmmstudio.cli.output import output_option, showing_progress
+from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.notation import plural
 from hmmstudio.core.storage.models import save_model

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 import charset_normalizer
 
+from hmmstudio.core.drafts import removed_afterwards
 from hmmstudio.core.errors import FileError
 
 PathLike = str | os.PathLike[str]
@@ -113,7 +114,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             return
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
-        try:
+        with removed_afterwards(draft):
             with open(draft, "xb") as stream:
                 if target.exists():
                     shutil.copymode(target, draft)
@@ -121,8 +122,6 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
                 stream.flush()
                 os.fsync(stream.fileno())
             os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def write_text(path: PathLike, text: str) -> None:

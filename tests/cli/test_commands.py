@@ -7,24 +7,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from click.testing import CliRunner
 
 from hmmstudio import load_model
-from hmmstudio.cli.main import studio
+from tests.cli.running import as_json, run
 
 CASES = Path(__file__).parents[1] / "cases"
-
-
-def run(*arguments, status=0, stdin=None):
-    result = CliRunner().invoke(
-        studio, [str(each) for each in arguments], input=stdin, catch_exceptions=False
-    )
-    assert result.exit_code == status, result.output
-    return result
-
-
-def as_json(*arguments):
-    return json.loads(run(*arguments, "--json").stdout, parse_constant=pytest.fail)
 
 
 def in_process(*arguments, **environment):

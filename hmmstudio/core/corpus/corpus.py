@@ -58,6 +58,9 @@ class Column:
         """Each label's id in another numbering, or -1."""
         return np.fromiter(map(index.get, self.labels, repeat(-1)), np.int32, len(self.labels))
 
+    def same_values(self, other: "Column") -> bool:
+        return np.array_equal(self.ids, other.ids_in(self.index)[other.ids])
+
     def take(self, positions: Ints | slice) -> "Column":
         """These tokens, with only the labels that they use."""
         used, ids = renumber(self.ids[positions], len(self.labels))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.reading import read_text
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import PathLike, decode_text, write_text
@@ -91,15 +91,13 @@ def _first_misread(corpus: Corpus, text: str) -> int | None:
     if again.is_tagged != corpus.is_tagged:
         return _first_suspect(corpus)
     pairs = [(corpus.words, again.words)] + ([(corpus.tags, again.tags)] if corpus.is_tagged else [])
-    if np.array_equal(corpus.offsets, again.offsets) and all(_same(*pair) for pair in pairs):
+    if np.array_equal(corpus.offsets, again.offsets) and all(
+        ours.same_values(theirs) for ours, theirs in pairs
+    ):
         return None
     views = (iter(each) if corpus.is_tagged else each.sentences() for each in (corpus, again))
     differing = (n for n, (ours, theirs) in enumerate(zip_longest(*views)) if ours != theirs)
     return min(next(differing, 0), len(corpus) - 1)
-
-
-def _same(ours: Column, theirs: Column) -> bool:
-    return np.array_equal(ours.ids, theirs.ids_in(ours.index)[theirs.ids])
 
 
 def _first_suspect(corpus: Corpus) -> int:

@@ -1,6 +1,7 @@
 """Tags a file or a stream of any length, a block at a time."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -9,17 +10,23 @@ import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.corpus import streaming
+from hmmstudio.core.corpus.corpus import Column
 from hmmstudio.core.corpus.entries import is_plain_file
 from hmmstudio.core.corpus.formats.base import ReadOptions
 from hmmstudio.core.corpus.formats.conllu import NUMBERS
+from hmmstudio.core.corpus.formats.escapes import escaped_tags, escaped_words
+from hmmstudio.core.corpus.formats.slash import unmistakable
 from hmmstudio.core.corpus.reading import load
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.corpus.writing import WRITERS, format_for
-from hmmstudio.core.files import atomic_write, naming_errors
+from hmmstudio.core.errors import FileError
+from hmmstudio.core.files import atomic_write, check_output, naming_errors
 from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.notation import quoted
 
 NO_TAG = "_"
 _DEAD_ENDS_PER_BLOCK = 5
+_ENDS_CELL = re.compile(r"[\t\n\r]")
 
 
 def tagged_text(
@@ -44,6 +51,7 @@ def tagged_text(
 
 def tag_file(model: Tagger, source: str, target: str) -> list[str]:
     """The target's extension chooses the format. Returns why some sentences had no path."""
+    check_output(target, [source])
     dead_ends: list[str] = []
     pieces = tagged_text(model, source, dead_ends.append, format_for(target))
     with atomic_write(target) as stream:
@@ -73,17 +81,41 @@ def _tagged(
         on_dead_end(
             f"{file}, line {line + block.first_line - 1}: {model.decode(corpus.take([sentence])).dead_end}"
         )
-    tags = np.array([*model.tags, NO_TAG], object)[predicted].tolist()
-    if block.format == "conllu" and to in (None, "conllu"):
+    tags = Column((*model.tags, NO_TAG), np.where(predicted < 0, len(model.tags), predicted))
+    if to == "slash" or (to is None and block.format != "conllu"):
+        return _as_slash(block, tags)
+    if to != "jsonl":
+        _check_cells(block, corpus.words)
+        _check_cells(block, tags)
+    if to is None or to == block.format == "conllu":
         return streaming.with_conllu_tags(
-            block, tags, model.origin.tag_column if model.origin.tag_column in NUMBERS else "upos"
+            block, tags.values(), model.origin.tag_column if model.origin.tag_column in NUMBERS else "upos"
         )
-    sentences = list(map(WRITERS[to or "slash"], corpus.sentences(), corpus.by_sentence(tags)))
-    if block.format != "text" or to not in (None, "slash") or corpus.lines is None:
-        return "".join(sentences)
+    return "".join(map(WRITERS[to], corpus.sentences(), corpus.by_sentence(tags.values())))
+
+
+def _check_cells(block: streaming.Block, column: Column) -> None:
+    """A table of tab-separated cells has no way to spell a tab or a line break."""
+    if not _ENDS_CELL.search("".join(column.labels)):
+        return
+    for position, value in enumerate(column.values()):
+        if _ENDS_CELL.search(value):
+            file, line = block.corpus.place(position)
+            why = f"{quoted(value)} holds a tab or a line break, so it can be written only as slash or jsonl"
+            raise FileError(file, why, line + block.first_line - 1)
+
+
+def _as_slash(block: streaming.Block, tags: Column) -> str:
+    corpus = block.corpus
+    words = Column(tuple(escaped_words(corpus.words.labels)), corpus.words.ids)
+    tags = Column(tuple(escaped_tags(tags.labels)), tags.ids)
+    written = map(WRITERS["slash"], corpus.by_sentence(words.values()), corpus.by_sentence(tags.values()))
+    sentences = [sentence.removesuffix("\n") for sentence in written]
+    if block.format != "text" or corpus.lines is None:
+        return "".join(unmistakable(sentence) + "\n" for sentence in sentences)
     # Lines in, lines out: the sentences of one line stay on it, and empty lines stay.
     lines = [""] * (block.text.count("\n") + (not block.text.endswith("\n")))
     numbered = zip(corpus.lines[corpus.offsets[:-1]].tolist(), sentences, strict=True)
     for number, group in groupby(numbered, lambda pair: pair[0]):
-        lines[number - 1] = " ".join(sentence[:-1] for _, sentence in group)
+        lines[number - 1] = unmistakable(" ".join(sentence for _, sentence in group))
     return "".join(line + "\n" for line in lines)

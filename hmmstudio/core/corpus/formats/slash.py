@@ -16,6 +16,7 @@ from hmmstudio.core.corpus.formats.base import (
     cut_at_punctuation,
     on_spaces,
 )
+from hmmstudio.core.corpus.formats.escapes import escaped, unescaped
 from hmmstudio.core.corpus.glossary import looks_like_tag
 from hmmstudio.core.notation import quoted
 
@@ -29,7 +30,11 @@ _SAMPLE_TOKENS = 40
 
 def _split_slash(token: str) -> Fields:
     word, separator, tag = token.rpartition("/")
-    return (word.replace("\\/", "/"), tag) if word and tag else _fault(token, separator, tag)
+    if not (word and tag):
+        return _fault(token, separator, tag)
+    if "\\" in token:
+        return unescaped(word.replace("\\/", "/")), unescaped(tag)
+    return word, tag
 
 
 def _split_underscore(token: str) -> Fields:
@@ -52,11 +57,17 @@ def _sample(document: Document) -> list[list[str]]:
             continue
         if "<" in line:
             line = _OTHER_MARKUP.sub("", _SENTENCE_MARKUP.sub(" ", line))
-        if tokens := on_spaces("" if _PENN_FURNITURE.match(line) else line[:2000]):
+        if tokens := on_spaces("" if _PENN_FURNITURE.match(line) else _start_of(line)):
             lines.append(tokens)
             if (size := size + len(tokens)) > _SAMPLE_TOKENS and len(lines) > 2:
                 break
     return lines
+
+
+def _start_of(line: str) -> str:
+    """About 2,000 characters, without cutting a token in two."""
+    rest_of_token = line[2000:].partition(" ")[0]
+    return line[:2000] + rest_of_token
 
 
 def _tokens(lines: list[list[str]]) -> list[str]:
@@ -131,6 +142,22 @@ def _blocks(document: Document, blank_ends: bool = True, skip: str = "") -> Iter
                 records.append(token)
     if records:
         yield lines, records
+
+
+def unmistakable(line: str) -> str:
+    """A line of word/TAG, with whatever would make it pass for another layout or format escaped.
+
+    Each line is made safe by itself, so a stream of such lines reads back wherever it starts or ends.
+    """
+    if "<" in line and (_SENTENCE_MARKUP.search(line) or _OTHER_MARKUP.match(line)):
+        line = escaped("<", line)
+    if line.startswith(('{"', '[{"', "*x*")):  # JSON, or a Penn file's heading
+        line = escaped("^.", line)
+    if " " not in line:  # a row of a CSV file
+        line = escaped("[,;|]", line)
+    if "_" in line and _separator(on_spaces(_start_of(line)))[0] == "_":
+        line = escaped("_", line)
+    return line
 
 
 FORMAT = Format("slash", "word/TAG or word_TAG", _confidence, _read)

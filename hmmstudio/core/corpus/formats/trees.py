@@ -3,7 +3,15 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from hmmstudio.core.corpus.formats.base import Document, Format, Malformed, RawSentence, Reading, ReadOptions
+from hmmstudio.core.corpus.formats.base import (
+    Document,
+    Format,
+    Malformed,
+    RawSentence,
+    Reading,
+    ReadOptions,
+    on_spaces,
+)
 from hmmstudio.core.corpus.limits import MAX_TREE_DEPTH
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.notation import quoted
@@ -22,6 +30,8 @@ def _confidence(document: Document) -> float:
     if not opening or opening[0] > 3 or len(opening) < len(lines) / 3:
         return 0
     text = "\n".join(lines[opening[0] :]).lstrip()
+    if all("/" in token for token in on_spaces(lines[opening[0]])):  # word/TAG, where ( may be a tag
+        return 0
     return 1.0 if _OPENING.match(text) and _LEAF.search(text) else 0
 
 
