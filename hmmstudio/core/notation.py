@@ -6,25 +6,35 @@ import re
 from hmmstudio.core.errors import StudioError
 
 LOG_BASES = {"log₂": 2.0, "ln": math.e, "log₁₀": 10.0}
-UNDEFINED = "undefined"
+UNDEFINED = "–"  # where there is no number, as for a precision of 0 / 0
+
+_NUMBER = re.compile(r"[-−+]?\.?\d(?:[\d.,/:]*\d)?(?:[eE][-−+]?\d+)?[%k]?")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def probability(log_value: float, digits: int = 4) -> str:
     """Written from its logarithm, so that no probability is too small to print."""
-    if not math.isfinite(log_value):
-        return UNDEFINED if math.isnan(log_value) else "0" if log_value < 0 else "∞"
+    if math.isnan(log_value):
+        return UNDEFINED
+    if log_value == -math.inf:
+        return "0"
+    if log_value == math.inf:
+        return "∞"
     exponent = math.floor(log_value / math.log(10))
     if -3 <= exponent < digits:
         return f"{math.exp(log_value):.{digits}g}"
     mantissa = round(math.exp(log_value - exponent * math.log(10)), digits - 1)
     if mantissa >= 10:
-        mantissa, exponent = 1.0, exponent + 1
+        mantissa = 1.0
+        exponent += 1
     return f"{mantissa:.{digits}g}e{exponent}"
 
 
 def in_base(log_value: float, base: float | None, digits: int = 4) -> str:
     """A probability as itself (no base), or as its logarithm."""
-    return probability(log_value, digits) if base is None else number(log_value / math.log(base), digits + 1)
+    if base is None:
+        return probability(log_value, digits)
+    return number(log_value / math.log(base), digits + 1)
 
 
 def log_name(base: float) -> str:
@@ -36,24 +46,52 @@ def log_name(base: float) -> str:
 def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return UNDEFINED
+    if value < 0:
+        return "−" + number(-value, digits)
     if math.isinf(value):
-        return "−∞" if value < 0 else "∞"
-    sign, size = "−" if value < 0 else "", abs(value)
-    if size == int(size) or size >= 10 ** (digits - 1):
-        return f"{sign}{size:,.0f}" if size < 1e15 else sign + probability(math.log(size), digits)
-    return sign + probability(math.log(size), digits)
+        return "∞"
+    is_whole = value == int(value) or value >= 10 ** (digits - 1)
+    if is_whole and value < 1e15:
+        return f"{abs(value):,.0f}"  # a float zero can have a sign
+    return probability(math.log(value), digits)
 
 
 def percent(rate: float | None, decimals: int = 1) -> str:
-    return UNDEFINED if rate is None or math.isnan(rate) else f"{100 * rate:.{decimals}f}%"
+    if rate is None or math.isnan(rate):
+        return UNDEFINED
+    return f"{100 * rate:.{decimals}f}%"
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith(("ch", "ss")) else "s")
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith(("ch", "ss")):
+        return f"{count:,} {noun}es"
+    return f"{count:,} {noun}s"
+
+
+def has_number(text: str) -> bool:
+    return _NUMBER.search(text) is not None
+
+
+def shortened(text: str, limit: int) -> str:
+    """At most `limit` characters, then "…". A number stays whole or goes: 2.689e-12 is not 2.689."""
+    if len(text) <= limit:
+        return text
+    for found in _NUMBER.finditer(text):
+        if found.end() > limit:
+            limit = min(limit, found.start())
+            break
+    return text[:limit] + "…"
+
+
+def visible(text: str) -> str:
+    r"""Control characters written out, as \x1b or \t. Raw, they cannot be seen and they break markup."""
+    return _UNPRINTABLE.sub(lambda found: found.group().encode("unicode_escape").decode(), text)
 
 
 def quoted(text: str, limit: int = 40) -> str:
-    return f'"{text}"' if len(text) <= limit else f'"{text[:limit]}…"'
+    return f'"{shortened(text, limit)}"'
 
 
 def parse_number(text: str) -> float:

@@ -157,11 +157,16 @@ class Table:
         )
 
     def sheet(self) -> "Sheet":
+        title = self.title
+        if self.unit == "count" and "count" not in title.lower():
+            title += ", as counts"
         header = [f"{self.row_title} \\ {self.column_title}", *self.column_labels]
-        height = self.shape[0] + (self.column_totals is not None)
-        return Sheet(
-            self.title, header + ["(total)"] * (self.row_totals is not None), _TableRows(self, height)
-        )
+        if self.row_totals is not None:
+            header.append("(total)")
+        height = len(self.row_labels)
+        if self.column_totals is not None:
+            height += 1
+        return Sheet(title, header, _TableRows(self, height), is_matrix=True)
 
 
 @dataclass(frozen=True)
@@ -172,6 +177,7 @@ class Sheet:
     header: Sequence[str]
     rows: "Sequence[Sequence[Cell]] | _TableRows"
     rates: tuple[str, ...] = ()  # the columns that people read as percentages
+    is_matrix: bool = False  # the header holds labels, so only the title says what the numbers are
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,23 @@ import html
 import io
 import math
 import re
+import tempfile
+import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from hmmstudio.core import notation, progress
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import PathLike, atomic_write
 from hmmstudio.core.table import BeyondFloat, Cell, Sheet
 
-_XLSX_ROWS, _XLSX_COLUMNS = 1 << 20, 1 << 14
+_XLSX_ROWS = 1 << 20
+_XLSX_COLUMNS = 1 << 14
+_XLSX_CELL_LENGTH = 32_767
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = {mark: "\\" + mark for mark in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -34,8 +40,9 @@ _LATEX = {mark: "\\" + mark for mark in "&%$#_{}"} | {
     "→": r"$\rightarrow$",
     "−": "$-$",
     "∞": r"$\infty$",
-    "\n": " ",
+    "–": "--",
 }
+_LATEX_ESCAPES = str.maketrans(_LATEX)
 
 
 def _rows(sheet: Sheet) -> Iterator[Sequence[Cell]]:
@@ -54,79 +61,113 @@ def readable(sheet: Sheet) -> Iterator[list[str]]:
 
 def readable_cell(cell: Cell, rate: bool = False) -> str:
     if isinstance(cell, str):
-        return cell
+        return notation.visible(cell)
+    if cell is None:
+        return notation.UNDEFINED
     if isinstance(cell, BeyondFloat):
         return notation.probability(cell.log_value)
-    return (
-        notation.UNDEFINED if cell is None else notation.percent(cell, 2) if rate else notation.number(cell)
-    )
+    if rate:
+        return notation.percent(cell, 2)
+    return notation.number(cell)
+
+
+def _readable_header(sheet: Sheet) -> list[str]:
+    return [notation.visible(name) for name in sheet.header]
+
+
+def _titled_header(sheet: Sheet) -> list[str]:
+    """For formats that are a bare rectangle: a matrix says in its corner what its numbers are."""
+    header = list(sheet.header)
+    if sheet.is_matrix:
+        header[0] += f" ({sheet.title})"
+    return header
+
+
+def _sides(sheet: Sheet) -> list[str]:
+    """How each column is aligned: text to the left, and numbers to the right."""
+    sides = []
+    for column, cell in enumerate(next(iter(sheet.rows), sheet.header)):
+        if isinstance(cell, str) and not (sheet.is_matrix and column > 0):
+            sides.append("left")
+        else:
+            sides.append("right")
+    return sides
+
+
+def _delimited_cell(cell: Cell, exact: bool) -> Cell:
+    if isinstance(cell, str):
+        if not exact and cell.lstrip(" ").startswith(_FORMULA_STARTS):
+            return "'" + cell
+        return cell
+    if isinstance(cell, BeyondFloat):
+        return notation.probability(cell.log_value, 12)
+    if cell is None or math.isnan(cell):
+        return ""
+    if math.isinf(cell):
+        if exact:
+            return cell
+        return notation.number(cell)
+    if cell == int(cell):
+        return int(cell)
+    return cell
 
 
 def _delimited(delimiter: str, sheet: Sheet, exact: bool) -> Iterator[str]:
-    def written(cell: Cell) -> Cell:
-        if isinstance(cell, str):
-            return "'" + cell if not exact and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
-        if isinstance(cell, BeyondFloat):
-            return notation.probability(cell.log_value, 12)
-        if cell is None or math.isnan(cell):
-            return ""
-        return ("-inf" if exact else "−∞") if math.isinf(cell) else int(cell) if cell == int(cell) else cell
-
     line = io.StringIO()
     writer = csv.writer(line, delimiter=delimiter, lineterminator="\n")
-    for row in chain([sheet.header], _rows(sheet)):
+    for row in chain([_titled_header(sheet)], _rows(sheet)):
         line.seek(0)
         line.truncate()
-        writer.writerow([written(cell) for cell in row])
+        written: list[Cell] = []
+        for cell in row:
+            if type(cell) is float and cell == 0:  # most of a large table, so it is spared the call
+                written.append(0)
+            else:
+                written.append(_delimited_cell(cell, exact))
+        writer.writerow(written)
         yield line.getvalue()
 
 
 def _markdown(sheet: Sheet, exact: bool) -> Iterator[str]:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", text)
+
     def row_of(cells: Sequence[str]) -> str:
-        escaped = (re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", cell).replace("\n", " ") for cell in cells)
-        return f"| {' | '.join(escaped)} |\n"
+        return f"| {' | '.join(map(escaped, cells))} |\n"
 
-    yield (
-        row_of(sheet.header)
-        + "|"
-        + "".join(" ---: |" if right else " :--- |" for right in _numeric(sheet))
-        + "\n"
-    )
+    if sheet.title:
+        yield f"**{escaped(notation.visible(sheet.title))}**\n\n"
+    yield row_of(_readable_header(sheet))
+    rules = {"left": ":---", "right": "---:"}
+    yield row_of([rules[side] for side in _sides(sheet)])
     yield from map(row_of, readable(sheet))
-
-
-def _numeric(sheet: Sheet) -> list[bool]:
-    return [not isinstance(cell, str) for cell in next(iter(sheet.rows), sheet.header)]
 
 
 def _latex(sheet: Sheet, exact: bool) -> Iterator[str]:
     def row_of(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in cells) + " \\\\\n"
+        return " & ".join(cell.translate(_LATEX_ESCAPES) for cell in cells) + " \\\\\n"
 
-    yield f"% {' '.join(sheet.title.splitlines())}\n"
+    letters = {"left": "l", "right": "r"}
+    yield f"% {notation.visible(sheet.title)}\n"
     yield "% Needs \\usepackage[T1]{fontenc}; other scripts need LuaLaTeX or XeLaTeX and a font that has them.\n"
-    yield "\\begin{tabular}{" + "".join("r" if right else "l" for right in _numeric(sheet)) + "}\n\\hline\n"
-    yield row_of(sheet.header) + "\\hline\n"
+    yield "\\begin{tabular}{" + "".join(letters[side] for side in _sides(sheet)) + "}\n\\hline\n"
+    yield row_of(_readable_header(sheet)) + "\\hline\n"
     yield from map(row_of, readable(sheet))
     yield "\\hline\n\\end{tabular}\n"
 
 
 def _html(sheet: Sheet, exact: bool) -> Iterator[str]:
-    sides = [
-        ' style="text-align:right"' if right else ' style="text-align:left"' for right in _numeric(sheet)
-    ]
+    sides = _sides(sheet)
 
     def row_of(cells: Sequence[str], tag: str = "td") -> str:
-        return (
-            "<tr>"
-            + "".join(
-                f"<{tag}{side}><bdi>{html.escape(cell)}</bdi></{tag}>"
-                for cell, side in zip(cells, sides, strict=True)
-            )
-            + "</tr>\n"
-        )
+        parts = [
+            f'<{tag} style="text-align:{side}"><bdi>{html.escape(cell)}</bdi></{tag}>'
+            for cell, side in zip(cells, sides, strict=True)
+        ]
+        return f"<tr>{''.join(parts)}</tr>\n"
 
-    yield f"<table>\n<caption>{html.escape(sheet.title)}</caption>\n" + row_of(sheet.header, "th")
+    yield f"<table>\n<caption>{html.escape(notation.visible(sheet.title))}</caption>\n"
+    yield row_of(_readable_header(sheet), "th")
     yield from map(row_of, readable(sheet))
     yield "</table>\n"
 
@@ -156,42 +197,88 @@ def export_sheet(sheet: Sheet, path: PathLike, exact: bool = False) -> None:
         raise FileError(
             str(path), f"a table can be saved as {', '.join('.' + each for each in TABLE_FORMATS)}"
         )
-    if format == "xlsx":
-        return _export_workbook(sheet, path)
     with atomic_write(path) as stream:
-        if format == "html" or (format in ("csv", "tsv") and not exact and not _labels_are_ascii(sheet)):
+        if format == "xlsx":
+            stream.write(_workbook(sheet, str(path)))
+            return
+        if format == "html" or (format in ("csv", "tsv") and not exact and not _is_surely_ascii(sheet)):
             stream.write("\ufeff".encode())  # without it, Excel and browsers assume a local code page
         stream.writelines(map(str.encode, TEXT_FORMATS[format](sheet, exact)))
-    return None
 
 
-def _labels_are_ascii(sheet: Sheet) -> bool:
-    cells = chain(sheet.header, chain.from_iterable(_rows(sheet)))
-    return len(sheet.rows) < 2000 and all(
-        cell.isascii() if isinstance(cell, str) else cell != -math.inf for cell in cells
-    )
+def _is_surely_ascii(sheet: Sheet) -> bool:
+    if len(sheet.rows) >= 2000:  # too long to read twice
+        return False
+    for cell in chain(_titled_header(sheet), chain.from_iterable(_rows(sheet))):
+        if isinstance(cell, str) and not cell.isascii():
+            return False
+        if cell in (-math.inf, math.inf):
+            return False
+    return True
 
 
-def _export_workbook(sheet: Sheet, path: PathLike) -> None:
+def _workbook(sheet: Sheet, name: str) -> bytes:
     import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
     if len(sheet.rows) >= _XLSX_ROWS or len(sheet.header) > _XLSX_COLUMNS:
-        raise FileError(str(path), "the table is larger than a workbook can be; save it as CSV")
+        raise FileError(name, "the table is larger than a workbook can be; save it as CSV")
     packed = io.BytesIO()
-    with xlsxwriter.Workbook(packed, {"constant_memory": True}) as book:
-        page, bold, rate = (
-            book.add_worksheet(),
-            book.add_format({"bold": True}),
-            book.add_format({"num_format": "0.00%"}),
-        )
-        book.set_properties({"title": sheet.title})
-        page.freeze_panes(1, 1)
-        page.set_column(0, 0, 24)
-        for r, row in enumerate(chain([sheet.header], _rows(sheet))):
-            for c, cell in enumerate(row):
-                if isinstance(cell, str | BeyondFloat) or cell is None or not math.isfinite(cell):
-                    page.write_string(r, c, readable_cell(cell), bold if r == 0 else None)
-                else:
-                    page.write_number(r, c, cell, rate if sheet.header[c] in sheet.rates else None)
-    with atomic_write(path) as stream:
-        stream.write(packed.getbuffer())
+    # XlsxWriter works in temporary files, and leaves them behind if it fails.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
+        try:
+            _fill_workbook(book, sheet, name)
+            book.close()
+        except FileCreateError as error:
+            (cause,) = error.args  # an OSError, such as a full disk
+            traceback.clear_frames(cause.__traceback__)  # or the half-made archive complains at exit
+            raise cause from None
+        finally:
+            for page in book.worksheets():
+                with suppress(OSError):
+                    page.row_data_fh.close()
+    return packed.getvalue()
+
+
+def _fill_workbook(book: Any, sheet: Sheet, name: str) -> None:
+    title = notation.visible(sheet.title)
+    book.set_properties({"title": title})
+    page = book.add_worksheet(_tab_name(title))
+    page.freeze_panes(1, 1)
+    page.set_column(0, 0, 24)
+    bold = book.add_format({"bold": True})
+    rate = book.add_format({"num_format": "0.00%"})
+
+    def write_text(row: int, column: int, cell: Cell, look: Any = None) -> None:
+        text = readable_cell(cell)
+        if len(text.encode("utf-16-le")) > 2 * _XLSX_CELL_LENGTH:  # Excel counts UTF-16 units
+            raise FileError(
+                name,
+                f"row {row + 1}, column {column + 1} is longer than the {_XLSX_CELL_LENGTH:,} characters "
+                "that a workbook's cell can hold; save the table as CSV",
+            )
+        page.write_string(row, column, text, look)
+
+    for column, heading in enumerate(_titled_header(sheet)):
+        write_text(0, column, heading, bold)
+    for row, cells in enumerate(_rows(sheet), 1):
+        for column, cell in enumerate(cells):
+            if cell is None or cell == "":
+                continue
+            if isinstance(cell, str | BeyondFloat) or math.isinf(cell):
+                write_text(row, column, cell)
+            elif math.isnan(cell):
+                continue
+            elif sheet.header[column] in sheet.rates:
+                page.write_number(row, column, cell, rate)
+            else:
+                page.write_number(row, column, cell)
+
+
+def _tab_name(title: str) -> str:
+    """Excel allows 31 characters, and forbids some signs and the name History."""
+    name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", title).split())
+    if name.lower() in ("", "history"):
+        return "Table"
+    return notation.shortened(name, 30)
