@@ -8,6 +8,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike, atomic_write
+from hmmstudio.core.notation import visible
 from hmmstudio.core.storage.export import extension
 from hmmstudio.gui.theme import LIGHT
 from hmmstudio.gui.widgets.drawing import Figure
@@ -64,13 +65,13 @@ def figure_bytes(figure: Figure, format: str) -> bytes:
         generator.setResolution(_DPI)
         generator.setSize(size.toSize())
         generator.setViewBox(QRectF(QPointF(0, 0), size))
-        generator.setTitle(figure.title)
+        generator.setTitle(visible(figure.title))
         generator.setDescription("Made with HMM Studio")
         _render(figure, generator, size)
     else:
         size, writer = _whole(figure), QPdfWriter(buffer)
         writer.setResolution(_DPI)
-        writer.setTitle(figure.title)
+        writer.setTitle(visible(figure.title))
         writer.setPageSize(
             QPageSize(
                 size * (72 / _DPI), QPageSize.Unit.Point, matchPolicy=QPageSize.SizeMatchPolicy.ExactMatch

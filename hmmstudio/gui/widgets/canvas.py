@@ -159,10 +159,13 @@ class Canvas(QAbstractScrollArea):
         if (box := self.box_on_screen(item)) is None:
             return
         editor = self.editor = _Editor(text, self.viewport())
-        editor.setAccessibleName("Value")
+        with_role(editor, "cell").setAccessibleName("Value")
         editor.setAlignment(CENTRE)
         size = QSizeF(max(box.width(), 6 * self.fontMetrics().height()), editor.sizeHint().height())
-        editor.setGeometry(QRectF(box.center() - QPointF(size.width(), size.height()) / 2, size).toRect())
+        place = QRectF(QPointF(), size)
+        place.moveCenter(box.center())
+        place.moveLeft(max(min(place.left(), self.viewport().width() - size.width()), 0))
+        editor.setGeometry(place.toRect())
 
         def finish() -> None:
             if self.editor is editor:
@@ -201,6 +204,7 @@ class Canvas(QAbstractScrollArea):
                 return
             painter.scale(self._scale, self._scale)
             painter.translate(-self.view.topLeft())
+            painter.setClipRect(self.view)  # tells Type.draw where the edges are
             self.figure.paint(painter, self.view, colours)
             if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
                 rounded(

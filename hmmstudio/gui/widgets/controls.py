@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hmmstudio.core.notation import shortened
 from hmmstudio.gui import theme
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -164,7 +165,7 @@ class Choice(QComboBox):
     def set_choices(self, choices: Mapping[Any, str], value: object = None) -> None:
         self._keys = list(choices)
         self.clear()
-        self.addItems([text if len(text) < 48 else text[:46] + "…" for text in choices.values()])
+        self.addItems([shortened(text, 47) for text in choices.values()])
         self.set_value(value)
 
     @property
@@ -238,5 +239,5 @@ class Notice(QFrame):
         self.remedies = [button(text, handler) for text, handler in remedies]
         for place, each in enumerate(self.remedies, 1):
             self._layout.insertWidget(place, each)
-        self.message.setText(message if len(message) < 700 else message[:700] + "…")
+        self.message.setText(shortened(message, 700))
         self.setVisible(bool(message))

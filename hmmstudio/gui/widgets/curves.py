@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from hmmstudio.core.arrays import Floats
+from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
 from hmmstudio.gui.theme import Theme
 from hmmstudio.gui.widgets.drawing import CENTRE, Figure, Type, pen
@@ -111,7 +112,9 @@ class _Plots:
             plot.getAxis("bottom").setTickSpacing(
                 *((1, 1) if charts.whole_numbers and high - low <= 8 else ())
             )
-            plot.getAxis("bottom").setTicks([list(enumerate(charts.ticks))] if charts.ticks else None)
+            plot.getAxis("bottom").setTicks(
+                [list(enumerate(map(visible, charts.ticks)))] if charts.ticks else None
+            )
             self._cursors[n].setVisible(charts.cursor is not None)
             self._cursors[n].setValue(charts.cursor or 0)
 
@@ -122,9 +125,9 @@ class _Plots:
         if n == 0:
             self.legend.clear()
         self._items[n] = []
-        plot.setLabel("left", html.escape(chart.axis), **style)
+        plot.setLabel("left", html.escape(visible(chart.axis)), **style)
         if x_axis:
-            plot.setLabel("bottom", html.escape(x_axis), **style)
+            plot.setLabel("bottom", html.escape(visible(x_axis)), **style)
         for line in chart.lines:
             colour = (
                 self.colours.accent
@@ -144,7 +147,7 @@ class _Plots:
             for item in self._items[n][-2:]:
                 plot.addItem(item)
             if line.name and n == 0 and len(chart.lines) > 1:
-                self.legend.addItem(self._items[n][-2], html.escape(line.name[:40]))
+                self.legend.addItem(self._items[n][-2], html.escape(visible(shortened(line.name, 40))))
         self.legend.setMaximumHeight(1.9 * self._type.size * ((len(self.legend.items) + 1) // 2))
 
 

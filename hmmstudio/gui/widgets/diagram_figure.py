@@ -133,10 +133,21 @@ class DiagramFigure(Figure):
                     isolated(text),
                     theme.muted,
                 )
+        taken = list(self._boxes)
         for arc, path in routes:
-            size = QSizeF(self._small.width(arc.label) + 8, 1.3 * em)
-            along = 0.5 if arc.source == arc.target or self.diagram.centre is not None else 0.4
-            box = QRectF(path.pointAtPercent(along) - QPointF(size.width(), size.height()) / 2, size)
-            if arc.label:
-                rounded(painter, box, theme.surface)
-                self._small.draw(painter, box, isolated(arc.label), theme.text)
+            if arc.label and (place := self._label_box(arc, path, taken)):
+                taken.append(place)
+                rounded(painter, place, theme.surface)
+                self._small.draw(painter, place, isolated(arc.label), theme.text)
+
+    def _label_box(self, arc: Arc, path: QPainterPath, taken: list[QRectF]) -> QRectF | None:
+        """A free place along the arrow. A label on top of another would hide part of its number."""
+        box = QRectF(0, 0, self._small.width(arc.label) + 8, 1.3 * self._bold.size)
+        best = 0.4
+        if arc.source == arc.target or self.diagram.centre is not None:
+            best = 0.5
+        for along in sorted((n / 50 for n in range(5, 46)), key=lambda each: abs(each - best)):
+            box.moveCenter(path.pointAtPercent(along))
+            if not any(box.intersects(other) for other in taken):
+                return box
+        return None

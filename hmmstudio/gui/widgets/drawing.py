@@ -6,17 +6,34 @@ A figure only paints. The same code draws it on screen, into a PNG, and into SVG
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
+from os.path import commonprefix
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
+from hmmstudio.core import notation
 from hmmstudio.gui.theme import Theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _PLAIN = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
+_LONGEST_TEXT = 200
+
+
+def elided(text: str, metrics: QFontMetricsF, width: float) -> str:
+    """As much of the text as fits the width, and never part of a number."""
+    if metrics.horizontalAdvance(text) <= width + 1:
+        return text
+    cut = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+    if not cut:
+        return ""
+    return notation.shortened(text, len(commonprefix([text, cut])))
+
+
+def _drawable(text: str) -> str:
+    return notation.visible(notation.shortened(text, _LONGEST_TEXT))
 
 
 class Type:
@@ -31,7 +48,7 @@ class Type:
         self.size = self.font.pixelSize()
 
     def width(self, text: str) -> float:
-        return self.metrics.horizontalAdvance(text[:200])
+        return self.metrics.horizontalAdvance(_drawable(text))
 
     def widest(self, texts: Iterable[str]) -> float:
         return max(map(self.width, texts), default=0.0)
@@ -44,8 +61,14 @@ class Type:
         colour: str | QColor,
         align: Qt.AlignmentFlag = CENTRE,
     ) -> None:
-        if self.width(text) > box.width() + 1:
-            text = self.metrics.elidedText(text[:200], Qt.TextElideMode.ElideRight, box.width())
+        """All text in figures is drawn here, so that no number is cut by its box or by the painter's clip."""
+        text = _drawable(text)
+        if painter.hasClipping() and notation.has_number(text):
+            clip = painter.clipBoundingRect()
+            box = QRectF(box)
+            box.setLeft(max(box.left(), clip.left()))
+            box.setRight(min(box.right(), clip.right()))
+        text = elided(text, self.metrics, box.width())
         painter.setFont(self.font)
         painter.setPen(QColor(colour))
         painter.drawText(box, int(align) | _PLAIN, text)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from hmmstudio.core.models.explanation import Explanation, Link, Term, Working
+from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
 from hmmstudio.gui.widgets.controls import with_role
 from hmmstudio.gui.widgets.drawing import isolated
@@ -16,7 +17,7 @@ HINT = "Click any number to see how it was worked out, and follow it back to the
 
 
 def _text(text: str) -> str:
-    return html.escape(isolated(text if len(text) < 600 else text[:600] + "…"))
+    return html.escape(isolated(visible(shortened(text, 600))))
 
 
 class Inspector(QTextBrowser):

@@ -60,6 +60,9 @@ class LatticeFigure(Figure):
             {tag: n for n, tag in enumerate(scene.rows or column)} for column in scene.columns[:-1]
         ]
         self._pruned = scene.pruned
+        values = np.array([value for column in scene.columns for value in column.values()])
+        sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+        self._extremes = [-sizes.min(initial=1), -sizes.max(initial=1)]  # these have the longest exponents
         self._depth = max(*map(len, self._places), 1)
         self.fit(None)
 
@@ -80,7 +83,7 @@ class LatticeFigure(Figure):
             cells = [self._exported(Cell(t, tag)) for t in range(len(scene.columns))]
             rows.append([name, *cells])
         header = ["tag \\ word", *self.decoding.words, END]
-        return Sheet(self.decoding.table_title(scene.view, self.base), header, rows)
+        return Sheet(self.decoding.table_title(scene.view, self.base), header, rows, is_matrix=True)
 
     def _exported(self, cell: Cell) -> float | str:
         column = self.scene.columns[cell.t]
@@ -98,7 +101,7 @@ class LatticeFigure(Figure):
             ),
             8 * em,
         )
-        longest = self._value.width("8.888e-888" if self._length > 25 else "8.888e-88")
+        longest = self._number_width()
         self._node = (
             QSizeF(longest + 0.5 * em, 1.55 * em)
             if self._on_grid
@@ -128,6 +131,18 @@ class LatticeFigure(Figure):
                 np.clip((room.height() - self._top - self._bottom - 1) / self._depth, self._pitch, 4.4 * em)
             )
         self._edges = self._left + 2 * em + np.concatenate(([0], np.cumsum(widths)))
+
+    def _number_width(self) -> float:
+        """Room for the longest number, with all its digits."""
+        mantissa = "8.888"
+        if self.base is not None:
+            mantissa = "−8.8888"
+        samples = ["8.888e-88"]
+        for value in self._extremes:
+            _, _, exponent = notation.in_base(value, self.base).partition("e")
+            if exponent:
+                samples.append(f"{mantissa}e{exponent}")
+        return self._value.widest(samples)
 
     def size(self) -> QSizeF:
         return QSizeF(float(self._edges[-1]), self._top + self._depth * self._pitch + self._bottom)
@@ -212,13 +227,22 @@ class LatticeFigure(Figure):
                 painter, self.decoding.path, positions, self.progress.traced_to, pen(theme.accent, 2.6)
             )
         rounded(painter, QRectF(self._centre(-1, 0) - QPointF(4, 4), QSizeF(8, 8)), theme.muted)
+        painter.save()
+        painter.setClipRect(view.adjusted(self._covered(), 0, 0, 0))
         for t in positions:
             for tag in self.scene.columns[t]:
                 if (box := self.box_of(Cell(t, tag))) and box.intersects(view):
                     self._paint_node(painter, Cell(t, tag), box, theme)
+        painter.restore()
         if self.selected is not None and (box := self.box_of(self.selected)):
             rounded(painter, box.adjusted(-3, -3, 3, 3), None, pen(theme.text, 1.5), 8)
         self._paint_margins(painter, positions, view, theme)
+
+    def _covered(self) -> float:
+        """The width that the row labels hide."""
+        if self._on_grid:
+            return self._left
+        return 0.0
 
     def _rows_in(self, view: QRectF) -> range:
         return range(int(view.top() // self._pitch), min(int(view.bottom() // self._pitch) + 1, self._depth))
@@ -305,6 +329,8 @@ class LatticeFigure(Figure):
         em, surface, decoding = self._em, QColor(theme.surface), self.decoding
         top = view.top() + self._top - 4.2 * em
         painter.fillRect(QRectF(view.left(), view.top(), view.width(), self._top), surface)
+        painter.save()
+        painter.setClipRect(view.adjusted(self._covered(), 0, 0, 0))
         for t in positions:
             left, width = self._edges[t], self._edges[t + 1] - self._edges[t]
             if t == self._length:
@@ -345,16 +371,14 @@ class LatticeFigure(Figure):
             spans = spans_of(decoding.path, self.tags, np.array([0, self._length]))
             for start, stop in zip(spans.starts, spans.stops, strict=True):
                 bracket(painter, self._edges[start] + 4, self._edges[stop] - 4, top + 3.8 * em, theme.accent)
+        painter.restore()
         if self._on_grid:
             self._paint_row_labels(painter, view, theme)
         if self._for_export:
-            numbers = next(
-                (name for name, base in notation.LOG_BASES.items() if base == self.base), "probabilities"
-            )
             self._bold.draw(
                 painter,
                 QRectF(_PAD, 0.3 * em, view.width(), 1.7 * em),
-                f"{self.title} ({numbers}), word by word",
+                decoding.table_title(self.scene.view, self.base),
                 theme.text,
                 LEFT,
             )

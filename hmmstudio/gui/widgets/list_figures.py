@@ -13,7 +13,7 @@ from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.evaluation.confusion import Confusion
 from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
-from hmmstudio.core.notation import UNDEFINED, percent
+from hmmstudio.core.notation import percent
 from hmmstudio.gui.theme import Theme
 from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, Figure, Type, is_right_to_left, pen, rounded
 
@@ -92,12 +92,8 @@ class BarsFigure(ListFigure):
             (2.4 if len(series) == 1 else 4.1) * em,
         )
         self._label_width = min(self._type.widest(sorted(labels, key=len)[-10:]) + 2, 7 * em)
-        self._value_width = (
-            self._small.widest(
-                [text(self._full), text(0.8765 * self._full), UNDEFINED * bool(np.isnan(self._main).any())]
-            )
-            + 2
-        )
+        texts = [text(value) for value in self._main[:2000].tolist()]
+        self._value_width = self._small.widest([text(self._full), *sorted(texts, key=len)[-10:]]) + 2
 
     def _colour(self, n: int, theme: Theme) -> str:
         return theme.ramp[1] if n == len(self.series) - 1 else (theme.text, theme.faint)[n % 2]

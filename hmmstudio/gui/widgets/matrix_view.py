@@ -123,7 +123,7 @@ class MatrixView(Canvas):
 
     def _change_zoom(self, direction: int) -> None:
         if (matrix := self.matrix) is not None:
-            now = self._magnification or matrix.cell.width() / matrix.readable.width()
+            now = self._magnification or matrix.geometry.cell.width() / matrix.geometry.readable.width()
             fitted = None if self._magnification == 0 else 0.0
             self._magnification = min(max(now * 1.4**direction, 0.04), 3.0) if direction else fitted
             matrix.magnification = self._magnification

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from hmmstudio.core import notation
 from hmmstudio.core.storage.export import readable_cell
 from hmmstudio.core.table import Cell, Sheet
 from hmmstudio.gui.widgets.controls import tip
-from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, isolated
+from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, elided, isolated
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_MARGINS = 20  # beside a cell's text: the style sheet's padding and Qt's own
 
 
 class _Rows(QAbstractTableModel):
@@ -36,11 +39,9 @@ class _Rows(QAbstractTableModel):
         return len(self.sheet.header)
 
     def text(self, row: int, column: int) -> str:
-        return isolated(
-            readable_cell(self.rows[self.order[row]][column], self.sheet.header[column] in self.sheet.rates)[
-                :400
-            ]
-        )
+        cell = self.rows[self.order[row]][column]
+        is_rate = self.sheet.header[column] in self.sheet.rates
+        return isolated(notation.shortened(readable_cell(cell, is_rate), 400))
 
     def _alignment(self, column: int) -> int:
         return int(LEFT if not self.rows or isinstance(self.rows[0][column], str) else RIGHT)
@@ -75,6 +76,26 @@ class _Rows(QAbstractTableModel):
             self.endResetModel()
 
 
+class _WholeNumbers(QStyledItemDelegate):
+    """Qt would cut a cell's text anywhere: at the end of its column, and at the edge of the view."""
+
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell = QStyleOptionViewItem(option)
+        self.initStyleOption(cell, index)
+        if notation.has_number(cell.text):
+            box = cell.rect
+            box.setLeft(max(box.left(), 0))
+            box.setRight(min(box.right(), self._view.viewport().width() - 1))
+            cell.rect = box
+            cell.text = elided(cell.text, QFontMetricsF(cell.font), box.width() - _MARGINS)
+            cell.textElideMode = Qt.TextElideMode.ElideNone
+        self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, cell, painter, self._view)
+
+
 class SheetView(QTableView):
     """Signals give a row's number in the sheet, whatever the sorting."""
 
@@ -86,6 +107,7 @@ class SheetView(QTableView):
         self.setAccessibleName(name)
         self._rows = _Rows(self)
         self.setModel(self._rows)
+        self.setItemDelegate(_WholeNumbers(self))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -102,6 +124,10 @@ class SheetView(QTableView):
     def sheet(self) -> Sheet:
         return self._rows.sheet
 
+    def sorted_sheet(self) -> Sheet:
+        """The sheet with its rows in the order shown."""
+        return replace(self.sheet, rows=[self._rows.rows[row] for row in self._rows.order])
+
     def selected_rows(self) -> list[int]:
         return [self._rows.order[index.row()] for index in self.selectionModel().selectedRows()]
 
@@ -114,14 +140,22 @@ class SheetView(QTableView):
         self._rows.load(sheet)
         metrics = self.fontMetrics()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 10)
+        count = len(sheet.rows)
+        # The first rows, and some from all the way down, where the numbers may be longer.
+        sample = {*range(min(count, 40)), *range(count - 1, 0, -(count // 20 + 1))}
         for column, name in enumerate(sheet.header):
-            texts = [name + "  ", *(self._rows.text(row, column) for row in range(min(len(sheet.rows), 40)))]
+            texts = [name + "  ", *(self._rows.text(row, column) for row in sample)]
             self.setColumnWidth(
                 column, min(max(map(metrics.horizontalAdvance, texts)), 26 * metrics.height()) + 24
             )
         self.horizontalHeader().setStretchLastSection(
             bool(sheet.rows) and isinstance(self._rows.rows[0][-1], str)
         )
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:
+            self.viewport().update()  # other cells are now at the edges
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selected_rows():
