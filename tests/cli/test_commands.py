@@ -110,7 +110,8 @@ def test_decode(tmp_path):
     assert (dead["tags"], dead["log_probability"]) == (None, None)
     assert "1.837e-6" in run("decode", "example:race").stdout
     run("decode", "example:race", "-o", tmp_path / "lattice.csv")
-    assert (tmp_path / "lattice.csv").read_text("utf-8-sig").startswith("tag \\ word,I,want,to,race")
+    header = '"tag \\ word (Viterbi lattice, as probabilities)",I,want,to,race'
+    assert (tmp_path / "lattice.csv").read_text("utf-8-sig").startswith(header)
 
 
 def test_em(tmp_path):
