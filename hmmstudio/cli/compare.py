@@ -6,7 +6,7 @@ from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
 from hmmstudio.core.corpus.splits import part_for, split
 from hmmstudio.core.evaluation import experiments
-from hmmstudio.core.evaluation.comparison import Trial, paired_test, trials_sheet
+from hmmstudio.core.evaluation.comparison import Trial, best_against_rest, trials_sheet
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.training.kinds import KINDS
 
@@ -76,12 +76,10 @@ def command(
     sheet = trials_sheet(
         f"{folds}-fold cross-validation of {corpus.name}" if folds else f"Held-out data: {parts.description}",
         trials,
-        seed,
     )
-    best = max(trials, key=lambda name: trials[name].accuracy_on() or 0)
-    tests = {name: paired_test(trials[best], trials[name], seed) for name in trials if name != best}
+    best, tests = best_against_rest(trials, seed)
     if as_json:
-        models = [{"model": name, **trial.summary(seed)} for name, trial in trials.items()]
+        models = [{"model": name, **trial.summary()} for name, trial in trials.items()]
         paired = [{"model": best, "against": name, **test._asdict()} for name, test in tests.items()]
         out.emit(
             out.as_strict_json(

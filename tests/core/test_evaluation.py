@@ -106,7 +106,7 @@ def test_another_taggers_output():
         score(read_text("a/X b/Y\n"), gold)
 
 
-def test_the_bootstrap_agrees_with_a_plain_one_and_tells_models_apart(scored):
+def test_the_interval_agrees_with_a_bootstrap_and_the_test_tells_models_apart(scored):
     model, result, parts = scored
     hmm, baseline = (
         comparison.Trial.of(each, parts.held_out) for each in (model, train(parts.train, "baseline"))

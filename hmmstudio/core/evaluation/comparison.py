@@ -1,32 +1,24 @@
-"""Several models on the same held-out data. Sentences, not tokens, are resampled: their tokens go together."""
+"""Several models on the same held-out data."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints
+from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
+from hmmstudio.core.evaluation.significance import PairedTest, accuracy_interval, sign_flip_test
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent
 from hmmstudio.core.table import Cell, Sheet, Table
 
-RESAMPLES = 2000
-
 
 def _per_sentence(corpus: Corpus, per_token: np.ndarray) -> Ints:
     return np.diff(np.append(0, np.cumsum(per_token))[corpus.offsets])
-
-
-def _resampled(values: Ints, lengths: Ints, seed: int) -> Floats:
-    """The sum of the values over the sum of the lengths, for each resample. Equal sentences are drawn together."""
-    kinds, counts = np.unique(np.column_stack((values, lengths)), axis=0, return_counts=True)
-    draws = np.random.default_rng(seed).multinomial(len(values), counts / len(values), RESAMPLES)
-    return (draws @ kinds[:, 0]) / np.maximum(draws @ kinds[:, 1], 1)
 
 
 @dataclass(frozen=True)
@@ -56,15 +48,21 @@ class Trial:
     def lengths(self) -> Ints:
         return np.concatenate([np.diff(each.corpus.offsets) for each in self.evaluations])
 
-    def interval(self, seed: int = 0) -> tuple[float, float]:
-        """95%, by the bootstrap."""
-        low, high = np.percentile(_resampled(self.right, self.lengths, seed), [2.5, 97.5])
-        return float(low), float(high)
+    def interval(self) -> tuple[float, float] | None:
+        """95%, of the accuracy. None if there are too few sentences."""
+        return accuracy_interval(self.right, self.lengths)
 
-    def summary(self, seed: int = 0) -> dict[str, object]:
+    def interval_text(self) -> str:
+        interval = self.interval()
+        if interval is None:
+            return "too few sentences"
+        low, high = interval
+        return f"{percent(low, 2)} to {percent(high, 2)}"
+
+    def summary(self) -> dict[str, object]:
         return {
             "accuracy": self.accuracy_on(),
-            "interval": self.interval(seed),
+            "interval": self.interval(),
             "unknown_accuracy": self.accuracy_on("unknown"),
             "training_seconds": self.training_seconds,
             "tokens_per_second": float(self.lengths.sum() / self.tagging_seconds),
@@ -75,10 +73,9 @@ class Trial:
         }
 
 
-def trials_sheet(title: str, trials: Mapping[str, Trial], seed: int = 0, first: str = "model") -> Sheet:
+def trials_sheet(title: str, trials: Mapping[str, Trial], first: str = "model") -> Sheet:
     rows: list[list[Cell]] = []
     for name, trial in trials.items():
-        low, high = trial.interval(seed)
         speed = float(f"{trial.lengths.sum() / trial.tagging_seconds:.2g}")
         seconds = None if trial.training_seconds is None else float(f"{trial.training_seconds:.2g}")
         warnings = " ".join(trial.evaluations[0].warnings)
@@ -86,7 +83,7 @@ def trials_sheet(title: str, trials: Mapping[str, Trial], seed: int = 0, first: 
             [
                 name,
                 trial.accuracy_on(),
-                f"{percent(low, 2)} to {percent(high, 2)}",
+                trial.interval_text(),
                 trial.accuracy_on("unknown"),
                 seconds,
                 speed,
@@ -96,18 +93,6 @@ def trials_sheet(title: str, trials: Mapping[str, Trial], seed: int = 0, first: 
     header = first, "accuracy", "95% interval", "unknown words", "training (s)", "tokens a second", "warnings"
     width = len(header) - (not any(row[-1] for row in rows))
     return Sheet(title, header[:width], [row[:width] for row in rows], ("accuracy", "unknown words"))
-
-
-class PairedTest(NamedTuple):
-    difference: float  # in accuracy, first minus second
-    low: float
-    high: float
-    p_value: float  # two-sided
-
-    def __str__(self) -> str:
-        verdict = "unlikely to be chance" if self.p_value < 0.05 else "which chance could explain"
-        interval = f"95% interval {100 * self.low:+.2f} to {100 * self.high:+.2f}"
-        return f"{100 * self.difference:+.2f} points ({interval}), {verdict}: paired bootstrap p = {self.p_value:.2g}"
 
 
 def _check_paired(first: Evaluation, second: Evaluation) -> None:
@@ -120,14 +105,22 @@ def _check_paired(first: Evaluation, second: Evaluation) -> None:
         )
 
 
-def paired_test(first: Trial, second: Trial, seed: int = 0) -> PairedTest:
+def paired_test(first: Trial, second: Trial, seed: int = 0, pairs: int = 1) -> PairedTest:
     for pair in zip(first.evaluations, second.evaluations, strict=True):
         _check_paired(*pair)
-    gains, lengths = first.right - second.right, first.lengths
-    difference, resampled = float(gains.sum() / lengths.sum()), _resampled(gains, lengths, seed)
-    as_large = np.count_nonzero(np.abs(resampled - difference) >= abs(difference) - 1e-12)
-    low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
-    return PairedTest(difference, low, high, (as_large + 1) / (RESAMPLES + 1))
+    return sign_flip_test(first.right - second.right, first.lengths, seed, pairs)
+
+
+def best_against_rest(trials: Mapping[str, Trial], seed: int = 0) -> tuple[str, dict[str, PairedTest]]:
+    """The most accurate trial's name, and its test against each other one.
+
+    The best is picked after seeing the scores, so any pair might have been tested: Bonferroni's
+    correction counts them all.
+    """
+    best = max(trials, key=lambda name: trials[name].accuracy_on() or 0)
+    pairs = math.comb(len(trials), 2)
+    others = [name for name in trials if name != best]
+    return best, {name: paired_test(trials[best], trials[name], seed, pairs) for name in others}
 
 
 def confusion_difference(first: Evaluation, second: Evaluation) -> Table:

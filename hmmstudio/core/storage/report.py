@@ -8,7 +8,7 @@ from hmmstudio import __version__
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.notation import percent, plural
+from hmmstudio.core.notation import plural
 from hmmstudio.core.storage.export import sheet_text
 from hmmstudio.core.table import Sheet
 
@@ -24,10 +24,11 @@ figure { margin: 1.5rem 0 } img { max-width: 100% }
 
 
 def _facts(model: Tagger, evaluation: Evaluation, description: str) -> list[Sheet]:
-    origin, corpus, (low, high) = model.origin, evaluation.corpus, Trial((evaluation,), None, 1).interval()
+    origin = model.origin
+    corpus = evaluation.corpus
     scores = [
         *evaluation.headlines(),
-        ("95% interval of the accuracy", f"{percent(low, 2)} to {percent(high, 2)}"),
+        ("95% interval of the accuracy", Trial((evaluation,), None, 1).interval_text()),
     ]
     data = [
         (
