@@ -2,6 +2,7 @@ import click
 
 from hmmstudio.cli.flags import Reader, reads_corpora
 from hmmstudio.cli.paths import INPUT
+from hmmstudio.core.drafts import tidy_ending
 
 
 @click.command("open")
@@ -15,4 +16,5 @@ def command(paths: tuple[str, ...], theme: str | None, reader: Reader) -> None:
     prepare(needs_screen=True)
     from hmmstudio.gui.application import run
 
-    raise SystemExit(run(paths, reader.options, reader.edits, theme))
+    with tidy_ending():  # the window saves on other threads, which cannot set a handler
+        raise SystemExit(run(paths, reader.options, reader.edits, theme))
