@@ -11,7 +11,6 @@ from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.corpus.splits import part_for
-from hmmstudio.core.evaluation.scoring import gold_for
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
@@ -80,7 +79,7 @@ def command(
         "stopped": step.stopped,
     }
     if corpus.is_tagged:
-        match = StateMatch.of(step.model, gold_for(step.model, corpus))
+        match = StateMatch.of(step.model, corpus)
         summary |= {name: getattr(match, name) for name in ("many_to_one", "one_to_one", "v_measure")}
         summary |= {} if step.model.origin.induced else {"accuracy": match.accuracy}
     for diagnosis in diagnose(step.model):

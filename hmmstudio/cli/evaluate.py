@@ -7,6 +7,8 @@ from hmmstudio.cli import output as out
 from hmmstudio.cli.paths import OUTPUT
 from hmmstudio.cli.results import Results, shows_results
 from hmmstudio.core.corpus.splits import split
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.evaluation.comparison import why_incomparable
 from hmmstudio.core.evaluation.scoring import evaluate
 from hmmstudio.core.storage.models import load_model
 
@@ -36,6 +38,8 @@ def command(
     with out.showing_progress():
         model = load_model(model_path)
         corpus = reader.read(corpora, model)
+        if reason := why_incomparable(model, corpus):
+            raise StudioError(reason)
         parts = split(corpus, held_out, seed) if held_out else None
         result = evaluate(model, parts.held_out if parts else corpus)
     if report:

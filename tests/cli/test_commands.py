@@ -143,7 +143,8 @@ def test_evaluate_uses_the_models_column_and_notices_training_data(model, tmp_pa
     )
     assert (tmp_path / "c.tsv").read_text("utf-8-sig").splitlines()[-1].endswith(f"\t{result['tokens']}")
     assert "not held-out data" in run("evaluate", model, "example:sample").stderr
-    assert "tag sets differ" in run("evaluate", model, "example:sample", "--tag-column", "upos").stderr
+    refused = run("evaluate", model, "example:sample", "--tag-column", "upos", status=1)
+    assert "tag sets differ" in refused.stderr
 
 
 @pytest.mark.parametrize("arguments, status, message", [

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +10,48 @@ import numpy as np
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
+from hmmstudio.core.evaluation.scoring import MOST_FOREIGN, Evaluation, evaluate, foreign_share
 from hmmstudio.core.evaluation.significance import PairedTest, accuracy_interval, sign_flip_test
+from hmmstudio.core.evaluation.tag_sets import edit_conflict, gold_for, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent
 from hmmstudio.core.table import Cell, Sheet, Table
+
+
+def why_incomparable(model: Tagger, gold: Corpus) -> str:
+    """Why the model cannot be scored against these gold tags, or "" if it can."""
+    if not gold.is_tagged:
+        return f"{gold.name} has no tags (it is plain text), so there is nothing to score against."
+    if model.origin.induced:
+        return ""
+    gold = gold_for(model, gold)
+    if conflict := edit_conflict(model, gold):
+        return conflict
+    tags = set(tags_as_in(model, gold))
+    lacking = foreign_share(gold, tags)
+    # A model of a few sentences lacks tags too, but has few that the gold lacks.
+    unused = len(tags.difference(gold.tags.labels)) / len(tags)
+    if min(lacking, unused) > MOST_FOREIGN and not _is_of_same_column(model, gold):
+        return (
+            f"The tag sets differ: {percent(lacking, 0)} of the tokens of {gold.name} have a tag that the model "
+            "lacks. Choose another tag column, or map the tags."
+        )
+    return ""
+
+
+def _is_of_same_column(model: Tagger, gold: Corpus) -> bool:
+    return model.origin.corpus == gold.name and model.origin.tag_column == gold.tag_column
+
+
+def common_gold(models: Iterable[Tagger], gold: Corpus) -> Corpus:
+    """The gold with the tag edits of every model that can be scored on it: one tag set for them all.
+
+    Ask `why_incomparable` about the result, since two models' edits may conflict with each other.
+    """
+    for model in models:
+        if not why_incomparable(model, gold):
+            gold = gold_for(model, gold)
+    return gold
 
 
 def _per_sentence(corpus: Corpus, per_token: np.ndarray) -> Ints:

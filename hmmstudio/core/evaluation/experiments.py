@@ -15,6 +15,7 @@ from hmmstudio.core.corpus.tagmap import rename
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
+from hmmstudio.core.evaluation.tag_sets import with_edits
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent
 from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
@@ -126,7 +127,8 @@ def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: 
     recipe, edit = Recipe.of(model), rename(tags, tags[0])
     merged = np.array([edit(label) for label in evaluation.labels], object)
     relabelled = float(np.mean(merged[evaluation.predicted] == merged[evaluation.corpus.tags.ids]))
-    retrained = evaluate(train(training_text.edited(edit), recipe.kind, **recipe.options), evaluation.corpus)
+    merged_text = with_edits(training_text, evaluation.corpus.tag_map).edited(edit)
+    retrained = evaluate(train(merged_text, recipe.kind, **recipe.options), evaluation.corpus)
     return Merging(tags, evaluation.accuracy, relabelled, retrained.accuracy)
 
 

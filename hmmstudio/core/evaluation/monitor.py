@@ -7,6 +7,7 @@ import numpy as np
 from hmmstudio.core.arrays import SparseRows, batches, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.states import StateMatch
+from hmmstudio.core.evaluation.tag_sets import gold_for, tags_as_in
 from hmmstudio.core.lattice.dense import DenseBatch
 from hmmstudio.core.lattice.inference import best_paths, log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
@@ -24,14 +25,17 @@ def _sample(corpus: Corpus, states: int) -> Corpus:
     return corpus.take(np.arange(0, len(corpus), parts)) if parts > 1 else corpus
 
 
+def _shares_tags(model: Tagger, text: Corpus) -> bool:
+    gold = gold_for(model, text)
+    return not set(tags_as_in(model, gold)).isdisjoint(gold.tags.labels)
+
+
 class Monitor:
     def __init__(self, text: Corpus, held_out: Corpus | None, first: Tagger) -> None:
         states = len(first.tags)
         self.gold = _sample(text, states) if text.is_tagged else None
         self.held_out = _sample(held_out, states) if held_out is not None and len(held_out) else None
-        self.is_mapped = first.origin.induced or (
-            text.is_tagged and not set(first.tags) & set(text.tags.labels)
-        )
+        self.is_mapped = first.origin.induced or (text.is_tagged and not _shares_tags(first, text))
         self._vocabulary: Vocabulary | None = None
         if self.held_out is not None:
             self._batch = DenseBatch(

@@ -1,5 +1,6 @@
 """Predictions against gold tags."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,12 +14,14 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.confusion import Confusion, Scores
 from hmmstudio.core.evaluation.spans import are_span_tags, span_counts, spans_of
 from hmmstudio.core.evaluation.states import StateMatch, cross_counts
+from hmmstudio.core.evaluation.tag_sets import edit_conflict, gold_for, later_edits, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent, plural
 from hmmstudio.core.table import Sheet
 
 SLICES = ("all", "known", "unknown", "ambiguous")
 NO_PATH = "(no path)"
+MOST_FOREIGN = 0.2  # a larger share of tags that the other side lacks points to another tag set
 _USUAL_OVERLAP = 0.15  # short sentences such as "Thanks!" recur between any two parts of a corpus
 
 
@@ -39,8 +42,8 @@ class Evaluation:
         used = [label for label, count in zip(predicted.labels, predicted.counts, strict=True) if count]
         labels = Column.of([*corpus.tags.labels, *used])
         warnings = []
-        foreign = float(np.mean(corpus.tags.ids_in(predicted.index)[corpus.tags.ids] < 0))
-        if foreign > 0.2:
+        foreign = foreign_share(corpus, predicted.labels)
+        if foreign > MOST_FOREIGN:
             warnings.append(
                 f"The tag sets differ: {percent(foreign, 0)} of the gold tokens have a tag that the tagger lacks. "
                 "Check the tag column."
@@ -193,45 +196,67 @@ def _defined(value: float) -> float | None:
     return None if np.isnan(value) else value
 
 
-def gold_for(model: Tagger, corpus: Corpus) -> Corpus:
-    """The corpus with those of the model's tag edits that it does not have yet."""
-    done, edits = len(corpus.tag_map), model.origin.tag_map
-    return corpus.edited(*edits[done:]) if edits[:done] == corpus.tag_map else corpus
+def foreign_share(gold: Corpus, tags: Collection[str]) -> float:
+    """The share of the gold tokens whose tag is none of these."""
+    is_foreign = np.array([label not in tags for label in gold.tags.labels], bool)
+    return float(gold.tags.counts[is_foreign].sum() / max(gold.tokens, 1))
 
 
 def evaluate(model: Tagger, corpus: Corpus) -> Evaluation:
+    """Tags the corpus and scores the result. Tags merged on either side count as one on both."""
     corpus = part_for(corpus, "scoring")
     if not len(corpus.tags.ids):
         raise StudioError(f"{corpus.name} has no sentences to score.")
-    corpus = gold_for(model, corpus)
-    predicted, names, warnings = model.predict(corpus), model.tags, []
-    if model.origin.induced:
-        names = StateMatch.of(model, corpus, predicted).best_tags
-        warnings.append(
-            "The states were learned without tags, so each stands for its commonest gold tag here (many-to-one)."
-        )
-    if dead := len(np.unique(corpus.sentence_of(np.flatnonzero(predicted < 0)))):
-        warnings.append(f"No path for {plural(dead, 'sentence')}; every word there counts as wrong.")
-    guesses = Column((*names, NO_PATH), np.where(predicted < 0, len(names), predicted)).relabelled(
-        (*names, NO_PATH)
-    )
-    result = Evaluation.of(corpus, guesses)
+    gold = gold_for(model, corpus)
+    predicted = model.predict(gold)
+    names = _scored_names(model, gold, predicted)
+    labels = (*names, NO_PATH)
+    guesses = Column(labels, np.where(predicted < 0, len(names), predicted)).relabelled(labels)
+    result = Evaluation.of(gold, guesses)
 
-    trained_on = model.origin.fingerprints
-    seen = np.zeros(len(corpus), bool) if trained_on is None else np.isin(corpus.fingerprints, trained_on)
-    overlap = float(np.diff(corpus.offsets)[seen].sum() / corpus.tokens)
+    warnings = list(result.warnings)
+    if model.origin.induced:
+        warnings = [
+            "The states were learned without tags, so each stands for its commonest gold tag here (many-to-one)."
+        ]
+    elif names != model.tags:
+        titles = "; ".join(edit.title for edit in later_edits(model, gold))
+        warnings.append(f"The model's tags are scored after the corpus's edits: {titles}.")
+    if dead := len(np.unique(gold.sentence_of(np.flatnonzero(predicted < 0)))):
+        warnings.append(f"No path for {plural(dead, 'sentence')}; every word there counts as wrong.")
+    return _against_training_text(replace(result, tag_names=names, warnings=tuple(warnings)), model)
+
+
+def _scored_names(model: Tagger, gold: Corpus, predicted: Ints) -> tuple[str, ...]:
+    if model.origin.induced:
+        return StateMatch.of(model, gold, predicted).best_tags
+    if conflict := edit_conflict(model, gold):
+        raise StudioError(conflict)
+    return tags_as_in(model, gold)
+
+
+def _against_training_text(result: Evaluation, model: Tagger) -> Evaluation:
+    """Adds which of the words and sentences the model has seen."""
+    gold = result.corpus
+    seen = np.zeros(len(gold), bool)
+    if model.origin.fingerprints is not None:
+        seen = np.isin(gold.fingerprints, model.origin.fingerprints)
+    overlap = float(np.diff(gold.offsets)[seen].sum() / gold.tokens)
+    warnings = list(result.warnings)
     if overlap > _USUAL_OVERLAP:
         warnings.append(
             f"This is not held-out data: {percent(overlap, 0)} of it is in the model's training text."
         )
-    words = corpus.words.ids_in(model.vocabulary.index)[corpus.words.ids]
-    ambiguous = model.vocabulary.ambiguous
+
+    words = gold.words.ids_in(model.vocabulary.index)[gold.words.ids]
+    ambiguous = None
+    if model.vocabulary.ambiguous is not None:
+        ambiguous = (words >= 0) & model.vocabulary.ambiguous[words]
     return replace(
         result,
         known=words >= 0,
-        tag_names=names,
-        ambiguous=None if ambiguous is None else (words >= 0) & ambiguous[words],
+        ambiguous=ambiguous,
         seen_sentences=int(seen.sum()),
         is_training_data=overlap > _USUAL_OVERLAP,
-        warnings=(*(() if model.origin.induced else result.warnings), *warnings),
+        warnings=tuple(warnings),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.evaluation.tag_sets import gold_for, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 
 
@@ -30,13 +31,18 @@ class StateMatch:
     tags: tuple[str, ...]
     counts: Floats  # (states, gold tags)
     tokens: int  # those in sentences with no path too
+    names: tuple[str, ...]  # of the states, after the edits to the gold's tags
 
     @classmethod
     def of(cls, model: Tagger, gold: Corpus, predicted: Ints | None = None) -> "StateMatch":
-        predicted = model.predict(gold) if predicted is None else predicted
+        """`predicted` is the model's tagging of the gold, if that is at hand."""
+        gold = gold_for(model, gold)
+        if predicted is None:
+            predicted = model.predict(gold)
+        has_path = predicted >= 0
         shape = len(model.tags), len(gold.tags.labels)
-        counts = cross_counts(predicted[predicted >= 0], gold.tags.ids[predicted >= 0], shape)
-        return cls(model.tags, gold.tags.labels, counts, gold.tokens)
+        counts = cross_counts(predicted[has_path], gold.tags.ids[has_path], shape)
+        return cls(model.tags, gold.tags.labels, counts, gold.tokens, tags_as_in(model, gold))
 
     @cached_property
     def best_tags(self) -> tuple[str, ...]:
@@ -45,7 +51,7 @@ class StateMatch:
     @property
     def accuracy(self) -> float:
         """Taking the states' names at their word."""
-        same = np.array(self.states, object)[:, None] == np.array(self.tags, object)
+        same = np.array(self.names, object)[:, None] == np.array(self.tags, object)
         return float(self.counts[same].sum() / self.tokens)
 
     @property

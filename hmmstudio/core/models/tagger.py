@@ -1,5 +1,6 @@
 """What every model shares. A kind of model supplies a lattice; decoding is the same for all."""
 
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -69,18 +70,35 @@ class Origin:
     title: str = ""
     credit: str = ""
     sentences: tuple[str, ...] = ()  # text to try the model on
+    tag_checksum: int | None = None  # of the training text's tags; files from version 0.1.0 have none
 
     @classmethod
     def of(cls, corpus: Corpus, options: Mapping[str, Any]) -> "Origin":
-        return cls(corpus.name, corpus.tag_column, corpus.tag_map, options, corpus.fingerprints)
+        """Of a model that is trained on this corpus."""
+        return cls(
+            corpus.name,
+            corpus.tag_column,
+            corpus.tag_map,
+            options,
+            corpus.fingerprints,
+            tag_checksum=_tag_checksum(corpus),
+        )
 
     def is_from(self, corpus: Corpus) -> bool:
-        same_tags = (self.tag_column, self.tag_map) == (corpus.tag_column, corpus.tag_map)
-        return (
-            same_tags
-            and self.fingerprints is not None
-            and np.array_equal(self.fingerprints, corpus.fingerprints)
-        )
+        """Whether this is the training text: the same sentences with the same tags, as far as is recorded."""
+        if self.fingerprints is None or not np.array_equal(self.fingerprints, corpus.fingerprints):
+            return False
+        if self.tag_column != corpus.tag_column or self.tag_map != corpus.tag_map:
+            return False
+        return self.tag_checksum is None or self.tag_checksum == _tag_checksum(corpus)
+
+
+def _tag_checksum(corpus: Corpus) -> int | None:
+    """The same for the same sequence of tags, however they are numbered and on any machine."""
+    if not corpus.is_tagged:
+        return None
+    codes = np.array([zlib.crc32(tag.encode(errors="replace")) for tag in corpus.tags.labels], "<u4")
+    return zlib.crc32(codes[corpus.tags.ids].tobytes())
 
 
 def require(condition: object, what: str) -> None:

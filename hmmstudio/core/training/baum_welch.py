@@ -88,10 +88,13 @@ class Training:
     def _make_learner(self) -> Learner[Any]:
         before = self.first.origin
         seen = [each.fingerprints for each in (self.text, self.labelled, before) if each is not None]
+        tag_map = self.text.tag_map
+        if before.fingerprints is not None:  # a trained model keeps its tags, whatever the text's edits
+            tag_map = before.tag_map
         origin = replace(
             Origin.of(self.text, asdict(self.options)),
             tag_column=before.tag_column or self.text.tag_column,
-            tag_map=before.tag_map or self.text.tag_map,
+            tag_map=tag_map,
             fingerprints=np.unique(np.concatenate([each for each in seen if each is not None])),
             induced=before.induced,
             sentences=before.sentences,
