@@ -23,6 +23,7 @@ from hmmstudio.core.corpus.reading import read_text
 from hmmstudio.core.evaluation import comparison, experiments, information
 from hmmstudio.core.evaluation.confidence import Confidence
 from hmmstudio.core.evaluation.confusion import Confusion
+from hmmstudio.core.evaluation.spelling import spelling_bits
 from hmmstudio.core.evaluation.states import StateMatch, entropy
 from hmmstudio.core.files import RESOURCES
 from hmmstudio.core.models.chain import SMOOTHINGS, Chain, ChainOptions
@@ -149,12 +150,12 @@ def test_learning_curves_sweeps_and_merging(scored):
 def test_fish_and_ice_cream():
     fish = read_corpus("example:fish")
     chain = Chain(fish, ChainOptions(1, "none", end_state=False))
-    assert information.surprisals(chain, fish.sentence(0))[1].tolist() == approx([3, 1] * 4)
+    assert information.surprisals(chain, fish.sentence(0)).bits.tolist() == approx([3, 1] * 4)
     assert perplexity(chain, Corpus.from_sentences([sorted(fish.sentence(0))])).perplexity == approx(4)
     assert entropy(np.ones(30)) == approx(4.907, abs=1e-3)
     model, diary = load_model("example:ice-cream"), read_corpus("example:ice-cream")
     assert perplexity(model, diary).perplexity == approx(9.127565e-19 ** (-1 / 34))
-    assert information.surprisals(model, diary.sentence(0))[1].sum() == approx(-math.log2(9.127565e-19))
+    assert information.surprisals(model, diary.sentence(0)).bits.sum() == approx(-math.log2(9.127565e-19))
     assert information.row_entropies(model.tables()["emission"]())[1] == approx(
         [entropy(np.array([7.0, 2, 1]))] * 2
     )
@@ -177,13 +178,41 @@ def test_each_chain_sums_to_one(sample, order, smoothing, end_state):
 )
 def test_each_hmm_sums_to_one_over_the_next_word(kind, options):
     model = train(read_corpus("example:ram-books"), kind, **options)
-    nexts = [
-        information.surprisals(model, ["Ram", "novel", word])[1][2]
+    bits = [
+        information.surprisals(model, ["Ram", "novel", word]).bits[2]
         for word in (*model.vocabulary.words, "unknown")
     ]
-    assert np.exp2(
-        -np.array([*nexts, information.surprisals(model, ["Ram", "novel"])[1][2]])
-    ).sum() == approx(1)
+    bits[-1] -= spelling_bits(model.vocabulary, ["unknown"])[0]
+    bits.append(information.surprisals(model, ["Ram", "novel"]).bits[2])
+    assert np.exp2(-np.array(bits)).sum() == approx(1)
+
+
+@pytest.mark.parametrize("kind", ["bigram-hmm", "trigram-hmm", "chain"])
+def test_an_unknown_word_is_marked_and_costs_more_than_any_known_one(sample, kind):
+    model = Chain(sample, ChainOptions()) if kind == "chain" else train(sample, kind)
+    words = ["The", "blorfingle", "is", "here"]
+    result = information.surprisals(model, words)
+    rarest = model.vocabulary.words[model.vocabulary.counts.argmin()]
+    assert result.bits[1] > information.surprisals(model, ["The", rarest]).bits[1]
+    assert result.unknown.tolist() == [False, True, False, False, False]
+    assert perplexity(model, Corpus.from_sentences([words])).cross_entropy == approx(result.bits.mean())
+
+
+def test_knowing_fewer_words_does_not_lower_the_perplexity(scored):
+    _, _, parts = scored
+    tiny = perplexity(train(parts.train.take(range(5))), parts.held_out)
+    assert tiny.perplexity > perplexity(train(parts.train), parts.held_out).perplexity
+
+
+def test_spellings_have_the_probabilities_of_a_letter_chain():
+    vocabulary = train(Corpus.from_sentences([["a"]], [["X"]])).vocabulary
+    # Each seen context had one outcome once, so it keeps half. Single letters: a 1/4, the end 1/4, new 1/2.
+    first_a = 1 / 2 + (1 / 2 + 1 / 4 / 2) / 2
+    second_a = 1 / 4 / 2 / 2
+    end = 1 / 2 + 1 / 4 / 2
+    new_letter = 1 / 2 / 2 / 2 / 0x110000
+    expected = [1, first_a * second_a * end, new_letter / 4]
+    assert np.exp2(-spelling_bits(vocabulary, ["a", "aa", "b"])) == approx(expected)
 
 
 def test_perplexities_are_compared_only_over_one_vocabulary(scored, sample_model):

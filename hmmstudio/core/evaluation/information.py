@@ -1,17 +1,22 @@
-"""Surprisal, entropy and perplexity, in bits. Here a model's scores for unknown words give way to a proper
-distribution: all unknown words together are one more word, with the share that smoothing keeps for it."""
+"""Surprisal, entropy and perplexity, in bits.
+
+A tagger's guesses for unknown words are scores, so here they give way to a proper distribution:
+P(an unknown word) = the share that smoothing keeps for all of them × P(its spelling).
+"""
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Floats, batches, log, sums_by
+from hmmstudio.core.arrays import Bools, Floats, batches, log, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.evaluation.spelling import spelling_bits
 from hmmstudio.core.lattice.inference import log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
@@ -23,123 +28,160 @@ from hmmstudio.core.models.trigram import TrigramHmm
 from hmmstudio.core.table import END, Cell, Sheet, Table
 
 LanguageModel = Tagger | Chain
-_BITS = 1 / math.log(2)
+_TRAINING_SAMPLE = 2000  # sentences
+_MOST_BITS = 1000  # 2 to a much higher power overflows
+
+
+def _bits(log_probabilities: Floats) -> Floats:
+    return 0.0 - log_probabilities / math.log(2)  # subtracting from 0 never gives -0
 
 
 def _lattice(model: Tagger, text: Corpus) -> Lattice:
+    """One whose paths have probabilities, with all unknown words as one word."""
     if not model.generative:
         raise StudioError(
             f"A {model.kind} takes the words as given, so it has no probability for them. Choose an HMM."
         )
     if isinstance(model, TrigramHmm):
-        plain = replace(
-            model.bigram_hmm, emissions=Emissions.smoothed(model.lexicon, "interpolation"), guesses=False
-        )
+        emissions = Emissions.smoothed(model.lexicon, "interpolation")
+        plain = replace(model.bigram_hmm, emissions=emissions, guesses=False)
         return replace(plain.lattice(text), transition=log(model.probabilities), context=model.context_rows)
-    return (replace(model, guesses=False) if isinstance(model, Hmm) else model).lattice(text)
+    if isinstance(model, Hmm):
+        model = replace(model, guesses=False)
+    return model.lattice(text)
 
 
 def _has_end(model: LanguageModel) -> bool:
-    return model.options.end_state if isinstance(model, Chain) else model.has_end
-
-
-def surprisals(model: LanguageModel, words: list[str]) -> tuple[list[str], Floats]:
-    """−log₂ P(word | the words before it), and the same for stopping. Undefined after an impossible word."""
-    text, labels = Corpus.from_sentences([words]), [*words, *[END] * _has_end(model)]
     if isinstance(model, Chain):
-        return labels, -_BITS * log(model.probabilities(*model.events(text))) + 0.0
-    trellis = Trellis(_lattice(model, text))
-    prefixes = [
-        np.logaddexp.reduce(trellis.column("forward", t), initial=-np.inf) for t in range(len(labels))
-    ]
+        return model.options.end_state
+    return model.has_end
+
+
+class Surprisals(NamedTuple):
+    """Per word of a sentence, and then for its end if the model has an end state."""
+
+    labels: list[str]
+    bits: Floats
+    unknown: Bools  # the model does not know the word, so its bits include its spelling
+
+
+def surprisals(model: LanguageModel, words: list[str]) -> Surprisals:
+    """−log₂ P(word | the words before it), and the same for stopping. Undefined after an impossible word."""
+    text = Corpus.from_sentences([words])
+    labels = list(words)
+    if _has_end(model):
+        labels.append(END)
+    bits = _bits(_log_conditionals(model, text, len(labels)))
+    bits[: len(words)] += spelling_bits(model.vocabulary, text.sentence(0))
+    unknown = np.zeros(len(labels), bool)
+    unknown[: len(words)] = text.words.ids_in(model.vocabulary.index)[text.words.ids] < 0
+    return Surprisals(labels, bits, unknown)
+
+
+def _log_conditionals(model: LanguageModel, sentence: Corpus, steps: int) -> Floats:
+    """log P(word t | the words before it) = log Σ forward[t] − log Σ forward[t − 1]."""
+    if isinstance(model, Chain):
+        return log(model.probabilities(*model.events(sentence)))
+    trellis = Trellis(_lattice(model, sentence))
+    prefixes = [np.logaddexp.reduce(trellis.column("forward", t), initial=-np.inf) for t in range(steps)]
     with np.errstate(invalid="ignore"):
-        return labels, -_BITS * np.diff(prefixes, prepend=0.0) + 0.0
+        return np.diff(prefixes, prepend=0.0)
+
+
+def _entropy_terms(probabilities: Floats) -> Floats:
+    """−p log₂ p, which is 0 at p = 0."""
+    return probabilities * _bits(log(np.where(probabilities > 0, probabilities, 1.0)))
 
 
 def row_entropies(table: Table) -> tuple[list[str], Floats]:
-    """Of each distribution in a table of probabilities, as it stands."""
-
-    def bits(values: Floats) -> Floats:
-        return -_BITS * values * log(np.where(values > 0, values, 1.0))
-
+    """The name and entropy of each distribution in a table of probabilities, as it stands."""
     stored = table.values
+    terms = stored.with_values(_entropy_terms(stored.values))
     if not table.by_column:
-        return list(table.row_labels), stored.with_values(bits(stored.values)).row_sums() + 0.0
+        return list(table.row_labels), terms.row_sums()
     absent = len(stored) - sums_by(stored.columns, None, stored.width)
-    return list(table.column_labels), stored.with_values(bits(stored.values)).column_sums() + absent * bits(
-        np.broadcast_to(table.missing, stored.width)
-    )
+    absent_terms = _entropy_terms(np.broadcast_to(table.missing, stored.width))
+    return list(table.column_labels), terms.column_sums() + absent * absent_terms
 
 
 class Perplexity(NamedTuple):
-    cross_entropy: (
-        float  # bits per prediction: each token, and each sentence's end if the model has an end state
-    )
+    """Per prediction: each token, and each sentence's end if the model has an end state."""
+
+    cross_entropy: float  # in bits
     impossible: int  # sentences
 
     @property
     def perplexity(self) -> float:
-        return 2**self.cross_entropy if self.cross_entropy < 1000 else math.inf
+        """2 to the power of the cross-entropy."""
+        if self.cross_entropy < _MOST_BITS:
+            return 2**self.cross_entropy
+        return math.inf
 
 
 def perplexity(model: LanguageModel, text: Corpus) -> Perplexity:
+    """From the mean of the text's surprisals."""
     if not text.tokens:
         raise StudioError("There is no held-out text to measure. Hold some sentences out first.")
+    sentence_bits = _bits(_sentence_log_likelihoods(model, text))
+    spelling = spelling_bits(model.vocabulary, text.words.labels) @ text.words.counts
+    predictions = text.tokens
+    if _has_end(model):
+        predictions += len(text)
+    cross_entropy = float(sentence_bits.sum() + spelling) / predictions
+    return Perplexity(cross_entropy, int(np.isinf(sentence_bits).sum()))
+
+
+def _sentence_log_likelihoods(model: LanguageModel, text: Corpus) -> Floats:
     if isinstance(model, Chain):
-        sentences = np.repeat(
-            np.arange(len(text)),
-            np.diff(text.offsets) + model.options.end_state * (np.diff(text.offsets) > 0),
-        )
-        totals = sums_by(sentences, log(model.probabilities(*model.events(text))))
-    else:
-        totals = np.concatenate(
-            [log_likelihoods(_lattice(model, text.take(part))) for part in batches(text.offsets, 250_000)]
-        )
-    return Perplexity(
-        -_BITS * float(totals.sum()) / (text.tokens + len(text) * _has_end(model)) + 0.0,
-        int(np.isinf(totals).sum()),
-    )
+        events = np.diff(text.offsets)
+        if model.options.end_state:
+            events[events > 0] += 1
+        sentence_of_event = np.repeat(np.arange(len(text)), events)
+        return sums_by(sentence_of_event, log(model.probabilities(*model.events(text))))
+    parts = batches(text.offsets, 250_000)
+    return np.concatenate([log_likelihoods(_lattice(model, text.take(part))) for part in parts])
 
 
 def chains_of(k: float = ChainOptions.k) -> dict[str, ChainOptions]:
+    """Every order with every smoothing, by name."""
     names = {"none": "unsmoothed", "add-k": f"add-{k:g}"}
-    return {
-        f"chain, order {order}, {names.get(smoothing, smoothing)}": ChainOptions(order, smoothing, k)
-        for order in (1, 2, 3)
-        for smoothing in SMOOTHINGS[: 3 if order == 1 else 4]  # single words have nothing to back off to
-    }
+    chains = {}
+    for order, smoothing in product((1, 2, 3), SMOOTHINGS):
+        if order > 1 or smoothing != "back-off":  # single words have nothing to back off to
+            name = f"chain, order {order}, {names.get(smoothing, smoothing)}"
+            chains[name] = ChainOptions(order, smoothing, k)
+    return chains
 
 
-def _not_comparable(model: Tagger, train: Corpus) -> str | None:
+def _measured(model: LanguageModel, train: Corpus, held_out: Corpus) -> list[Cell]:
+    """A row of the sheet, without its name."""
     if set(model.vocabulary.words) != set(train.words.labels):
-        return "not comparable: it has another vocabulary"
-    return None if model.has_end else "not comparable: it has no end state"
+        return [None, None, None, "not comparable: it has another vocabulary"]
+    if not _has_end(model):
+        return [None, None, None, "not comparable: it has no end state"]
+    stride = len(train) // _TRAINING_SAMPLE + 1
+    own = perplexity(model, train.take(range(0, len(train), stride)))
+    result = perplexity(model, held_out)
+    remark = ""
+    if result.impossible:
+        remark = f"{result.impossible:,} of {len(held_out):,} sentences have probability zero"
+    return [result.cross_entropy, result.perplexity, own.perplexity, remark]
 
 
 def perplexity_sheet(
     train: Corpus, held_out: Corpus, models: Mapping[str, Tagger], k: float = ChainOptions.k
 ) -> Sheet:
     """Every chain, and those of the models that predict the same outcomes as the chains do."""
+    hmms = {name: model for name, model in models.items() if model.generative}
+    chains = chains_of(k)
+    total = len(hmms) + len(chains)
     rows: list[list[Cell]] = []
-    listed: dict[str, Tagger | ChainOptions] = {
-        **{name: each for name, each in models.items() if each.generative},
-        **chains_of(k),
-    }
-    for name, each in listed.items():
-        progress.report(f"Measuring {name}", len(rows) / len(listed))
-        if isinstance(each, Tagger) and (reason := _not_comparable(each, train)):
-            rows.append([name, None, None, None, reason])
-            continue
-        model = each if isinstance(each, Tagger) else Chain(train, each)
-        own, result = (
-            perplexity(model, train.take(range(0, len(train), len(train) // 2000 + 1))),
-            perplexity(model, held_out),
-        )
-        remark = f"{result.impossible:,} of {len(held_out):,} sentences have probability zero" * bool(
-            result.impossible
-        )
-        rows.append([name, result.cross_entropy, result.perplexity, own.perplexity, remark])
+    for name, model in hmms.items():
+        progress.report(f"Measuring {name}", len(rows) / total)
+        rows.append([name, *_measured(model, train, held_out)])
+    for name, options in chains.items():
+        progress.report(f"Measuring {name}", len(rows) / total)
+        rows.append([name, *_measured(Chain(train, options), train, held_out)])
+    title = f"Perplexity over {len(train.words.labels):,} words and the end, with unknown words spelled out"
     header = "model", "held-out bits per token", "held-out perplexity", "training perplexity", "remark"
-    return Sheet(
-        f"Perplexity over {len(train.words.labels):,} words, one unknown word and the end", header, rows
-    )
+    return Sheet(title, header, rows)

@@ -218,7 +218,8 @@ class InformationPage(Panel):
 def _surprisals(model: Any, text: str) -> Bars:
     if not 0 < len(words := model.vocabulary.tokeniser(text)) <= MAX_WORDS:
         raise StudioError(f"Type a sentence of up to {MAX_WORDS} words.")
-    return "Surprisal in bits: −log₂ P(word | the words before it)", *information.surprisals(model, words)
+    result = information.surprisals(model, words)
+    return "Surprisal in bits: −log₂ P(word | the words before it)", result.labels, result.bits
 
 
 def _entropies(model: Tagger | None, name: str) -> Bars:
