@@ -20,7 +20,7 @@ from hmmstudio import (
     train,
 )
 from hmmstudio.core.corpus.reading import read_text
-from hmmstudio.core.evaluation import comparison, experiments, information
+from hmmstudio.core.evaluation import comparison, em_views, experiments, information
 from hmmstudio.core.evaluation.confidence import Confidence
 from hmmstudio.core.evaluation.confusion import Confusion
 from hmmstudio.core.evaluation.spelling import spelling_bits
@@ -230,3 +230,11 @@ def test_perplexities_are_compared_only_over_one_vocabulary(scored, sample_model
         < rows["chain, order 3, unsmoothed"][2]
         == math.inf
     )
+
+
+def test_a_word_that_is_spelled_like_a_tag_keeps_its_own_counts():
+    model = train(Corpus.from_sentences([["A", "A"]], [["A", "A"]]), smoothing="none", end_state=False)
+    sheet = em_views.path_table(model.decode(["A", "A", "A"]))
+    # One start, three emissions P(A | A), and two transitions that are also written P(A | A).
+    assert sheet.rows[0][2:] == [1, 3, 2]
+    assert sheet.rows[-1][2:] == approx([1, 3, 2])

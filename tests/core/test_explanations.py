@@ -8,7 +8,7 @@ from hmmstudio.core.evaluation.em_views import explain_expected
 from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models import analysis, practice
 from hmmstudio.core.models.cell_explanations import explain_cell, explain_path
-from hmmstudio.core.models.explanation import ShowSentences
+from hmmstudio.core.models.explanation import ShowEntry, ShowSentences
 from hmmstudio.core.models.scene import Scene
 from hmmstudio.core.notation import probability
 from hmmstudio.core.training.kinds import KINDS
@@ -89,9 +89,9 @@ def test_both_steps_of_em_are_explained(name):
     text = read_corpus(f"example:{name}")
     step = next(baum_welch(text, init=load_model(f"example:{name}"), pseudo_count=0.5))
     for table in (each for each in step.following.tables() if not each.endswith("-counts")):
-        check(explanation := step.following.explain_entry(table, 0, 1))
+        check(step.following.explain_entry(table, 0, 1))
         count = step.following.tables()[f"{table}-counts"]().at(0, 1)
-        (working,) = explain_expected(step.model, text, explanation.result.label, count, hard=False).workings
+        (working,) = explain_expected(step.model, text, ShowEntry(table, 0, 1), count, hard=False).workings
         assert oracles.recomputed(working) == pytest.approx(count)
         assert all(term.label.startswith("word") for term in working.terms)
 

@@ -13,7 +13,7 @@ from hmmstudio.core.evaluation.run import Run
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.models.cell_explanations import explain_cell
 from hmmstudio.core.models.decoding import Decoding
-from hmmstudio.core.models.explanation import Explanation
+from hmmstudio.core.models.explanation import Explanation, ShowEntry
 from hmmstudio.core.table import Sheet
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
 from hmmstudio.gui.panels.learn.charts import steady_scale
@@ -59,8 +59,9 @@ def _explain(moment: Moment, name: str, entry: Entry) -> Explanation:
     explanation = replace(model.explain_entry(name, *run.entry_in(model, name, *entry)), links=())
     if not moment.expecting or (counts := run.table(name, moment.iteration, counts=True)) is None:
         return explanation
+    cell = ShowEntry(name, *run.entry_in(model, name, *entry))
     return em_views.explain_expected(
-        model, run.training.text, explanation.result.label, counts.at(*entry), run.training.options.hard
+        model, run.training.text, cell, counts.at(*entry), run.training.options.hard
     )
 
 
