@@ -31,6 +31,7 @@ def test_a_word_with_a_space_is_scored_after_tagging(file, tmp_path):
 
 @given(sentences, labels)
 @example([["New York", "1/2"]], "A/B")
+@example([["<s>_)"]], "(")
 def test_tagged_text_reads_back_whatever_its_words_and_tags(words, tag):
     model = train(Corpus.from_sentences([["a"]], [[tag]]), "baseline")
     source = "".join(json.dumps({"words": sentence}) + "\n" for sentence in words)

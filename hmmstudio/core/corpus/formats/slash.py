@@ -149,14 +149,15 @@ def unmistakable(line: str) -> str:
 
     Each line is made safe by itself, so a stream of such lines reads back wherever it starts or ends.
     """
-    if "<" in line and (_SENTENCE_MARKUP.search(line) or _OTHER_MARKUP.match(line)):
-        line = escaped("<", line)
     if line.startswith(('{"', '[{"', "*x*")):  # JSON, or a Penn file's heading
         line = escaped("^.", line)
     if " " not in line:  # a row of a CSV file
         line = escaped("[,;|]", line)
     if "_" in line and _separator(on_spaces(_start_of(line)))[0] == "_":
         line = escaped("_", line)
+    # Last, because <s> becomes markup once the _ after it is escaped.
+    if "<" in line and (_SENTENCE_MARKUP.search(line) or _OTHER_MARKUP.match(line)):
+        line = escaped("<", line)
     return line
 
 
