@@ -47,70 +47,80 @@ def command(
     """Train several models, and score them on the same held-out data."""
     if sum(map(bool, (folds, learning_curve, sweep))) > 1:
         raise click.UsageError("Choose one of --folds, --learning-curve and --sweep.")
-    out.check_extension(None if as_json else output, "-o", TABLE_FORMATS)
-    kinds, trials = (
-        tuple(dict.fromkeys(kinds or (["bigram-hmm"] if sweep or learning_curve else KINDS))),
-        dict[str, Trial](),
-    )
-    swept = {kind: _swept(kind, sweep) for kind in kinds} if sweep else {}
+    if not as_json:
+        out.check_extension(output, "-o", TABLE_FORMATS)
+    kinds = _chosen_kinds(kinds, one_by_default=bool(sweep or learning_curve))
+    sweeps = {kind: _parse_sweep(kind, sweep) for kind in kinds if sweep}
+
+    trials: dict[str, Trial] = {}
     with out.showing_progress():
         corpus = reader.read(corpora)
-        parts, whole = split(corpus, held_out, seed), part_for(corpus, "training") if folds else corpus
+        parts = split(corpus, held_out, seed)
+        title = f"Held-out data: {parts.description}"
+        if folds:
+            title = f"{folds}-fold cross-validation of {corpus.name}"
+            corpus = part_for(corpus, "training")
         for kind in kinds:
             recipe = experiments.Recipe(kind, {"seed": seed})
             experiments.warm_up(parts.train, kind)
             if folds:
-                trials[kind] = experiments.cross_validate(whole, kind, folds, seed)
+                trials[kind] = experiments.cross_validate(corpus, kind, folds, seed)
             elif learning_curve:
-                trials |= {
-                    f"{kind}, {size:,} tokens": each
-                    for size, each in experiments.learning_curve(parts, recipe, seed).items()
-                }
+                for size, trial in experiments.learning_curve(parts, recipe, seed).items():
+                    trials[f"{kind}, {size:,} tokens"] = trial
             elif sweep:
-                trials |= {
-                    f"{kind}, {swept[kind][0]} = {value}": each
-                    for value, each in experiments.sweep(parts, recipe, *swept[kind]).items()
-                }
+                option, values = sweeps[kind]
+                for value, trial in experiments.sweep(parts, recipe, option, values).items():
+                    trials[f"{kind}, {option} = {value}"] = trial
             else:
                 trials[kind] = recipe.trial(parts)
-    sheet = trials_sheet(
-        f"{folds}-fold cross-validation of {corpus.name}" if folds else f"Held-out data: {parts.description}",
-        trials,
-    )
-    best, tests = best_against_rest(trials, seed)
+
     if as_json:
-        models = [{"model": name, **trial.summary()} for name, trial in trials.items()]
-        paired = [{"model": best, "against": name, **test._asdict()} for name, test in tests.items()]
-        out.emit(
-            out.as_strict_json(
-                {"data": sheet.title, "folds": folds, "seed": seed, "models": models, "paired_tests": paired}
-            ),
-            output,
-        )
+        summary = {"data": title, "folds": folds, "seed": seed, **_summary(trials, seed)}
+        out.emit(out.as_strict_json(summary), output)
     elif output:
-        export_sheet(sheet, output, exact)
+        export_sheet(trials_sheet(title, trials), output, exact)
     else:
-        out.emit(
-            [
-                out.aligned(sheet),
-                "\n" * bool(tests),
-                *(f"{best} against {name}: {test}\n" for name, test in tests.items()),
-            ]
-        )
+        out.emit(_described(title, trials, seed))
 
 
-def _swept(kind: str, text: str) -> tuple[str, list[Any]]:
+def _chosen_kinds(given: tuple[str, ...], one_by_default: bool) -> tuple[str, ...]:
+    if given:
+        return tuple(dict.fromkeys(given))
+    if one_by_default:
+        return ("bigram-hmm",)
+    return tuple(KINDS)
+
+
+def _parse_sweep(kind: str, text: str) -> tuple[str, list[Any]]:
+    """The option and its values, from text such as k=0.01,0.1."""
     name, _, listed = text.partition("=")
-    name, defaults = (
-        name.replace("-", "_"),
-        {each: default for each, default, _ in KINDS[kind].options.described()},
-    )
+    name = name.replace("-", "_")
+    defaults = {option: default for option, default, _ in KINDS[kind].options.described()}
     if name not in defaults:
-        raise click.BadParameter(
-            f"{kind} has the options: {', '.join(defaults) or 'none'}", param_hint="--sweep"
-        )
+        known = ", ".join(defaults) or "none"
+        raise click.BadParameter(f"{kind} has the options: {known}", param_hint="--sweep")
     if not listed:
         return name, experiments.sweep_values(kind, name)
     if isinstance(defaults[name], tuple):
         return name, [tuple(value.split("+")) for value in listed.split(",")]
-    return name, [click.types.convert_type(type(defaults[name]))(value) for value in listed.split(",")]
+    convert = click.types.convert_type(type(defaults[name]))
+    return name, [convert(value) for value in listed.split(",")]
+
+
+def _summary(trials: dict[str, Trial], seed: int) -> dict[str, Any]:
+    best, tests = best_against_rest(trials, seed)
+    return {
+        "models": [{"model": name, **trial.summary()} for name, trial in trials.items()],
+        "paired_tests": [{"model": best, "against": name, **test._asdict()} for name, test in tests.items()],
+    }
+
+
+def _described(title: str, trials: dict[str, Trial], seed: int) -> str:
+    text = out.aligned(trials_sheet(title, trials))
+    best, tests = best_against_rest(trials, seed)
+    if tests:
+        text += "\n"
+    for name, test in tests.items():
+        text += f"{best} against {name}: {test}\n"
+    return text

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 import click
@@ -43,27 +44,38 @@ def command(
 
     Write race/NN to pin a word to a tag. With no SENTENCE, an example model decodes its own.
     """
-    wants_json = as_json and (
-        output is None or extension(output) not in (*out.TABLE_FORMATS, *out.FIGURE_FORMATS)
-    )
-    out.check_extension(None if wants_json else output, "-o")
-    model = load_model(model_path).unpruned() if no_pruning else load_model(model_path)
+    exports_lattice = extension(output or "") in (*out.TABLE_FORMATS, *out.FIGURE_FORMATS)
+    if not as_json:
+        out.check_extension(output, "-o")
+    base = None
+    if logs:
+        base = notation.LOG_BASES["ln"]
+
+    model = load_model(model_path)
+    if no_pruning:
+        model = model.unpruned()
     if not sentence and not model.origin.sentences:
         raise click.MissingParameter(param_type="argument", param_hint="SENTENCE")
-    decoding = model.decode(
-        *read_sentence(model, " ".join(sentence or model.origin.sentences[:1]), tokenised)
-    )
+    text = " ".join(sentence or model.origin.sentences[:1])
+    decoding = model.decode(*read_sentence(model, text, tokenised))
     if decoding.dead_end:
         note(decoding.dead_end)
-    base = notation.LOG_BASES["ln"] if logs else None
-    if output and extension(output) in out.FIGURE_FORMATS:
-        out.figures().save_lattice(decoding, view, base, output)
-    elif output and not wants_json:
-        export_sheet(decoding.table(view, base).sheet(), output, exact)
-    if as_json:
-        out.emit(out.as_strict_json(_summary(decoding, best)), output if wants_json else None)
-    elif not output:
-        out.emit(_described(decoding, view, base, best))
+
+    if output and exports_lattice:
+        _export(decoding, view, base, output, exact)
+        if as_json:
+            out.emit(out.as_strict_json(_summary(decoding, best)))
+    elif as_json:
+        out.emit(out.as_strict_json(_summary(decoding, best)), output)
+    else:
+        out.emit(_lattice(decoding, view, base) + "\n" + _paths(decoding, base, best))
+
+
+def _export(decoding: Decoding, view: str, base: float | None, path: str, exact: bool) -> None:
+    if extension(path) in out.FIGURE_FORMATS:
+        out.figures().save_lattice(decoding, view, base, path)
+    else:
+        export_sheet(decoding.table(view, base).sheet(), path, exact)
 
 
 def _summary(decoding: Decoding, best: int) -> dict[str, Any]:
@@ -80,32 +92,34 @@ def _summary(decoding: Decoding, best: int) -> dict[str, Any]:
     }
 
 
-def _described(decoding: Decoding, view: str, base: float | None, best: int) -> str:
+def _lattice(decoding: Decoding, view: str, base: float | None) -> str:
+    best_tags = decoding.tags or [""] * len(decoding.words)
     rows: list[list[Cell]] = []
-    for t, word in enumerate(decoding.words):
-        tags, values = decoding.trellis.candidates(t), decoding.trellis.column(view, t)
-        order = [n for n in (-values).argsort(kind="stable") if values[n] > -float("inf")]
-        cells = [
-            f"{decoding.model.tags[tags[n]]} {notation.in_base(values[n], base)}"
-            for n in order[:_TAGS_PER_WORD]
-        ]
-        more = [f"and {len(order) - _TAGS_PER_WORD} more"] * (len(order) > _TAGS_PER_WORD)
-        rows.append(
-            [
-                word,
-                "" if decoding.path is None else decoding.model.tags[decoding.path[t]],
-                "   ".join(cells + more),
-            ]
-        )
-    text = out.aligned(Sheet(f"{view.capitalize()} lattice", ("word", "tag", "cells"), rows))
-    listed = [(decoding.score_name, notation.in_base(decoding.log_probability, base, 7))]
+    for position, word in enumerate(decoding.words):
+        rows.append([word, best_tags[position], _largest_cells(decoding, view, base, position)])
+    return out.aligned(Sheet(decoding.table_title(view, base), ("word", "tag", "cells"), rows))
+
+
+def _largest_cells(decoding: Decoding, view: str, base: float | None, position: int) -> str:
+    tags = decoding.trellis.candidates(position)
+    log_values = decoding.trellis.column(view, position)
+    possible = [n for n in (-log_values).argsort(kind="stable") if log_values[n] > -math.inf]
+    cells = [
+        f"{decoding.model.tags[tags[n]]} {notation.in_base(log_values[n], base)}"
+        for n in possible[:_TAGS_PER_WORD]
+    ]
+    if len(possible) > _TAGS_PER_WORD:
+        cells.append(f"and {len(possible) - _TAGS_PER_WORD} more")
+    return "   ".join(cells)
+
+
+def _paths(decoding: Decoding, base: float | None, best: int) -> str:
+    facts = [(decoding.score_name, notation.in_base(decoding.log_probability, base, 7))]
     if decoding.log_likelihood is not None:
-        listed.append(("All paths", notation.in_base(decoding.log_likelihood, base, 7)))
-    for rank, path in enumerate(best_paths(decoding, best) if best > 1 else [], 1):
-        listed.append(
-            (
-                f"Path {rank}",
-                f"{' '.join(path.tags)}  {notation.in_base(path.score, base, 7)}  {notation.percent(path.share, 2)}",
-            )
-        )
-    return text + "\n" + out.facts(listed)
+        facts.append(("All paths", notation.in_base(decoding.log_likelihood, base, 7)))
+    if best > 1:
+        for rank, path in enumerate(best_paths(decoding, best), 1):
+            score = notation.in_base(path.score, base, 7)
+            share = notation.percent(path.share, 2)
+            facts.append((f"Path {rank}", f"{' '.join(path.tags)}  {score}  {share}"))
+    return out.facts(facts)

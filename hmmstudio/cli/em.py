@@ -1,5 +1,6 @@
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import click
 
@@ -9,15 +10,36 @@ from hmmstudio.cli.failures import plain_interrupts
 from hmmstudio.cli.paths import INPUT, OUTPUT
 from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.evaluation.states import StateMatch
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
-from hmmstudio.core.table import Cell, Sheet
+from hmmstudio.core.table import Sheet
 from hmmstudio.core.training.baum_welch import Step, baum_welch
 from hmmstudio.core.training.diagnoses import diagnose
 from hmmstudio.core.training.em_options import EmOptions
+
+_SCORE_TITLES = {
+    "accuracy": "Accuracy",
+    "many_to_one": "Many-to-one",
+    "one_to_one": "One-to-one",
+    "v_measure": "V-measure",
+}
+
+
+class Figures(NamedTuple):
+    """What is kept of every step. Their models would fill the memory."""
+
+    iteration: int
+    log_likelihood: float
+    objective: float
+
+    @staticmethod
+    def of(step: Step) -> "Figures":
+        return Figures(step.iteration, step.log_likelihood, step.objective)
 
 
 @click.command("em")
@@ -53,69 +75,82 @@ def command(
     After Ctrl-C, the last whole iteration is saved.
     """
     options = flags.chosen_options(EmOptions, values, "em")
-    if sum(each is not None for each in (options.get("states"), init, dictionary or labelled)) > 1 and not (
-        init and labelled and "states" not in options
-    ):
-        raise click.UsageError("Choose one of --states, --init and --dictionary.")
+    _check_one_start(options.get("states"), init, dictionary, labelled)
     out.check_extension(history, "--history", TABLE_FORMATS)
-    first = load_model(init) if init else None
+    start: dict[str, Any] = {}
     with out.showing_progress():
-        tagged = reader.read([labelled]) if labelled else None
-        corpus = part_for(reader.read(corpora, first), "training")
-        listed = read_dictionary(dictionary, reader.options, reader.edits) if dictionary else None
-        step, rows = _run(baum_welch(corpus, init=first, dictionary=listed, labelled=tagged, **options))
+        if init:
+            start["init"] = load_model(init)
+        if labelled:
+            start["labelled"] = reader.read([labelled])
+        corpus = part_for(reader.read(corpora, start.get("init")), "training")
+        if dictionary:
+            start["dictionary"] = read_dictionary(dictionary, reader.options, reader.edits)
+        last, figures = _run(baum_welch(corpus, **start, **options))
+
     if output:
-        save_model(step.model, output)
+        save_model(last.model, output)
     if history:
-        export_sheet(Sheet("Baum-Welch", ("iteration", "log likelihood", "objective"), rows), history)
-    if not step.stopped:
+        export_sheet(Sheet("Baum-Welch", ("iteration", "log likelihood", "objective"), figures), history)
+    if not last.stopped:
         for path in filter(None, (output, history)):
-            note(f"Saved {path} as it was at iteration {step.iteration}, the last whole one.")
+            note(f"Saved {path} as it was at iteration {last.iteration}, the last whole one.")
         raise click.Abort
-    summary: dict[str, Any] = {
-        "log_likelihoods": [row[1] for row in rows],
-        "objectives": [row[2] for row in rows],
-        "iterations": step.iteration,
-        "stopped": step.stopped,
-    }
-    if corpus.is_tagged:
-        match = StateMatch.of(step.model, corpus)
-        summary |= {name: getattr(match, name) for name in ("many_to_one", "one_to_one", "v_measure")}
-        summary |= {} if step.model.origin.induced else {"accuracy": match.accuracy}
-    for diagnosis in diagnose(step.model):
+
+    scores = _scores(last.model, corpus)
+    for diagnosis in diagnose(last.model):
         note(f"Note: {diagnosis.message}")
-    out.emit(out.as_strict_json(summary) if as_json else _described(summary))
+    if as_json:
+        out.emit(out.as_strict_json(_summary(last, figures) | scores))
+    else:
+        out.emit(_described(last, figures, scores))
 
 
-def _run(steps: Iterator[Step]) -> tuple[Step, list[list[Cell]]]:
-    """The last whole step, even after Ctrl-C, and a row of figures for each step up to it."""
-    last: Step | None = None
-    rows: list[list[Cell]] = []
-    try:
-        with plain_interrupts():
-            for step in steps:
-                rows.append([step.iteration, step.log_likelihood, step.objective])
-                last = step
-    except KeyboardInterrupt:
-        if last is None:
-            raise
-    assert last is not None
-    return last, rows[: last.iteration + 1]
+def _check_one_start(
+    states: int | None, init: str | None, dictionary: str | None, labelled: str | None
+) -> None:
+    """Tagged sentences make the first model if nothing else does, so they too fix the states."""
+    if states is not None and (init or dictionary or labelled):
+        raise click.UsageError("Choose one of --states, --init, --dictionary and --labelled.")
+    if init and dictionary:
+        raise click.UsageError("Choose one of --init and --dictionary.")
 
 
-def _described(summary: dict[str, Any]) -> str:
-    listed = [
-        (f"Iteration {n}", f"log likelihood {value:,.6f}")
-        for n, value in enumerate(summary["log_likelihoods"])
-    ]
-    listed.append(("Stopped", summary["stopped"]))
-    names = {
-        "accuracy": "Accuracy",
-        "many_to_one": "Many-to-one",
-        "one_to_one": "One-to-one",
-        "v_measure": "V-measure",
+def _run(steps: Iterator[Step]) -> tuple[Step, list[Figures]]:
+    """The last whole step, even after Ctrl-C, and the figures of each step up to it."""
+    last = next(steps)
+    figures = [Figures.of(last)]
+    with suppress(KeyboardInterrupt), plain_interrupts():
+        for step in steps:
+            figures.append(Figures.of(step))
+            last = step
+    return last, figures[: last.iteration + 1]  # Ctrl-C may come between the loop's two lines
+
+
+def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
+    if not corpus.is_tagged:
+        return {}
+    match = StateMatch.of(model, corpus)
+    scores = {name: getattr(match, name) for name in _SCORE_TITLES}
+    if model.origin.induced:  # its states have no names to be right or wrong about
+        del scores["accuracy"]
+    return scores
+
+
+def _summary(last: Step, figures: list[Figures]) -> dict[str, Any]:
+    return {
+        "log_likelihoods": [each.log_likelihood for each in figures],
+        "objectives": [each.objective for each in figures],
+        "iterations": last.iteration,
+        "stopped": last.stopped,
     }
-    return out.facts(
-        listed
-        + [(title, notation.percent(summary[key], 2)) for key, title in names.items() if key in summary]
-    )
+
+
+def _described(last: Step, figures: list[Figures], scores: dict[str, float]) -> str:
+    facts = [
+        (f"Iteration {each.iteration}", f"log likelihood {each.log_likelihood:,.6f}") for each in figures
+    ]
+    facts.append(("Stopped", str(last.stopped)))
+    for name, score in scores.items():
+        facts.append((_SCORE_TITLES[name], notation.percent(score, 2)))
+    return out.facts(facts)

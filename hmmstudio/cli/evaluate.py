@@ -40,10 +40,12 @@ def command(
         corpus = reader.read(corpora, model)
         if reason := why_incomparable(model, corpus):
             raise StudioError(reason)
-        parts = split(corpus, held_out, seed) if held_out else None
-        result = evaluate(model, parts.held_out if parts else corpus)
+        description = corpus.name
+        if held_out:
+            parts = split(corpus, held_out, seed)
+            corpus = parts.held_out
+            description = parts.description
+        result = evaluate(model, corpus)
     if report:
-        out.figures().save_report(
-            report, Path(model_path).name, model, result, parts.description if parts else corpus.name
-        )
+        out.figures().save_report(report, Path(model_path).name, model, result, description)
     results.show(result)

@@ -11,6 +11,7 @@ from hmmstudio.core.errors import StudioError
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
+    """Hands click whatever a user can cause, to print after `Error:`."""
     try:
         with plain_interrupts():
             yield

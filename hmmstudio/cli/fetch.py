@@ -13,9 +13,10 @@ def command(name: str | None) -> None:
     With no name, lists the corpora, and those already in your nltk_data.
     """
     if name is None:
-        return emit(aligned(catalogue.listing()))
+        emit(aligned(catalogue.listing()))
+        return
     download = catalogue.CATALOGUE[name]
     note(f"{download.title}, by {download.credit}. Licence: {download.licence}.")
     with showing_progress():
         paths = catalogue.fetch(name)
-    return emit(f"{path}\n" for path in paths)
+    emit(f"{path}\n" for path in paths)

@@ -17,10 +17,11 @@ from hmmstudio.core.corpus.reading import load
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
-from hmmstudio.core.options import Options
+from hmmstudio.core.options import Option, Options
 
 Command = Callable[..., Any]
 _PROBLEMS_SHOWN = 5
+_SWITCH_NAMES = {True: "on", False: "off"}
 
 corpora_argument = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=INPUT)
 model_argument = click.argument("model_path", metavar="MODEL", type=INPUT)
@@ -30,6 +31,7 @@ seed_option = click.option(
 
 
 def held_out_option(help: str, default: float = 0) -> Callable[[Command], Command]:
+    """The --held-out flag, with what it means for this command."""
     return click.option(
         "--held-out", type=click.FloatRange(0, 1, max_open=True), default=default, metavar="SHARE", help=help
     )
@@ -37,6 +39,8 @@ def held_out_option(help: str, default: float = 0) -> Callable[[Command], Comman
 
 @dataclass(frozen=True)
 class Reader:
+    """Reads corpora as the reading flags say."""
+
     options: ReadOptions
     edits: tagmap.TagMap
 
@@ -58,7 +62,10 @@ class Reader:
 
 def _mention(corpus: Corpus) -> None:
     report = corpus.report
-    for message in report.notes if corpus.is_tagged else report.notes[1:]:
+    messages = report.notes
+    if not corpus.is_tagged:
+        messages = messages[1:]  # the first says that there are no tags
+    for message in messages:
         note(f"Note: {message}")
     for problem in report.problems[:_PROBLEMS_SHOWN]:
         note(f"Warning: {problem}")
@@ -66,10 +73,10 @@ def _mention(corpus: Corpus) -> None:
         note(
             f"Warning: {plural(report.set_aside, 'sentence')} set aside; `hmmstudio info` lists every problem."
         )
-    if unusual := [name for name, why in report.left_out.items() if why != "it is not data"]:
-        note(
-            f"Note: {plural(len(unusual), 'file')} left out, such as {unusual[0]}: {report.left_out[unusual[0]]}."
-        )
+    unusual = [name for name, why in report.left_out.items() if why != "it is not data"]
+    if unusual:
+        first = unusual[0]
+        note(f"Note: {plural(len(unusual), 'file')} left out, such as {first}: {report.left_out[first]}.")
 
 
 def reads_corpora(command: Command) -> Command:
@@ -94,7 +101,11 @@ def reads_corpora(command: Command) -> Command:
     def wrapped(strip_brown: bool, tag_map: str | None, **values: Any) -> Any:
         names = ("format", "encoding", "word_column", "tag_column", "strict", "merge")
         options = ReadOptions(**{name: values.pop(name) for name in names})
-        edits = [tagmap.STRIP_BROWN] * strip_brown + ([tagmap.read_map(tag_map)] if tag_map else [])
+        edits = []
+        if strip_brown:
+            edits.append(tagmap.STRIP_BROWN)
+        if tag_map:
+            edits.append(tagmap.read_map(tag_map))
         return command(reader=Reader(options, tuple(edits)), **values)
 
     return wrapped
@@ -115,29 +126,42 @@ def option_flags(classes: Sequence[type[Options]], skip: Sequence[str] = ()) -> 
                 "--preset", type=click.Choice(presets, False), help="A named set of the options."
             )(command)
         for name, (default, spec) in reversed(described.items()):
-            flag, shown = name.replace("_", "-"), str(default).lower()
-            settings: dict[str, Any] = {
-                "type": click.Choice(spec.choices, False) if spec.choices else type(default)
-            }
-            if isinstance(default, bool):
-                flag, settings, shown = f"{flag}/--no-{flag}", {}, "on" if default else "off"
-            elif isinstance(default, tuple) and not spec.choices:
-                flag, shown = flag.removesuffix("s"), "none; repeatable"
-                settings = {"metavar": "C", "multiple": True, "callback": lambda _, __, given: given or None}
-            elif isinstance(default, tuple):
-                settings = {
-                    "metavar": "A,B,…",
-                    "callback": lambda _, __, text: (
-                        None if text is None else tuple(filter(None, text.split(",")))
-                    ),
-                }
-                shown = ",".join(default)
-            command = click.option(
-                f"--{flag}", name, default=None, help=f"{spec.help} [default: {shown}]", **settings
-            )(command)
+            command = _option_flag(name, default, spec)(command)
         return command
 
     return decorate
+
+
+def _option_flag(name: str, default: Any, spec: Option) -> Callable[[Command], Command]:
+    """The type of the default decides what kind of flag it is."""
+    flag = name.replace("_", "-")
+    shown = str(default).lower()
+    settings: dict[str, Any] = {}
+    if isinstance(default, bool):
+        flag = f"{flag}/--no-{flag}"
+        shown = _SWITCH_NAMES[default]
+    elif isinstance(default, tuple) and spec.choices:
+        shown = ",".join(default)
+        settings = {"metavar": "A,B,…", "callback": _split_at_commas}
+    elif isinstance(default, tuple):
+        flag = flag.removesuffix("s")
+        shown = "none; repeatable"
+        settings = {"metavar": "C", "multiple": True, "callback": _none_if_empty}
+    elif spec.choices:
+        settings = {"type": click.Choice(spec.choices, case_sensitive=False)}
+    else:
+        settings = {"type": type(default)}
+    return click.option(f"--{flag}", name, default=None, help=f"{spec.help} [default: {shown}]", **settings)
+
+
+def _split_at_commas(_context: object, _parameter: object, text: str | None) -> tuple[str, ...] | None:
+    if text is None:
+        return None
+    return tuple(each for each in text.split(",") if each)
+
+
+def _none_if_empty(_context: object, _parameter: object, given: tuple[str, ...]) -> tuple[str, ...] | None:
+    return given or None
 
 
 def chosen_options(options: type[Options], values: dict[str, Any], owner: str) -> dict[str, Any]:

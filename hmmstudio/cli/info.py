@@ -2,6 +2,7 @@ from dataclasses import asdict
 from typing import Any
 
 import click
+import numpy as np
 
 from hmmstudio.cli.flags import Reader, corpora_argument, reads_corpora
 from hmmstudio.cli.output import as_strict_json, emit, facts, json_flag, output_option, showing_progress
@@ -18,15 +19,18 @@ def command(corpora: tuple[str, ...], reader: Reader, as_json: bool, output: str
     """Show what was read, and every problem by file and line."""
     with showing_progress():
         corpus = reader.read(corpora, quiet=True)
-    summary = _summary(corpus)
-    emit(as_strict_json(summary) if as_json else _described(corpus, summary), output)
+    if as_json:
+        emit(as_strict_json(_summary(corpus)), output)
+    else:
+        emit(_described(corpus), output)
 
 
 def _summary(corpus: Corpus) -> dict[str, Any]:
-    report, lengths = corpus.report, corpus.offsets[1:] - corpus.offsets[:-1]
-    tag_counts = (
-        dict(zip(corpus.tags.labels, corpus.tags.counts.tolist(), strict=True)) if corpus.is_tagged else {}
-    )
+    report = corpus.report
+    lengths = np.diff(corpus.offsets)
+    tag_counts = {}
+    if corpus.is_tagged:
+        tag_counts = dict(zip(corpus.tags.labels, corpus.tags.counts.tolist(), strict=True))
     return {
         "sentences": len(corpus),
         "tokens": corpus.tokens,
@@ -49,15 +53,12 @@ def _summary(corpus: Corpus) -> dict[str, Any]:
     }
 
 
-def _described(corpus: Corpus, summary: dict[str, Any]) -> str:
-    rows: list[tuple[str, object]] = [
-        *(
-            (name.capitalize(), f"{summary[name]:,}")
-            for name in ("sentences", "tokens", "words", "tags", "files")
-        ),
-        ("Format", summary["format"]),
-        ("Encoding", summary["encoding"]),
-    ]
+def _described(corpus: Corpus) -> str:
+    summary = _summary(corpus)
+    sizes = ("sentences", "tokens", "words", "tags", "files")
+    rows = [(name.capitalize(), f"{summary[name]:,}") for name in sizes]
+    rows.append(("Format", summary["format"]))
+    rows.append(("Encoding", summary["encoding"]))
     if corpus.is_tagged:
         commonest = [f"{tag} {count:,}" for tag, count in list(summary["tag_counts"].items())[:20]]
         rows.append(("Tag column", f"{corpus.tag_column} (of {', '.join(corpus.columns)})"))
@@ -68,5 +69,7 @@ def _described(corpus: Corpus, summary: dict[str, Any]) -> str:
     ]
     rows += [("Note", message) for message in summary["notes"]]
     rows += [("Left out", f"{name}: {why}") for name, why in summary["left_out"].items()]
-    rows += [("Set aside", f"{corpus.report.set_aside:,} of the sentences")] * bool(corpus.report.set_aside)
-    return facts(rows + [("Problem", problem) for problem in corpus.report.problems])
+    if corpus.report.set_aside:
+        rows.append(("Set aside", f"{corpus.report.set_aside:,} of the sentences"))
+    rows += [("Problem", str(problem)) for problem in corpus.report.problems]
+    return facts(rows)

@@ -33,14 +33,20 @@ COMMANDS = (
 
 
 class Studio(click.Group):
+    """Finds a command by its name, and turns its warnings and failures into plain lines."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"hmmstudio.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"hmmstudio.cli.{cmd_name}").command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, ["open", *args] if _opens_window(args) else args)
+        if _opens_window(args):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
@@ -55,9 +61,9 @@ def _opens_window(args: list[str]) -> bool:
     if not args:
         return True
     first = args[0]
-    return first not in (*COMMANDS, "-h", "--help", "--version") and (
-        not first.isalpha() or os.path.exists(first)
-    )
+    if first in (*COMMANDS, "-h", "--help", "--version"):
+        return False
+    return not first.isalpha() or os.path.exists(first)
 
 
 @click.group(
@@ -75,6 +81,7 @@ def studio() -> None:
 
 
 def main() -> None:
+    """The entry point of the installed command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

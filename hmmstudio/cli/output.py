@@ -28,11 +28,14 @@ exact_flag = click.option(
 
 
 def output_option(help: str = "Write to this file, not to standard output.", **settings: Any) -> Any:
+    """The -o flag."""
     return click.option("-o", "--output", type=OUTPUT, help=help, **settings)
 
 
 def emit(pieces: str | Iterable[str], output: str | None = None) -> None:
-    pieces = [pieces] if isinstance(pieces, str) else pieces
+    """Writes each piece as it comes, to standard output or, all or nothing, to a file."""
+    if isinstance(pieces, str):
+        pieces = [pieces]
     if output is not None and output != STANDARD_STREAM:
         with atomic_write(output) as stream:
             stream.writelines(piece.encode(errors="replace") for piece in pieces)
@@ -51,6 +54,7 @@ def emit(pieces: str | Iterable[str], output: str | None = None) -> None:
 
 
 def as_strict_json(value: Any) -> str:
+    """JSON has no infinity or NaN, so these become null."""
     return json.dumps(_finite(value), ensure_ascii=False, allow_nan=False) + "\n"
 
 
@@ -59,30 +63,39 @@ def _finite(value: Any) -> Any:
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
 def _width(text: str) -> int:
+    """In a terminal's cells: none for a combining mark, and two for a wide character."""
     if text.isascii():
         return len(text)
-    seen = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in seen)
+    visible = [letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf")]
+    wide = [letter for letter in visible if unicodedata.east_asian_width(letter) in ("W", "F")]
+    return len(visible) + len(wide)
+
+
+def _padded(cell: str, width: int, is_text: bool) -> str:
+    padding = " " * (width - _width(cell))
+    if is_text:
+        return cell + padding
+    return padding + cell
 
 
 def aligned(sheet: Sheet) -> str:
+    """The sheet under its title, with text to the left of its column and numbers to the right."""
     rows = [list(sheet.header), *readable(sheet)]
     widths = [min(max(map(_width, column)), 40) for column in zip(*rows, strict=True)]
-    is_text = [isinstance(cell, str) for cell in next(iter(sheet.rows), sheet.header)]
-
-    def padded(cell: str, width: int, left: bool) -> str:
-        return cell + " " * (width - _width(cell)) if left else " " * (width - _width(cell)) + cell
-
-    return "\n".join(
-        [sheet.title, *("  ".join(map(padded, row, widths, is_text)).rstrip() for row in rows), ""]
-    )
+    first_row = next(iter(sheet.rows), sheet.header)
+    is_text = [isinstance(cell, str) for cell in first_row]
+    lines = ["  ".join(map(_padded, row, widths, is_text)).rstrip() for row in rows]
+    return "\n".join([sheet.title, *lines]) + "\n"
 
 
 def facts(pairs: Iterable[tuple[str, object]]) -> str:
+    """A name and its value on each line."""
     listed = list(pairs)
     width = max(len(name) for name, _ in listed)
     return "".join(f"{name:{width}}  {value}\n" for name, value in listed)
@@ -99,12 +112,15 @@ def check_extension(
 
 
 def save_table(table: Table, path: str, exact: bool = False, diagonal: bool = False) -> None:
-    if extension(path) not in FIGURE_FORMATS:
-        return export_sheet(table.sheet(), path, exact)
-    return figures().save_matrix(table, path, diagonal)
+    """As a heat map or as numbers: the extension chooses."""
+    if extension(path) in FIGURE_FORMATS:
+        figures().save_matrix(table, path, diagonal)
+    else:
+        export_sheet(table.sheet(), path, exact)
 
 
 def figures() -> Any:
+    """The module that draws figures. Qt loads only now."""
     from hmmstudio.gui.display import prepare
 
     prepare(needs_screen=False)
@@ -113,6 +129,7 @@ def figures() -> Any:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    """Meanwhile a bar shows on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield
         return

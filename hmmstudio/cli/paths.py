@@ -31,6 +31,7 @@ class Files:
         return click.get_current_context().meta.setdefault(__name__, Files())
 
     def add_input(self, path: str) -> None:
+        """Raises FileError if an output would destroy it."""
         if _is_redirected(sys.stdout, path):
             raise FileError(path, "it is both an input and standard output; choose another name")
         self.inputs.append(path)
@@ -38,6 +39,7 @@ class Files:
             _check(output, [path])
 
     def add_output(self, path: str) -> None:
+        """Raises FileError if it cannot be written, is an input, or is another output."""
         if path == STANDARD_STREAM or is_stream(path):
             return
         _check(path, self.inputs)
@@ -76,6 +78,8 @@ class Input(click.Path):
 
 
 class Output(click.Path):
+    """A file to write, or - for standard output."""
+
     def __init__(self) -> None:
         super().__init__(dir_okay=False, readable=False)
 

@@ -36,7 +36,8 @@ def command(
     output: str | None,
 ) -> None:
     """Measure HMMs and word n-gram chains on held-out text."""
-    out.check_extension(None if as_json else output, "-o", TABLE_FORMATS)
+    if not as_json:
+        out.check_extension(output, "-o", TABLE_FORMATS)
     with out.showing_progress():
         parts = split(reader.read(corpora), held_out, seed)
         models = {path: load_model(path) for path in paths}
@@ -44,10 +45,9 @@ def command(
             models = {kind: train(parts.train, kind) for kind in ("bigram-hmm", "trigram-hmm")}
         sheet = perplexity_sheet(parts.train, parts.held_out, models, k)
     if as_json:
-        keys = "model", "bits_per_token", "perplexity", "training_perplexity", "remark"
-        out.emit(
-            out.as_strict_json({"models": [dict(zip(keys, row, strict=True)) for row in sheet.rows]}), output
-        )
+        keys = ("model", "bits_per_token", "perplexity", "training_perplexity", "remark")
+        rows = [dict(zip(keys, row, strict=True)) for row in sheet.rows]
+        out.emit(out.as_strict_json({"models": rows}), output)
     elif output:
         export_sheet(sheet, output, exact)
     else:

@@ -17,6 +17,8 @@ from hmmstudio.core.storage.export import export_sheet, extension
 
 @dataclass(frozen=True)
 class Results:
+    """The flags that say what to do with an evaluation."""
+
     confusion: str | None
     shares: str
     per_tag: str | None
@@ -26,23 +28,29 @@ class Results:
     output: str | None
 
     def show(self, result: Evaluation) -> None:
+        """Saves the tables that were asked for, then prints the scores."""
         for warning in result.warnings:
             note(f"Warning: {warning}")
+        self._save_tables(result)
+        if self.as_json:
+            out.emit(out.as_strict_json(result.summary()), self.output)
+            return
+        sheets = [*result.sheets(self.beta), result.pairs_sheet(10)]
+        sections = [out.facts(result.headlines()), *map(out.aligned, sheets)]
+        out.emit("\n".join(sections), self.output)
+
+    def _save_tables(self, result: Evaluation) -> None:
         if self.confusion:
             out.save_table(result.confusion.table(self.shares), self.confusion, self.exact, diagonal=True)
         if self.per_tag and extension(self.per_tag) in out.FIGURE_FORMATS:
             out.figures().save_scores(result.confusion, self.beta, self.per_tag)
         elif self.per_tag:
             export_sheet(result.confusion.sheet(self.beta), self.per_tag, self.exact)
-        if self.as_json:
-            return out.emit(out.as_strict_json(result.summary()), self.output)
-        sheets = [*result.sheets(self.beta), result.pairs_sheet(10)]
-        return out.emit(
-            [out.facts(result.headlines()), *("\n" + out.aligned(sheet) for sheet in sheets)], self.output
-        )
 
 
 def shows_results(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds these flags, and hands the command its `results`."""
+
     @click.option(
         "--confusion",
         type=OUTPUT,

@@ -1,9 +1,14 @@
+import math
+from collections.abc import Sequence
+from typing import Any
+
 import click
 import numpy as np
 
 from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
 from hmmstudio.cli.terminal import note
+from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
@@ -57,55 +62,68 @@ def command(
         out.check_extension(output, "-o")
     model = load_model(model_path)
     if as_text:
-        return out.emit(model_text(model), output)
+        out.emit(model_text(model), output)
+        return
     table = _named(model, name)
-    if rows or columns or top:
-        table = _narrowed(table, rows, columns, top)
-    if logs and table.unit not in ("probability", "count"):
-        raise StudioError("This table holds weights, which have no logarithms.")
-    table = table.as_logs() if logs else table
+    if rows or columns:
+        row_numbers = _numbers(rows, table.row_labels, table.row_title)
+        column_numbers = _numbers(columns, table.column_labels, table.column_title)
+        table = table.select(row_numbers, column_numbers)
+    if top:
+        table = _top_rows(table, top)
+    if logs:
+        if table.unit not in ("probability", "count"):
+            raise StudioError("This table holds weights, which have no logarithms.")
+        table = table.as_logs()
+
     if as_json:
-        labels = {"rows": list(table.row_labels), "columns": list(table.column_labels)}
-        return out.emit(
-            out.as_strict_json({"title": table.title, **labels, "values": table.dense().tolist()}), output
-        )
-    if output:
-        return out.save_table(table, output, exact)
-    if table.shape[0] * table.shape[1] > _CELLS_ON_SCREEN and not top:
-        note(
-            f"Note: these are the top {_ROWS_ON_SCREEN} of {table.shape[0]:,} rows; see --row, --top and -o."
-        )
-        table = _narrowed(table, (), (), _ROWS_ON_SCREEN)
-    return out.emit(out.aligned(table.sheet()))
+        out.emit(out.as_strict_json(_summary(table)), output)
+    elif output:
+        out.save_table(table, output, exact)
+    else:
+        if math.prod(table.shape) > _CELLS_ON_SCREEN and not top:
+            shown = f"the top {_ROWS_ON_SCREEN} of {len(table.row_labels):,} rows"
+            note(f"Note: these are {shown}; see --row, --top and -o.")
+            table = _top_rows(table, _ROWS_ON_SCREEN)
+        out.emit(out.aligned(table.sheet()))
 
 
 def _named(model: Tagger, name: str | None) -> Table:
+    """The name may be short (A, B), singular or plural, in any letter case."""
     tables = model.tables()
     if name is None:
         note(f"Note: --table chooses among {', '.join(tables)}.")
         return next(iter(tables.values()))()
-    stem, dash, counts = name.lower().replace("_", "-").partition("-count")
-    wanted = _SHORT_NAMES.get(stem, stem if stem in tables else stem.removesuffix("s")) + "-counts" * bool(
-        dash
-    )
-    if wanted not in tables or counts not in ("", "s"):
+    stem, of_counts, ending = name.lower().replace("_", "-").partition("-count")
+    wanted = _SHORT_NAMES.get(stem, stem)
+    if wanted not in tables:
+        wanted = wanted.removesuffix("s")
+    if of_counts:
+        wanted += "-counts"
+    if wanted not in tables or ending not in ("", "s"):
         raise click.BadParameter(f"this model has the tables {', '.join(tables)}", param_hint="--table")
     return tables[wanted]()
 
 
-def _narrowed(table: Table, rows: tuple[str, ...], columns: tuple[str, ...], top: int | None) -> Table:
-    places = []
-    for wanted, labels, what in (
-        (rows, table.row_labels, table.row_title),
-        (columns, table.column_labels, table.column_title),
-    ):
-        index = {normalised(label): n for n, label in enumerate(labels)}
-        if missing := [label for label in wanted if normalised(label) not in index]:
-            raise StudioError(f"The table has no {what} {missing[0]!r}.")
-        places.append(
-            np.array([index[normalised(label)] for label in dict.fromkeys(wanted)] or range(len(labels)))
-        )
-    table = table.select(*places)
-    if top is None:
-        return table
-    return table.select(table.largest_rows()[:top], np.arange(table.shape[1]))
+def _numbers(wanted: Sequence[str], labels: Sequence[str], title: str) -> Ints:
+    """Where the wanted labels are. If none is named, all are wanted."""
+    if not wanted:
+        return np.arange(len(labels))
+    index = {normalised(label): number for number, label in enumerate(labels)}
+    for label in wanted:
+        if normalised(label) not in index:
+            raise StudioError(f"The table has no {title} {label!r}.")
+    return np.array([index[normalised(label)] for label in dict.fromkeys(wanted)])
+
+
+def _top_rows(table: Table, count: int) -> Table:
+    return table.select(table.largest_rows()[:count], np.arange(len(table.column_labels)))
+
+
+def _summary(table: Table) -> dict[str, Any]:
+    return {
+        "title": table.title,
+        "rows": list(table.row_labels),
+        "columns": list(table.column_labels),
+        "values": table.dense().tolist(),
+    }

@@ -1,6 +1,5 @@
 import io
 import sys
-from itertools import count
 from pathlib import Path
 from typing import cast
 
@@ -36,14 +35,23 @@ def command(
     A CoNLL-U file keeps its comments and other columns. The words of a sentence with no path get the tag _,
     and the exit status is then 1.
     """
-    model, dead_ends = load_model(model_path), count()
+    model = load_model(model_path)
+    dead_ends = 0
 
     def warn(message: str) -> None:
-        if next(dead_ends) < _WARNINGS:
+        nonlocal dead_ends
+        dead_ends += 1
+        if dead_ends <= _WARNINGS:
             note(f"Warning: {message}")
 
-    source = cast(io.BufferedIOBase, sys.stdin.buffer) if file == STANDARD_STREAM else file
-    to = to or EXTENSIONS.get(Path(output or "").suffix.lower())
-    emit(tagged_text(model, source, warn, to, reader.options, tokenised), output)
-    if next(dead_ends):
+    if to is None and output is not None:
+        to = EXTENSIONS.get(Path(output).suffix.lower())
+    emit(tagged_text(model, _source(file), warn, to, reader.options, tokenised), output)
+    if dead_ends:
         raise SystemExit(1)
+
+
+def _source(file: str) -> str | io.BufferedIOBase:
+    if file == STANDARD_STREAM:
+        return cast(io.BufferedIOBase, sys.stdin.buffer)
+    return file

@@ -13,4 +13,5 @@ def printable(text: str) -> str:
 
 
 def note(message: str) -> None:
+    """A line on standard error."""
     click.echo(printable(message), err=True)

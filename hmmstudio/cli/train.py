@@ -36,7 +36,9 @@ def command(
     with showing_progress():
         reading = replace(reader.options, feature_columns=options.get("feature_columns", ()))
         corpus = replace(reader, options=reading).read(corpora)
-        model = train(split(corpus, held_out, seed).train if held_out else corpus, kind, seed, **options)
+        if held_out:
+            corpus = split(corpus, held_out, seed).train
+        model = train(corpus, kind, seed, **options)
         save_model(model, output)
     sizes = [
         plural(int(model.vocabulary.counts.sum()), "token"),

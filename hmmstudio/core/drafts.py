@@ -14,6 +14,7 @@ _drafts: set[Path] = set()
 
 @contextmanager
 def removed_afterwards(draft: Path) -> Iterator[None]:
+    """The draft is gone afterwards, whether the block ends, raises or is ended by a signal."""
     _drafts.add(draft)
     try:
         with tidy_ending():
