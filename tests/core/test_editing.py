@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from hmmstudio import StudioError, load_model, train
+from hmmstudio import StudioError, baum_welch, load_model, save_model, train
 from hmmstudio.core.models import editing
 from hmmstudio.core.models.pasting import paste
 from hmmstudio.core.storage.export import sheet_text
+from hmmstudio.core.table import UNKNOWN
 
 
 def values(model, name):
@@ -28,11 +29,78 @@ def test_editing_a_trained_model_changes_one_cell_and_keeps_its_guesses(sample, 
         values(model, "emission").copy(),
     )
     expected[0, 1], expected[1, 0] = 0.5, 0
-    np.testing.assert_allclose(values(edited, "emission"), expected, atol=1e-15)
+    assert np.array_equal(values(edited, "emission"), expected)
     np.testing.assert_allclose(
         values(editing.normalised_table(edited, "emission"), "emission").sum(axis=0), 1
     )
     assert edited.tag(["a", "frobnication", "."]) == ["DET", "NOUN", "PUNCT"]
+
+
+def cells(model):
+    """Every probability above zero, by its table and labels."""
+    found = {}
+    for name in {"transition", "emission", "arc"} & set(model.tables()):
+        table = model.tables()[name]()
+        dense = table.dense()
+        for row, column in zip(*np.nonzero(dense), strict=True):
+            found[name, table.row_labels[row], table.column_labels[column]] = dense[row, column]
+    return found
+
+
+def type_anywhere(rng, model, expected):
+    name = str(rng.choice(sorted({"transition", "emission", "arc"} & set(model.tables()))))
+    table = model.tables()[name]()
+    row, column = (int(rng.choice([rng.integers(size), size - 1])) for size in table.shape)
+    value = float(rng.choice([0, 1e-300, 1e-20, 0.1, 0.5, 20.7, rng.random()]))
+    expected[name, table.row_labels[row], table.column_labels[column]] = value
+    return editing.with_entries(model, name, {(row, column): value})
+
+
+MODELS = {
+    "none": lambda text: train(text, smoothing="none"),
+    "add-k": lambda text: train(text, k=0.3),
+    "interpolation": train,
+    "pseudo-counts": lambda text: next(baum_welch(text, states=3, start="random", pseudo_count=2)).following,
+    "typed": lambda text: load_model("example:janet"),
+    "arcs": lambda text: load_model("example:ababb"),
+}
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_an_edit_changes_only_what_was_typed_and_exactly(sample, kind, tmp_path):
+    rng = np.random.default_rng(0)
+    model = MODELS[kind](sample.take(range(4)))
+    expected = cells(model)
+    for step in range(40):
+        if step % 10 == 1:
+            model = editing.with_states(model, [f"Z{step}"])
+        elif step % 10 == 5:
+            model = editing.with_words(model, [f"z{step}"])
+        else:
+            model = type_anywhere(rng, model, expected)
+        assert cells(model) == {cell: value for cell, value in expected.items() if value}
+    save_model(model, tmp_path / "edited.model")
+    assert cells(load_model(tmp_path / "edited.model")) == cells(model)
+    left = {
+        cell: value for cell, value in cells(model).items() if not {"Z1", "z5"} & set(" ".join(cell).split())
+    }
+    assert cells(editing.without(model, ["Z1", "z5"])) == left
+
+
+def test_typing_in_b_leaves_a_new_state_and_the_guesses_alone(sample):
+    model = editing.with_states(train(sample, smoothing="add-k"), ["Z"])
+    edited = editing.with_entries(model, "emission", {(len(model.vocabulary) - 1, 0): 0.5})
+    assert not values(edited, "emission")[:, -1].any()
+    assert np.array_equal(edited.unknown_scores(["glorping"]), model.unknown_scores(["glorping"]))
+
+
+def test_a_column_of_tiny_numbers_normalises_exactly(sample):
+    model = train(sample.take(range(4)), smoothing="add-k")
+    words = model.tables()["emission"]().row_labels
+    assert words[-1] == UNKNOWN
+    model = editing.with_entries(model, "emission", {(row, 0): 1e-20 for row in range(len(words))})
+    column = values(editing.normalised_table(model, "emission"), "emission")[:, 0]
+    np.testing.assert_allclose(column, 1 / len(words))
 
 
 @pytest.mark.parametrize("name", ["janet", "ababb"])

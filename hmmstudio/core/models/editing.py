@@ -1,10 +1,13 @@
-"""Edits to an HMM. Each gives a new model, and nothing is ever renormalised unless that is the edit."""
+"""Edits to an HMM. Each gives a new model, in which only what was edited differs.
+
+Nothing is ever renormalised unless that is the edit.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, SparseRows, ratio
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import StudioError
@@ -20,6 +23,7 @@ Entries = dict[tuple[int, int], float]  # by row and column of the table as it i
 
 
 def can_edit(model: Tagger) -> bool:
+    """Whether the model is nothing more than its tables."""
     return type(model) in (Hmm, ArcHmm)
 
 
@@ -27,56 +31,63 @@ def new_model(
     states: list[str], words: list[str], end_state: bool = False, on_arcs: bool = False
 ) -> Editable:
     """With every distribution uniform."""
-    states, words = _checked(states, (), "state"), _checked([normalised(word) for word in words], (), "word")
-    size, vocabulary = len(states), Vocabulary(tuple(words), np.ones(len(words)))
+    _check_states(states, ())
+    words = _new_words(words, ())
+    size = len(states)
+    vocabulary = Vocabulary(tuple(words), np.ones(len(words)))
     origin = Origin(sentences=(" ".join(words[:8]),))
     if on_arcs:
-        return ArcHmm(
-            tuple(states), vocabulary, origin, np.full((len(words), size, size), 1 / (len(words) * size)), 0
-        )
+        arcs = np.full((len(words), size, size), 1 / (len(words) * size))
+        return ArcHmm(tuple(states), vocabulary, origin, arcs, 0)
     uniform = Transitions.smoothed(np.ones((size + 1, size + 1)), end_state, "none").probabilities
     emissions = Emissions.given(SparseRows.from_dense(np.full((len(words), size), 1 / len(words))))
     return Hmm(tuple(states), vocabulary, origin, Transitions(uniform, end_state), emissions)
 
 
-def _checked(names: list[str], existing: tuple[str, ...], what: str) -> list[str]:
+def _check_names(names: list[str], existing: tuple[str, ...], what: str) -> None:
+    if not names:
+        raise StudioError(f"Name at least one {what}.")
     taken = set(existing)
     for name in names:
         if name in taken:
             raise StudioError(f"There is already a {what} called {quoted(name)}.")
         taken.add(name)
-    if not names or (what == "state" and len(taken) > MAX_TAGS):
-        raise StudioError(
-            f"Name at least one {what}." if not names else f"A model may have at most {MAX_TAGS:,} states."
-        )
-    return names
+
+
+def _check_states(names: list[str], existing: tuple[str, ...]) -> None:
+    _check_names(names, existing, "state")
+    if len(names) + len(existing) > MAX_TAGS:
+        raise StudioError(f"A model may have at most {MAX_TAGS:,} states.")
+
+
+def _new_words(typed: list[str], existing: tuple[str, ...]) -> list[str]:
+    words = [normalised(word) for word in typed]
+    _check_names(words, existing, "word")
+    return words
 
 
 def with_entries(model: Editable, table: str, entries: Entries) -> Editable:
+    """These cells of the table hold exactly these values."""
     rows, columns = np.array(list(entries), np.int64).reshape(-1, 2).T
-    values = np.array(list(entries.values()))
+    values = np.array(list(entries.values()), float)
     if isinstance(model, ArcHmm):
+        symbols, next_states = np.divmod(columns, len(model.tags))
         arcs = model.arcs.copy()
-        arcs[columns // len(model.tags), rows, columns % len(model.tags)] = values
+        arcs[symbols, rows, next_states] = values
         return _with_arcs(model, arcs)
     if table == "transition":
-        a = model.transitions.probabilities.copy()
-        a[rows - 1, columns] = values
-        return replace(model, transitions=Transitions(a, model.has_end))
-    b, known = model.emissions, rows < len(model.vocabulary)
-    unknown, scale = b.unknown.copy(), np.where(b.denominators > 0, b.denominators, 1.0)
-    unknown[columns[~known]] = values[~known]
-    rows, columns, values, old = rows[known], columns[known], values[known], b.weights
-    kept = old.where(
-        ~np.isin(old.rows.astype(np.int64) * old.width + old.columns, rows * old.width + columns)
-    )
-    rows, columns = np.append(kept.rows, rows), np.append(kept.columns, columns)
-    values = np.append(kept.values, values * scale[columns[len(kept.values) :]] - b.added)
-    weights = SparseRows.count(rows, columns, (len(old), old.width), values)
-    weights = weights if b.added else weights.where(weights.values > 0)
-    return replace(
-        model, emissions=replace(b, weights=weights, denominators=scale, unknown=unknown, has_counts=False)
-    )
+        transitions = model.transitions.probabilities.copy()
+        transitions[rows - 1, columns] = values  # the start is shown first and stored last
+        return replace(model, transitions=Transitions(transitions, model.has_end))
+    return replace(model, emissions=_with_emission_entries(model.emissions, rows, columns, values))
+
+
+def _with_emission_entries(emissions: Emissions, rows: Ints, columns: Ints, values: Floats) -> Emissions:
+    is_word = rows < len(emissions.weights)  # the row after the words is for unknown ones
+    unknown = emissions.unknown.copy()
+    unknown[columns[~is_word]] = values[~is_word]
+    typed = emissions.with_typed(rows[is_word], columns[is_word], values[is_word])
+    return replace(typed, unknown=unknown)
 
 
 def _with_arcs(model: ArcHmm, arcs: Floats, **changes: object) -> ArcHmm:
@@ -84,83 +95,72 @@ def _with_arcs(model: ArcHmm, arcs: Floats, **changes: object) -> ArcHmm:
 
 
 def normalised_table(model: Editable, table: str) -> Editable:
-    """A distribution that is all zeros stays so."""
+    """Each distribution divided by its sum. One that is all zeros stays so."""
     if isinstance(model, ArcHmm):
         return _with_arcs(model, ratio(model.arcs, model.arcs.sum(axis=(0, 2), keepdims=True)))
     if table == "transition":
-        a = model.transitions.probabilities
-        return replace(model, transitions=Transitions(ratio(a, a.sum(axis=1, keepdims=True)), model.has_end))
-    b, totals = model.emissions, model.tables()["emission"]().column_totals
-    assert totals is not None
-    return replace(
-        model,
-        emissions=replace(
-            b, denominators=b.denominators * totals, unknown=ratio(b.unknown, totals), has_counts=False
-        ),
-    )
+        transitions = model.transitions.probabilities
+        transitions = ratio(transitions, transitions.sum(axis=1, keepdims=True))
+        return replace(model, transitions=Transitions(transitions, model.has_end))
+    totals = model.emissions.totals()
+    return replace(model, emissions=model.emissions.divided_by(np.where(totals > 0, totals, 1.0)))
 
 
 def with_states(model: Editable, names: list[str]) -> Editable:
     """New states start with zeros everywhere."""
-    size, extra = len(model.tags), len(_checked(names, model.tags, "state"))
+    _check_states(names, model.tags)
     tags = (*model.tags, *names)
+    extra = len(names)
     if isinstance(model, ArcHmm):
         return _with_arcs(model, np.pad(model.arcs, ((0, 0), (0, extra), (0, extra))), tags=tags)
-    a = np.insert(
-        np.insert(model.transitions.probabilities, [size] * extra, 0, axis=0), [size] * extra, 0, axis=1
+    before_boundary = [len(model.tags)] * extra
+    transitions = np.insert(model.transitions.probabilities, before_boundary, 0, axis=0)
+    transitions = np.insert(transitions, before_boundary, 0, axis=1)
+    return replace(
+        model,
+        tags=tags,
+        transitions=Transitions(transitions, model.has_end),
+        emissions=model.emissions.padded(words=0, tags=extra),
     )
-    b = model.emissions
-    denominators, unknown = np.pad(b.denominators, (0, extra)), np.pad(b.unknown, (0, extra))
-    emissions = Emissions(
-        replace(b.weights, width=size + extra), denominators, unknown, b.smoothing, b.added, False
-    )
-    return replace(model, tags=tags, transitions=Transitions(a, model.has_end), emissions=emissions)
 
 
 def with_words(model: Editable, words: list[str]) -> Editable:
-    old, words = (
-        model.vocabulary,
-        _checked([normalised(word) for word in words], model.vocabulary.words, "word"),
-    )
-    vocabulary = Vocabulary(
-        (*old.words, *words), np.append(old.counts, np.ones(len(words))), old.contractions
-    )
+    """New words start with zeros everywhere."""
+    old = model.vocabulary
+    words = _new_words(words, old.words)
+    counts = np.append(old.counts, np.ones(len(words)))
+    vocabulary = Vocabulary((*old.words, *words), counts, old.contractions)
     if isinstance(model, ArcHmm):
         return _with_arcs(model, np.pad(model.arcs, ((0, len(words)), (0, 0), (0, 0))), vocabulary=vocabulary)
-    weights = model.emissions.weights
-    weights = replace(weights, starts=np.pad(weights.starts, (0, len(words)), "edge"))
-    return replace(
-        model, vocabulary=vocabulary, emissions=replace(model.emissions, weights=weights, has_counts=False)
-    )
+    return replace(model, vocabulary=vocabulary, emissions=model.emissions.padded(words=len(words), tags=0))
 
 
 def without(model: Editable, names: list[str]) -> Editable:
-    """Removes the states and words with these names."""
-    if strange := [
-        name for name in names if name not in model.tag_index and name not in model.vocabulary.index
-    ]:
-        raise StudioError(f"The model has no state or word called {quoted(strange[0])}.")
+    """Removes the states and words with these names. A name that is both means the state."""
+    old = model.vocabulary
+    for name in names:
+        if name not in model.tag_index and name not in old.index:
+            raise StudioError(f"The model has no state or word called {quoted(name)}.")
     states = np.flatnonzero([tag not in names for tag in model.tags])
-    words = np.flatnonzero([word not in names or word in model.tag_index for word in model.vocabulary.words])
+    words = np.flatnonzero([word not in names or word in model.tag_index for word in old.words])
     if not len(states) or not len(words) or (isinstance(model, ArcHmm) and model.start not in states):
         raise StudioError("A model needs a state to start in, and at least one word.")
-    old, tags = model.vocabulary, tuple(model.tags[n] for n in states)
+    tags = tuple(model.tags[n] for n in states)
     vocabulary = Vocabulary(tuple(old.words[n] for n in words), old.counts[words], old.contractions)
     if isinstance(model, ArcHmm):
+        arcs = model.arcs[np.ix_(words, states, states)]
         start = tags.index(model.tags[model.start])
-        return _with_arcs(
-            model, model.arcs[np.ix_(words, states, states)], tags=tags, vocabulary=vocabulary, start=start
-        )
-    b, kept = model.emissions, [*states, len(model.tags)]
-    weights = b.table(old.words, model.tags, counts=True).select(words, states).values
-    emissions = replace(
-        b, weights=weights, denominators=b.denominators[states], unknown=b.unknown[states], has_counts=False
-    )
+        return _with_arcs(model, arcs, tags=tags, vocabulary=vocabulary, start=start)
+    kept = [*states, len(model.tags)]
     transitions = Transitions(model.transitions.probabilities[np.ix_(kept, kept)], model.has_end)
+    emissions = model.emissions.keeping(words, states)
     return replace(model, tags=tags, vocabulary=vocabulary, transitions=transitions, emissions=emissions)
 
 
 def with_end_state(model: Hmm, wanted: bool) -> Hmm:
-    a = model.transitions.probabilities.copy()
-    a[:, -1] = 0
-    return replace(model, transitions=Transitions(a, wanted))
+    """A new end state starts with zeros."""
+    if wanted == model.has_end:
+        return model
+    transitions = model.transitions.probabilities.copy()
+    transitions[:, -1] = 0
+    return replace(model, transitions=Transitions(transitions, wanted))

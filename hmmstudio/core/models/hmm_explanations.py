@@ -141,6 +141,8 @@ def _explain_reserve(model: "Hmm", word: str | None, tag: int) -> Explanation:
         return Explanation(
             result, notes=("The model keeps no probability for words that it has never seen.",)
         )
+    if not table.has_counts:
+        return Explanation(result, notes=(GIVEN,))
     kept = Term("kept for unknown words", table.unknown[tag] * table.denominators[tag])
     note = "What smoothing keeps for all the words that the model has never seen, together."
     return Explanation(result, "", smoothed_ratio(result, [kept], _denominator(model, tag)), (note,))

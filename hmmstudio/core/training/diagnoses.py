@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, ratio
-from hmmstudio.core.models.emissions import Emissions
 from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.transitions import Transitions, allowed_transitions
@@ -82,9 +81,11 @@ def perturbed(model: Hmm, seed: int = 0, strength: float = 0.3) -> Hmm:
     def nudged(values: Floats) -> Floats:
         return values * rng.uniform(1 - strength, 1 + strength, values.shape)
 
-    a, weights = model.transitions.probabilities, model.emissions.weights
-    new_a, new_weights = nudged(a), weights.with_values(nudged(weights.values))
-    new_a *= ratio(a.sum(axis=1, keepdims=True), new_a.sum(axis=1, keepdims=True))
-    new_weights = new_weights.divided_by_column(ratio(new_weights.column_sums(), weights.column_sums()))
-    emissions: Emissions = replace(model.emissions, weights=new_weights, has_counts=False)
+    old_a = model.transitions.probabilities
+    new_a = nudged(old_a)
+    new_a *= ratio(old_a.sum(axis=1, keepdims=True), new_a.sum(axis=1, keepdims=True))
+    old_b = model.emissions.stored()
+    new_b = old_b.with_values(nudged(old_b.values))
+    new_b = new_b.divided_by_column(ratio(new_b.column_sums(), old_b.column_sums()))
+    emissions = model.emissions.with_typed(new_b.rows, new_b.columns, new_b.values)
     return replace(model, transitions=Transitions(new_a, model.has_end), emissions=emissions)
