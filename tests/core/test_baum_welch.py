@@ -1,5 +1,6 @@
 import math
 import warnings
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -87,6 +88,74 @@ def test_the_objective_never_falls(options):
     assert ran > 15
 
 
+def zipf_corpus(rng, sentences):
+    """Tagged at random, with so many rare words that any two such corpora differ in vocabulary."""
+    words = [[f"w{n}" for n in rng.zipf(1.3, rng.integers(1, 7))] for _ in range(sentences)]
+    return Corpus.from_sentences(words, [[f"T{rng.integers(3)}" for _ in each] for each in words])
+
+
+def arcs_summing_to_more_than_one(rng, text):
+    model = editing.new_model(["p", "q"], list(text.words.labels[:-1]), on_arcs=True)
+    return replace(model, arcs=rng.random(model.arcs.shape))
+
+
+def typed_over(tagged):
+    model = editing.with_entries(train(tagged, k=0.5), "transition", {(1, 0): 30.0})
+    return editing.with_entries(model, "emission", {(0, 0): 20.7})
+
+
+def dictionary_and_tagged_sentences(tagged):
+    return {"dictionary": {"unused": list(tagged.tags.labels)}, "labelled": tagged, "start": "uniform"}
+
+
+STARTS = {
+    "clusters": lambda rng, text, tagged: {"states": 3},
+    "random": lambda rng, text, tagged: {"states": 3, "start": "random"},
+    "uniform": lambda rng, text, tagged: {"states": 3, "start": "uniform"},
+    "unsmoothed": lambda rng, text, tagged: {"init": train(tagged, smoothing="none")},
+    "add-k": lambda rng, text, tagged: {"init": train(tagged, smoothing="add-k")},
+    "interpolated": lambda rng, text, tagged: {"init": train(tagged, end_state=False)},
+    "no guesses": lambda rng, text, tagged: {"init": train(tagged, guess_unknown=False)},
+    "typed over": lambda rng, text, tagged: {"init": typed_over(tagged)},
+    "arcs": lambda rng, text, tagged: {"init": arcs_summing_to_more_than_one(rng, text)},
+    "dictionary": lambda rng, text, tagged: {"dictionary": tagged},
+    "tagged sentences": lambda rng, text, tagged: {"labelled": tagged, "labelled_weight": 3.0},
+    "tagged sentences and a model": lambda rng, text, tagged: {
+        "labelled": tagged,
+        "init": train(zipf_corpus(rng, 8), smoothing="add-k"),
+    },
+    "tagged sentences and a dictionary": lambda rng, text, tagged: dictionary_and_tagged_sentences(tagged),
+}
+
+
+@pytest.mark.filterwarnings("ignore::hmmstudio.StudioWarning")
+@pytest.mark.parametrize("start", STARTS)
+def test_from_any_start_the_objective_never_falls_and_iteration_0_is_a_distribution(start):
+    rng = np.random.default_rng(2)
+    variants = [{}, {}, {"hard": True}, {"pseudo_count": 0.3}]
+    if start != "arcs":
+        variants += [{"freeze": "A"}, {"freeze": "B"}]
+    for variant in variants:
+        text = zipf_corpus(rng, 40)
+        given = STARTS[start](rng, text, zipf_corpus(rng, 8))
+        steps = list(baum_welch(text, iterations=4, tolerance=0, **given, **variant))
+        first = steps[0].model
+        assert never_falls(steps)
+        assert first.vocabulary.words == steps[-1].model.vocabulary.words
+        if start == "arcs":
+            np.testing.assert_allclose(first.arcs.sum(axis=(0, 2)), 1)
+        else:
+            np.testing.assert_allclose(first.emissions.rows().dense().sum(axis=0), 1)
+            np.testing.assert_allclose(first.transitions.probabilities.sum(axis=1), 1)
+
+
+def test_a_model_of_100_german_sentences_starts_a_rising_curve(public):
+    text = public("de_gsd-ud-dev.conllu")
+    with pytest.warns(StudioWarning, match="rescaled"):
+        steps = list(baum_welch(text, init=train(text.take(range(100))), iterations=2))
+    assert steps[0].log_likelihood < steps[1].log_likelihood < steps[2].log_likelihood
+
+
 @pytest.mark.parametrize("start", ["clusters", "random", "dictionary"])
 def test_a_seed_gives_the_same_run_on_one_thread_and_on_two(sample, monkeypatch, start):
     text, results = Corpus.from_sentences(sample.sentences() * 12), []
@@ -115,7 +184,7 @@ def test_unseen_words_are_guessed_and_reported_and_the_result_takes_new_words(sa
     first = train(sample.take(range(100)))
     with pytest.warns(StudioWarning, match="never seen"):
         steps = list(baum_welch(sample.take(range(100, 400)), init=first, iterations=3))
-    assert steps[0].model is first and never_falls(steps[1:])
+    assert never_falls(steps)
     assert steps[-1].model.tag(["The", "frobnication", "ended", "."])[:2] == ["DET", "NOUN"]
 
 
@@ -130,7 +199,7 @@ def test_tagged_sentences_hold_em_back_by_their_weight(sample):
                     iterations=30,
                 )
             )
-        assert never_falls(steps[1:])
+        assert never_falls(steps)
         return StateMatch.of(steps[-1].model, sample).accuracy
 
     assert accuracy(10.0) > accuracy(0.0)

@@ -7,29 +7,31 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-import psutil
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.dictionary import TagDictionary, dictionary_of
+from hmmstudio.core.corpus.dictionary import TagDictionary
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.errors import NoPathError, StudioError, StudioWarning
 from hmmstudio.core.models.arcs import ArcHmm
 from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.tagger import Origin, Tagger
 from hmmstudio.core.notation import plural, quoted
-from hmmstudio.core.training import starts
-from hmmstudio.core.training.counting import BigramOptions, train_bigram
+from hmmstudio.core.training import fitting, starts
 from hmmstudio.core.training.em_options import EmOptions
 from hmmstudio.core.training.learners import ArcLearner, HmmLearner, Learner, Update
 
-CONVERGED, LIMIT, CANCELLED = "converged", "limit reached", "cancelled"
-_BYTES_PER_CELL = 60  # of B: counts, probabilities and their indices, for this model and the next
+CONVERGED = "converged"
+LIMIT = "limit reached"
+CANCELLED = "cancelled"
+_ROUNDING = 1e-13  # a gain under this share of the objective is noise
 
 
 @dataclass(frozen=True)
 class Step:
+    """One iteration: a model, how well it fits the text, and the model re-estimated from it."""
+
     iteration: int  # the number of M-steps behind `model`
     model: Tagger
     log_likelihood: float  # of the text under `model`
@@ -39,7 +41,11 @@ class Step:
 
 
 class Training:
-    """A text, a first model and options: everything that decides a run."""
+    """A text, a first model and options: everything that decides a run.
+
+    `given` is the model that the run was asked to start from. `first` is iteration 0: the same model, unless
+    it had to be made a distribution over the words of the text. `notes` tell the user of any such change.
+    """
 
     def __init__(
         self,
@@ -49,80 +55,70 @@ class Training:
         dictionary: Corpus | TagDictionary | None = None,
         labelled: Corpus | None = None,
     ) -> None:
-        if init is not None and dictionary is not None:
-            raise StudioError("Start from a model or from a dictionary, not from both.")
-        if not np.diff(text.offsets).all():
-            text = text.take(np.flatnonzero(np.diff(text.offsets)))
-        if not text.tokens:
-            raise StudioError(f"{text.name} has no sentences to learn from.")
-        self.text, self.options, self.labelled, self.notes = text, options, labelled, list[str]()
-        self.first = self._first_model(init, dictionary)
-        self.unseen = _unseen(text, self.first)
+        self.text = _without_empty_sentences(text)
+        self.options = options
+        self.labelled = labelled
+        self.notes: list[str] = []
+        self.given = starts.first_model(self.text, options, init, dictionary, labelled)
+        self._bounded = fitting.summing_to_at_most_one(self.given)
+        self.first = self._fitted()
         self._learner = self._make_learner()
         self._first_update: Update | None = self._learner.update(self.first)
         self.impossible: Ints = self._first_update.impossible
-        self._note_unseen_words()
+        self.unseen = fitting.unseen_words(self.text.words.labels, self.given)
+        self._note_changes()
         if len(self.impossible):
             self._drop_impossible()
 
-    def _first_model(self, init: Tagger | None, dictionary: Corpus | TagDictionary | None) -> Tagger:
-        if init is not None:
-            if isinstance(init, Hmm):
-                dense = init.emissions.floor.any() or init.emissions.weights.is_full
-                new = len(_unseen(self.text, init))
-                _check_memory(self.text, len(init.tags), len(self.text.words.labels) if dense else new)
-            return init
-        if dictionary is not None:
-            listed = dictionary_of(dictionary) if isinstance(dictionary, Corpus) else dictionary
-            size = len({tag for allowed in listed.values() for tag in allowed})
-            _check_memory(self.text, size, sum(word not in listed for word in self.text.words.labels))
-            return starts.from_dictionary(self.text, listed, self.options)
-        if self.labelled is not None:
-            return self._first_model(
-                train_bigram(self.labelled, BigramOptions(end_state=self.options.end_state)), None
-            )
-        _check_memory(self.text, self.options.states, len(self.text.words.labels))
-        progress.report("Making the first model")
-        return starts.without_labels(self.text, self.options)
+    def _fitted(self) -> Tagger:
+        model = self._bounded
+        if not isinstance(model, Hmm):
+            return model
+        vocabulary = fitting.run_vocabulary(self.text, model, self.labelled)
+        return fitting.with_unseen_words(model, vocabulary, keep_other_words=self.options.freeze == "B")
 
-    def _make_learner(self) -> Learner[Any]:
+    def _origin(self) -> Origin:
+        """Of every model after the first."""
         before = self.first.origin
-        seen = [each.fingerprints for each in (self.text, self.labelled, before) if each is not None]
-        tag_map = self.text.tag_map
-        if before.fingerprints is not None:  # a trained model keeps its tags, whatever the text's edits
-            tag_map = before.tag_map
-        origin = replace(
+        fingerprints = [self.text.fingerprints]
+        if self.labelled is not None:
+            fingerprints.append(self.labelled.fingerprints)
+        if before.fingerprints is not None:
+            fingerprints.append(before.fingerprints)
+        return replace(
             Origin.of(self.text, asdict(self.options)),
             tag_column=before.tag_column or self.text.tag_column,
-            tag_map=tag_map,
-            fingerprints=np.unique(np.concatenate([each for each in seen if each is not None])),
+            tag_map=before.tag_map or self.text.tag_map,
+            fingerprints=np.unique(np.concatenate(fingerprints)),
             induced=before.induced,
             sentences=before.sentences,
         )
+
+    def _make_learner(self) -> Learner[Any]:
         if isinstance(self.first, Hmm):
-            return HmmLearner(self.text, self.first, origin, self.options, self.labelled)
+            return HmmLearner(self.text, self.first, self._origin(), self.options, self.labelled)
         if isinstance(self.first, ArcHmm) and self.labelled is None:
-            return ArcLearner(self.text, self.first, origin, self.options)
+            return ArcLearner(self.text, self.first, self._origin(), self.options)
         raise StudioError(
             f"Baum-Welch cannot start from a model of the kind {self.first.kind} here; use a bigram HMM."
         )
 
-    def _note_unseen_words(self) -> None:
-        if self.unseen:
-            how = (
-                "their scores are guessed from their spelling"
-                if getattr(self.first, "guesses", False)
-                else "they get its probability for unknown words"
+    def _note_changes(self) -> None:
+        if self._bounded is not self.given:
+            self.notes.append(
+                "Some distributions of the first model sum to more than 1. Each of those is divided by its sum."
             )
+        if self.unseen:
             self.notes.append(
                 f"The first model has never seen {plural(len(self.unseen), 'word')} of the text, "
-                f"such as {quoted(self.unseen[0])}; {how}."
+                f"such as {quoted(self.unseen[0])}; {_fate_of_unseen_words(self.given)}."
             )
 
     def _drop_impossible(self) -> None:
-        text, first = self.text, int(self.impossible[0])
-        file, line = text.place(int(text.offsets[first]))
-        why = f"{file}, line {line}: {self.first.decode(text.sentence(first)).dead_end}"
+        text = self.text
+        sentence = int(self.impossible[0])
+        file, line = text.place(int(text.offsets[sentence]))
+        why = f"{file}, line {line}: {self.given.decode(text.sentence(sentence)).dead_end}"
         if len(self.impossible) == len(text):
             raise NoPathError(
                 f"No sentence has a path under the first model, so there is nothing to learn from. {why}"
@@ -131,29 +127,42 @@ class Training:
             f"Left out, for having no path: {plural(len(self.impossible), 'sentence')}. The first: {why}"
         )
         self.text = text.take(np.setdiff1d(np.arange(len(text)), self.impossible))
-        self._learner, self._first_update = self._make_learner(), None
+        self.first = self._fitted()
+        self._learner = self._make_learner()
+        self._first_update = None
 
     def step(self, iteration: int, model: Tagger) -> Step:
-        """`model` is this run's model at that iteration."""
-        update, self._first_update = self._first_update if iteration == 0 else None, None
-        update = update or self._learner.update(model)
+        """One E-step and M-step. `model` is this run's model at that iteration."""
+        update = self._first_update
+        self._first_update = None  # it holds a whole model, so it is used once and let go
+        if update is None or iteration > 0:
+            update = self._learner.update(model)
         return Step(iteration, model, update.log_likelihood, update.objective, update.model)
 
     def stop_reason(self, objectives: list[float]) -> str | None:
+        """Why the run ends after these objectives, or None if it goes on."""
+        if self._has_converged(objectives):
+            return CONVERGED
+        if len(objectives) > self.options.iterations:
+            return LIMIT
+        return None
+
+    def _has_converged(self, objectives: list[float]) -> bool:
         """On a plateau the gains are small but growing, so that is not taken for convergence."""
-        if len(objectives) > 2 and self.options.tolerance:
-            earlier, latest = np.diff(np.nan_to_num(objectives[-3:], neginf=-1e300))
-            small = self.options.tolerance * abs(objectives[-1])
-            if abs(earlier) <= small and latest <= max(earlier, 1e-13 * abs(objectives[-1])):
-                return CONVERGED
-        return LIMIT if len(objectives) > self.options.iterations else None
+        if len(objectives) < 3 or not self.options.tolerance:
+            return False
+        earlier_gain, latest_gain = np.diff(np.nan_to_num(objectives[-3:], neginf=-1e300))
+        size = abs(objectives[-1])
+        is_small = abs(earlier_gain) <= self.options.tolerance * size
+        is_growing = latest_gain > max(earlier_gain, _ROUNDING * size)
+        return bool(is_small and not is_growing)
 
     def __iter__(self) -> Iterator[Step]:
-        model, objectives = self.first, []
+        model = self.first
+        objectives = []
         for iteration in count():
-            with progress.stage(
-                f"Baum-Welch, iteration {iteration}", iteration / (self.options.iterations + 1)
-            ):
+            share_done = iteration / (self.options.iterations + 1)
+            with progress.stage(f"Baum-Welch, iteration {iteration}", share_done):
                 step = self.step(iteration, model)
             objectives.append(step.objective)
             stopped = self.stop_reason(objectives)
@@ -163,23 +172,22 @@ class Training:
             model = step.following
 
 
-def _unseen(text: Corpus, model: Tagger) -> list[str]:
-    words = text.words.labels
-    return (
-        []
-        if words == model.vocabulary.words
-        else [word for word in words if word not in model.vocabulary.index]
-    )
+def _without_empty_sentences(text: Corpus) -> Corpus:
+    if not text.tokens:
+        raise StudioError(f"{text.name} has no sentences to learn from.")
+    lengths = np.diff(text.offsets)
+    if lengths.all():
+        return text
+    return text.take(np.flatnonzero(lengths))
 
 
-def _check_memory(text: Corpus, states: int, dense_words: int) -> None:
-    longest = int(np.diff(text.offsets).max())
-    needed = states * (_BYTES_PER_CELL * dense_words + 32 * longest + 120 * states)
-    if needed > (available := psutil.virtual_memory().available):
-        raise StudioError(
-            f"{plural(states, 'state')} on {plural(len(text.words.labels), 'word')} would need {needed / 1e9:.1f} GB, "
-            f"and {available / 1e9:.1f} GB is free. Use fewer states, less text or a tag dictionary."
-        )
+def _fate_of_unseen_words(model: Tagger) -> str:
+    rescaled = "and B is rescaled to sum to 1 with them"
+    if isinstance(model, Hmm) and model.guesses:
+        return f"their scores are guessed from their spelling, {rescaled}"
+    if isinstance(model, Hmm) and model.emissions.unknown.any():
+        return f"they get its probability for unknown words, {rescaled}"
+    return "it gives them no probability"
 
 
 def baum_welch(
