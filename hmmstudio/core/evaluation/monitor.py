@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.arrays import SparseRows, batches, log, ratio
+from hmmstudio.core.arrays import SparseRows, batches, log
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.evaluation.tag_sets import gold_for, tags_as_in
@@ -81,6 +81,6 @@ class Monitor:
         ids, b = self._ids[1], model.emissions
         assert ids is not None
         table = np.array(b.rows(np.maximum(ids, 0)).dense())
-        table[ids < 0] = ratio(b.weights.take(self._rare).column_sums(), b.denominators * len(self._rare))
+        table[ids < 0] = b.rows(self._rare).column_sums() / len(self._rare)
         likelihood, _, _, impossible = self._batch.expect(model.transitions.weights, table)
         return -np.inf if len(impossible) else likelihood / self.held_out.tokens

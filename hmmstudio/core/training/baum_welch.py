@@ -83,12 +83,14 @@ class Training:
         fingerprints = [self.text.fingerprints]
         if self.labelled is not None:
             fingerprints.append(self.labelled.fingerprints)
+        tag_map = self.text.tag_map
         if before.fingerprints is not None:
             fingerprints.append(before.fingerprints)
+            tag_map = before.tag_map  # a trained model keeps its tags, whatever the text's edits
         return replace(
             Origin.of(self.text, asdict(self.options)),
             tag_column=before.tag_column or self.text.tag_column,
-            tag_map=before.tag_map or self.text.tag_map,
+            tag_map=tag_map,
             fingerprints=np.unique(np.concatenate(fingerprints)),
             induced=before.induced,
             sentences=before.sentences,
