@@ -1,6 +1,8 @@
 """The trigram HMM and the discriminative models."""
 
 import math
+import statistics
+from collections import Counter
 from dataclasses import replace
 from itertools import product
 
@@ -13,6 +15,7 @@ from hmmstudio.core.corpus.reading import read_text
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.evaluation.spans import are_span_tags
 from hmmstudio.core.models import analysis
+from hmmstudio.core.models.cell_explanations import explain_path
 from hmmstudio.core.training import objectives
 from hmmstudio.core.training.kinds import KINDS
 from tests import oracles
@@ -92,6 +95,66 @@ def test_a_batch_gives_what_single_sentences_give(sample, kind):
 @pytest.mark.parametrize("options", [{}, {"preset": "tnt"}])
 def test_trigram_rows_sum_to_one(sample, options):
     np.testing.assert_allclose(train(sample, "trigram-hmm", **options).probabilities.sum(axis=1), 1)
+
+
+def brants_guess(corpus, word):
+    """P(tag | suffix), token by token from the paper's definition."""
+    tokens = list(
+        zip(corpus.words.values(0, corpus.tokens), corpus.tags.values(0, corpus.tokens), strict=True)
+    )
+    frequency = Counter(each for each, _ in tokens)
+    guess = {tag: count / len(tokens) for tag, count in Counter(tag for _, tag in tokens).items()}
+    theta = statistics.stdev(guess.values())
+    alike = [(w, tag) for w, tag in tokens if frequency[w] <= 10 and w[0].isupper() == word[0].isupper()]
+    for length in range(1, min(len(word), 10) + 1):
+        seen = Counter(tag for each, tag in alike if each.endswith(word[-length:]))
+        if seen:
+            guess = {tag: (seen[tag] / seen.total() + theta * guess[tag]) / (1 + theta) for tag in guess}
+    return guess
+
+
+def at_the_limits():
+    """Words seen 10 and 11 times, and words that agree in their last 9, 10 and 11 letters."""
+    return read_text(
+        "tens/X\n" * 10 + "elevens/Y\n" * 11 + "kabcdefghij/X zabcdefghij/Y zzbcdefghij/Z Tens/Z tenS/Y\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "word", ["glorping", "Glorping", "RACES", "ovens", "Ovens", "kkabcdefghij", "😀", "q"]
+)
+def test_the_tnt_preset_scores_an_unknown_word_as_brants_does(sample, word, tmp_path):
+    for corpus in (sample, at_the_limits()):
+        save_model(train(corpus, "trigram-hmm", preset="tnt", pruning=False), tmp_path / "tnt.model")
+        model = load_model(tmp_path / "tnt.model")
+        guess = brants_guess(corpus, word)
+        expected = [guess[tag] / count for tag, count in zip(model.tags, corpus.tags.counts, strict=True)]
+        np.testing.assert_allclose(np.exp(model.decode([word]).lattice.nodes.dense()[0]), expected)
+
+
+def test_the_tnt_preset_explains_its_guess_suffix_by_suffix():
+    corpus = at_the_limits()
+    model = train(corpus, "trigram-hmm", preset="tnt")
+    _, emission, _ = explain_path(model.decode(["ovens"]), np.array([model.tag_index["X"]])).workings[0].terms
+    guess = emission.link().workings[0].terms[1].link()
+    counts = [(term.label, term.value) for working in guess.workings[1::2] for term in working.terms]
+    assert counts[-2:] == [("C(X, -ens)", 10), ("C(-ens)", 10)]
+    assert guess.workings[-1].result.value == pytest.approx(brants_guess(corpus, "ovens")["X"])
+    for working in guess.workings:
+        assert oracles.recomputed(working) == pytest.approx(working.result.value)
+
+
+def test_the_tnt_preset_agrees_with_nltk(sample):
+    parts = split(sample)
+    peer = pytest.importorskip("nltk.tag.tnt").TnT()
+    sentences = zip(parts.train.sentences(), parts.train.taggings(), strict=True)
+    peer.train([list(zip(words, tags, strict=True)) for words, tags in sentences])
+    model = train(parts.train, "trigram-hmm", preset="tnt", pruning=False)
+    unknown = [word for word in parts.held_out.words.labels if word not in model.vocabulary.index]
+    assert len(unknown) > 20
+    ours = model.emission_rows(unknown)[0].dense() * parts.train.tokens
+    theirs = [[peer._unknown_tag_scores(word)[tag] for tag in model.tags] for word in unknown]
+    np.testing.assert_allclose(ours, theirs)
 
 
 def test_emissions_given_the_previous_tag_sum_to_one():

@@ -63,22 +63,44 @@ class Level(NamedTuple):
     guess: Floats
 
 
+class Endings:
+    """A trie of suffixes, kept as a sorted list. A key is one character for a class of word, then the word
+    backwards, so the words that share a class and an ending lie together. `counts` is (keys, tags)."""
+
+    def __init__(self, keys: list[str], counts: SparseRows) -> None:
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        self._keys = [keys[n] for n in order]
+        self.counts = counts.take(np.array(order, np.int64))
+
+    def neighbours(self, keys: list[str], members: Ints, depth: int) -> tuple[Ints, Floats]:
+        """Those of `members` whose key's class and last `depth` letters were seen, and the tag counts there."""
+        groups: dict[str, int] = {}
+        members = np.array([n for n in members.tolist() if len(keys[n]) > depth], np.int64)
+        group_of = np.array(
+            [groups.setdefault(keys[n][: depth + 1], len(groups)) for n in members.tolist()], np.int64
+        )
+        bounds = [bisect_left(self._keys, prefix + end) for prefix in groups for end in ("", "\U0010ffff")]
+        counts = _sum_spans(self.counts, self.counts.starts[np.array(bounds, np.int64)])
+        found = counts.sum(axis=1)[group_of] > 0
+        return members[found], counts[group_of[found]]
+
+
 class SuffixGuesser:
+    """Made from the training words and their tag counts, (words, tags)."""
+
     def __init__(self, words: Sequence[str], counts: SparseRows) -> None:
         totals = counts.row_sums()
         # Each word has one vote, shared among its tags. In a tiny corpus no word may be rare.
         rare = np.flatnonzero((totals > 0) & (totals <= RARE + 0.5))
         rare = rare if len(rare) else np.flatnonzero(totals > 0)
-        keys = [_key(words[n]) for n in rare.tolist()]
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
-        self._keys = [keys[n] for n in order.tolist()]
-        votes = counts.take(rare[order])
-        self._votes = votes.with_values(votes.values / totals[rare[order]][votes.rows])
+        votes = counts.take(rare)
+        votes = votes.with_values(votes.values / totals[rare][votes.rows])
+        self._endings = Endings([_key(words[n]) for n in rare.tolist()], votes)
         self._counts = counts
         self._by_case: dict[str, list[int]] = defaultdict(list)
         for n, word in enumerate(words):
             self._by_case[word.casefold()].append(n)
-        self.rare_counts = self._votes.column_sums()
+        self.rare_counts = self._endings.counts.column_sums()
         self.prior = ratio(self.rare_counts, self.rare_counts.sum())
 
     def __call__(self, words: Sequence[str]) -> Floats:
@@ -89,26 +111,23 @@ class SuffixGuesser:
         return guesses
 
     def levels(self, words: Sequence[str]) -> Iterator[Level]:
-        keys, guesses = [_key(word) for word in words], np.tile(self.prior, (len(words), 1))
-        members: Ints = np.arange(len(words))
-        for depth in [*range(LONGEST_SUFFIX + 1), -1]:
-            members, counts = self._other_case(words) if depth < 0 else self._neighbours(keys, members, depth)
-            if len(members):
-                weight = CASE_WEIGHT if depth < 0 else WEIGHT
-                guess = (counts + weight * guesses[members]) / (counts.sum(axis=1, keepdims=True) + weight)
-                guesses[members] = guess
-                yield Level(depth, members, counts, weight, guess)
+        """Each refinement that applies to any of the words, in order."""
+        guesses = np.tile(self.prior, (len(words), 1))
 
-    def _neighbours(self, keys: list[str], members: Ints, depth: int) -> tuple[Ints, Floats]:
-        groups: dict[str, int] = {}
-        members = np.array([n for n in members.tolist() if len(keys[n]) > depth], np.int64)
-        group_of = np.array(
-            [groups.setdefault(keys[n][: depth + 1], len(groups)) for n in members.tolist()], np.int64
-        )
-        bounds = [bisect_left(self._keys, prefix + end) for prefix in groups for end in ("", "\U0010ffff")]
-        counts = _sum_spans(self._votes, self._votes.starts[np.array(bounds, np.int64)])
-        found = counts.sum(axis=1)[group_of] > 0
-        return members[found], counts[group_of[found]]
+        def refined(depth: int, members: Ints, counts: Floats, weight: float) -> Level:
+            guess = (counts + weight * guesses[members]) / (counts.sum(axis=1, keepdims=True) + weight)
+            guesses[members] = guess
+            return Level(depth, members, counts, weight, guess)
+
+        keys = [_key(word) for word in words]
+        members: Ints = np.arange(len(words))
+        for depth in range(LONGEST_SUFFIX + 1):
+            members, counts = self._endings.neighbours(keys, members, depth)
+            if len(members):
+                yield refined(depth, members, counts, WEIGHT)
+        members, counts = self._other_case(words)
+        if len(members):
+            yield refined(-1, members, counts, CASE_WEIGHT)
 
     def _other_case(self, words: Sequence[str]) -> tuple[Ints, Floats]:
         pairs = [

@@ -13,6 +13,7 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, froze
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models import trigram_explanations
+from hmmstudio.core.models.brants import BrantsGuesser
 from hmmstudio.core.models.emissions import Emissions
 from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.hmm import Hmm
@@ -51,6 +52,7 @@ class TrigramHmm(Tagger):
     context: LexicalContext | None = None
     pruning: bool = True
     smoothed: SparseRows | None = None  # the lexicon with its pruned guesses added, worked out ahead
+    brants_suffixes: bool = False  # whether the suffix model is TnT's, and not the bigram HMM's
 
     def __post_init__(self) -> None:
         freeze_fields(self, contexts=np.int64, shares=np.float64)
@@ -136,8 +138,14 @@ class TrigramHmm(Tagger):
     def relatives(self) -> Relatives:
         return Relatives(self.vocabulary.words, self.lexicon, self.tags)
 
+    @cached_property
+    def brants_guesser(self) -> BrantsGuesser:
+        return BrantsGuesser(self.vocabulary.words, self.lexicon)
+
     def guess(self, words: Sequence[str]) -> tuple[Floats, Ints]:
         """P(tag | spelling), and the tags that its columns stand for."""
+        if self.brants_suffixes:
+            return self.brants_guesser(words), np.arange(len(self.tags))
         if self.speller is None:
             return self.bigram_hmm.guesser(words), np.arange(len(self.tags))
         return self.speller.guess(self.relatives.described(words)), self.speller.open_tags

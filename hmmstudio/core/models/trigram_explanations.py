@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models import hmm_explanations
+from hmmstudio.core.models import brants_explanations, hmm_explanations
 from hmmstudio.core.models.explanation import (
     Explanation,
     ShowEntry,
@@ -99,6 +99,8 @@ def explain_transition(model: "TrigramHmm", history: int, previous: int, tag: in
 
 
 def _explain_spelling(model: "TrigramHmm", word: str, tag: int, result: Term) -> Explanation:
+    if model.brants_suffixes:
+        return brants_explanations.explain_guess(model.brants_guesser, word, tag, model.tags[tag], result)
     if (speller := model.speller) is None:
         return Explanation(result, workings=hmm_explanations.suffix_workings(model.bigram_hmm, word, tag))
     if tag not in speller.open_tags:

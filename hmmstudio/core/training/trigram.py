@@ -25,6 +25,7 @@ SPELLING_PASSES = 4
 SPELLING_RATE = 0.15
 SPELLING_DROPOUT = 0.2
 MOST_RARE_WORDS = 25_000
+_FEWEST_RARE_WORDS = 50
 _MOST_OPEN_TAGS = 300
 _MOST_TRANSITION_CELLS = 25_000_000
 
@@ -34,7 +35,7 @@ class TrigramOptions(Options):
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "tnt": {
             "interpolation": "deleted",
-            "spelling": "suffixes",
+            "spelling": "brants",
             "smooth_rare": False,
             "previous_tag": False,
             "previous_word": False,
@@ -48,7 +49,10 @@ class TrigramOptions(Options):
         choices=("witten-bell", "deleted"),
     )
     spelling: str = option(
-        "classifier", "Spelling", "How unknown words are guessed.", choices=("classifier", "suffixes")
+        "classifier",
+        "Spelling",
+        "How unknown words are guessed.",
+        choices=("classifier", "suffixes", "brants"),
     )
     smooth_rare: bool = option(
         True, "Rare words use their spelling too", "Lets a rare word take a tag that it was not seen with."
@@ -65,18 +69,23 @@ class TrigramOptions(Options):
 
 
 def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
+    """Counts pairs and triples of tags, weighs them against each other, and adds the chosen refinements."""
     size = len(corpus.tags.labels)
-    pairs, (contexts, trigrams) = (
-        transition_counts(corpus, corpus.tags.ids, size),
-        _trigram_counts(corpus, size),
-    )
+    pairs = transition_counts(corpus, corpus.tags.ids, size)
+    contexts, trigrams = _trigram_counts(corpus, size)
     if options.interpolation == "deleted":
         bigrams, shares = _deleted_interpolation(pairs, contexts, trigrams)
     else:
-        bigrams, totals = Transitions.smoothed(pairs, True, "interpolation"), trigrams.row_sums()
-        shares = totals / (totals + CAUTION * np.diff(trigrams.starts))
+        bigrams, shares = _witten_bell(pairs, trigrams)
     progress.report("Counting words in context")
-    lexical = options.previous_tag, options.previous_word
+    speller = None
+    if options.spelling == "classifier":
+        speller = _train_speller(corpus)
+    context = None
+    if options.previous_tag or options.previous_word:
+        context = LexicalContext.count(
+            corpus, bigrams.probabilities, options.previous_tag, options.previous_word
+        )
     model = TrigramHmm(
         corpus.tags.labels,
         Vocabulary.of(corpus),
@@ -86,82 +95,110 @@ def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
         trigrams,
         shares,
         corpus.lexicon,
-        _train_speller(corpus) if options.spelling == "classifier" else None,
-        SPELLING_WEIGHT * options.smooth_rare,
-        LexicalContext.count(corpus, bigrams.probabilities, *lexical) if any(lexical) else None,
-        options.pruning,
+        speller,
+        spelling_weight=SPELLING_WEIGHT if options.smooth_rare else 0.0,
+        context=context,
+        pruning=options.pruning,
+        brants_suffixes=options.spelling == "brants",
     )
-    return model.with_rare_words_smoothed() if options.smooth_rare and options.pruning else model
+    if options.smooth_rare and options.pruning:
+        return model.with_rare_words_smoothed()
+    return model
 
 
 def _trigram_counts(corpus: Corpus, size: int) -> tuple[Ints, SparseRows]:
-    """With thousands of tags, only the commonest pairs get a row of their own."""
-    tags, last = corpus.tags.ids, corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
+    """The pairs of tags (h, i) that occur, as h × (K + 1) + i, and what follows them, as (pairs, K + 1).
+
+    With thousands of tags, only the commonest pairs get a row of their own.
+    """
+    tags = corpus.tags.ids
     previous = corpus.previous(tags, size)
-    keys = np.append(
-        corpus.previous(previous, size) * (size + 1) + previous, previous[last] * (size + 1) + tags[last]
-    )
-    contexts, rows = renumber(keys, (size + 1) ** 2)
-    counts = SparseRows.count(
-        rows, np.append(tags, np.full(len(last), size, np.int32)), (len(contexts), size + 1)
-    )
-    kept = np.sort(np.argsort(-counts.row_sums(), kind="stable")[: _MOST_TRANSITION_CELLS // (size + 1)])
+    before_previous = corpus.previous(previous, size)
+    last = corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
+    pair_before_token = before_previous * (size + 1) + previous
+    pair_before_end = previous[last] * (size + 1) + tags[last]
+    contexts, rows = renumber(np.append(pair_before_token, pair_before_end), (size + 1) ** 2)
+    following = np.append(tags, np.full(len(last), size, np.int32))
+    counts = SparseRows.count(rows, following, (len(contexts), size + 1))
+    commonest_first = np.argsort(-counts.row_sums(), kind="stable")
+    kept = np.sort(commonest_first[: _MOST_TRANSITION_CELLS // (size + 1)])
     return contexts[kept], counts.take(kept)
 
 
+def _witten_bell(pairs: Floats, trigrams: SparseRows) -> tuple[Transitions, Floats]:
+    """The bigram table, and each pair's λ = C(h, i) / (C(h, i) + 8 × different tags that follow it)."""
+    totals = trigrams.row_sums()
+    shares = totals / (totals + CAUTION * np.diff(trigrams.starts))
+    return Transitions.smoothed(pairs, True, "interpolation"), shares
+
+
 def _deleted_interpolation(pairs: Floats, contexts: Ints, trigrams: SparseRows) -> tuple[Transitions, Floats]:
-    """Each trigram votes, with its count, for the order that would predict it best were it left out."""
-    previous, tags, singles = (contexts % len(pairs))[trigrams.rows], trigrams.columns, pairs.sum(axis=0)
-    estimates = (
+    """The bigram table, which mixes λ₂ and λ₁, and λ₃ for each pair.
+
+    Each trigram votes, with its count, for the order that would predict it best were it left out.
+    """
+    previous = (contexts % len(pairs))[trigrams.rows]
+    tags = trigrams.columns
+    singles = pairs.sum(axis=0)
+    left_out_estimates = (
         ratio(singles[tags] - 1, singles.sum() - 1),
         ratio(pairs[previous, tags] - 1, pairs.sum(axis=1)[previous] - 1),
         ratio(trigrams.values - 1, trigrams.row_sums()[trigrams.rows] - 1),
     )
-    votes = sums_by(np.argmax(estimates, axis=0), trigrams.values, 3) + 1
+    votes = sums_by(np.argmax(left_out_estimates, axis=0), trigrams.values, 3) + 1  # no λ is zero
+    unigram_votes, bigram_votes, trigram_votes = votes
     overall = singles * allowed_transitions(len(pairs) - 1, True)
-    added = (
-        pairs.sum(axis=1, keepdims=True)
-        * votes[0]
-        / votes[1]
-        * ratio(overall, overall.sum(axis=1, keepdims=True))
-    )
-    return Transitions.estimated(pairs, added, True, "deleted"), np.full(
-        len(contexts), votes[2] / votes.sum()
-    )
+    overall = ratio(overall, overall.sum(axis=1, keepdims=True))
+    added = pairs.sum(axis=1, keepdims=True) * unigram_votes / bigram_votes * overall
+    shares = np.full(len(contexts), trigram_votes / votes.sum())
+    return Transitions.estimated(pairs, added, True, "deleted"), shares
 
 
 def _train_speller(corpus: Corpus) -> Speller:
-    """One example for each tag of each rare word. If there are too many, the rarest are the most like new words."""
-    lexicon, counts, rng = corpus.lexicon, corpus.words.counts, np.random.default_rng(0)
-    rare = np.lexsort((rng.random(len(counts)), counts))[
-        : min(max(int((counts <= RARE).sum()), 50), MOST_RARE_WORDS)
-    ]
-    examples = lexicon.take(rare)
-    popularity = np.bincount(examples.columns, minlength=lexicon.width)
-    open_tags = np.sort(
-        np.argsort(-popularity, kind="stable")[
-            : min(int((popularity > len(rare) // 10_000).sum()), _MOST_OPEN_TAGS)
-        ]
-    )
+    """A log-linear P(tag | spelling), with one example for each tag of each rare word."""
+    rng = np.random.default_rng(0)
+    rare = _rare_words(corpus.words.counts, rng)
+    examples = corpus.lexicon.take(rare)
+    open_tags = _open_tags(examples)
     examples = examples.where(np.isin(examples.columns, open_tags))
-    described = Relatives(corpus.words.labels, lexicon, corpus.tags.labels).described(
-        [corpus.words.labels[n] for n in rare.tolist()]
-    )
-    index, table = FeatureIndex.build(described, TEMPLATES, {})
-    features, gold = table[examples.rows], np.searchsorted(open_tags, examples.columns)
-    shares = (examples.values / counts[rare][examples.rows])[:, None]
+    relatives = Relatives(corpus.words.labels, corpus.lexicon, corpus.tags.labels)
+    described = relatives.described([corpus.words.labels[n] for n in rare.tolist()])
+    index, features_of_word = FeatureIndex.build(described, TEMPLATES, {})
+    features = features_of_word[examples.rows]
+    gold = np.searchsorted(open_tags, examples.columns)
+    shares = examples.values / corpus.words.counts[rare][examples.rows]
     weights = Weights(features, gold, (len(index), len(open_tags)), SPELLING_RATE)
-    for done in range(SPELLING_PASSES):
-        order = rng.permutation(len(gold))
-        hidden = np.where(
-            rng.random(features.shape, np.float32) < SPELLING_DROPOUT, np.int32(NONE), features[order]
-        )
-        for at in range(0, len(order), step := min(len(order) // 100 + 1, 64)):
-            progress.report(
-                "Learning from the spelling of rare words", (done + at / len(order)) / SPELLING_PASSES
-            )
-            batch, active = order[at : at + step], hidden[at : at + step]
-            weights.descend(active, token_loss(weights.scores(active), gold[batch])[1] * shares[batch])
+    _descend(weights, features, gold, shares, rng)
     learned = weights.learned()
     used = np.diff(learned.starts) > 0
     return Speller(index.keeping(used), learned.take(np.flatnonzero(used)), open_tags)
+
+
+def _rare_words(counts: Ints, rng: np.random.Generator) -> Ints:
+    """If there are too many, the rarest are the most like new words."""
+    rarest_first = np.lexsort((rng.random(len(counts)), counts))
+    wanted = max(int((counts <= RARE).sum()), _FEWEST_RARE_WORDS)
+    return rarest_first[: min(wanted, MOST_RARE_WORDS)]
+
+
+def _open_tags(examples: SparseRows) -> Ints:
+    """The tags that more than one in 10,000 of the rare words have. `examples` is (rare words, K)."""
+    popularity = np.bincount(examples.columns, minlength=examples.width)
+    wanted = int((popularity > len(examples) // 10_000).sum())
+    return np.sort(np.argsort(-popularity, kind="stable")[: min(wanted, _MOST_OPEN_TAGS)])
+
+
+def _descend(weights: Weights, features: Ints, gold: Ints, shares: Floats, rng: np.random.Generator) -> None:
+    """`features` is (examples, templates). An example counts for its tag's share of its word."""
+    batch_size = min(len(gold) // 100 + 1, 64)
+    for done in range(SPELLING_PASSES):
+        order = rng.permutation(len(gold))
+        hidden = rng.random(features.shape, np.float32) < SPELLING_DROPOUT
+        shown = np.where(hidden, np.int32(NONE), features[order])
+        for start in range(0, len(order), batch_size):
+            share_done = (done + start / len(order)) / SPELLING_PASSES
+            progress.report("Learning from the spelling of rare words", share_done)
+            batch = order[start : start + batch_size]
+            active = shown[start : start + batch_size]
+            _, gradient = token_loss(weights.scores(active), gold[batch])
+            weights.descend(active, gradient * shares[batch, None])
