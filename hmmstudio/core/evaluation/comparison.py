@@ -68,21 +68,37 @@ class Trial:
 
     @classmethod
     def of(cls, model: Tagger, held_out: Corpus, training_seconds: float | None = None) -> "Trial":
-        evaluation, began = evaluate(model, held_out), time.perf_counter()
+        """Scores the model, and times its tagging."""
+        evaluation = evaluate(model, held_out)
+        began = time.perf_counter()
         model.predict(evaluation.corpus)  # timed the second time, when nothing is left to load
         return cls((evaluation,), training_seconds, time.perf_counter() - began)
 
     def accuracy_on(self, part: str = "all") -> float | None:
-        masks = [each.mask(part) for each in self.evaluations]
-        right = np.concatenate([each.right[mask] for each, mask in zip(self.evaluations, masks, strict=True)])
-        return float(right.mean()) if len(right) else None
+        """Over the tokens of every fold together. None if the part has no tokens."""
+        right = np.concatenate([each.right[each.mask(part)] for each in self.evaluations])
+        if not len(right):
+            return None
+        return float(right.mean())
+
+    @property
+    def tokens_per_second(self) -> float:
+        """How fast the model tags."""
+        return float(self.lengths.sum() / self.tagging_seconds)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of every fold, each once."""
+        return list(dict.fromkeys(warning for each in self.evaluations for warning in each.warnings))
 
     @property
     def right(self) -> Ints:
+        """Per sentence, how many tokens are tagged rightly."""
         return np.concatenate([_per_sentence(each.corpus, each.right) for each in self.evaluations])
 
     @property
     def lengths(self) -> Ints:
+        """Per sentence, how many tokens it has."""
         return np.concatenate([np.diff(each.corpus.offsets) for each in self.evaluations])
 
     def interval(self) -> tuple[float, float] | None:
@@ -90,6 +106,7 @@ class Trial:
         return accuracy_interval(self.right, self.lengths)
 
     def interval_text(self) -> str:
+        """The interval for people, or why there is none."""
         interval = self.interval()
         if interval is None:
             return "too few sentences"
@@ -97,52 +114,51 @@ class Trial:
         return f"{percent(low, 2)} to {percent(high, 2)}"
 
     def summary(self) -> dict[str, object]:
+        """For JSON."""
         return {
             "accuracy": self.accuracy_on(),
             "interval": self.interval(),
             "unknown_accuracy": self.accuracy_on("unknown"),
             "training_seconds": self.training_seconds,
-            "tokens_per_second": float(self.lengths.sum() / self.tagging_seconds),
+            "tokens_per_second": self.tokens_per_second,
             "fold_accuracies": [each.accuracy for each in self.evaluations],
-            "warnings": list(
-                dict.fromkeys(warning for each in self.evaluations for warning in each.warnings)
-            ),
+            "warnings": self.warnings,
         }
 
 
+def _two_digits(value: float | None) -> float | None:
+    """A timing is not worth more."""
+    if value is None:
+        return None
+    return float(f"{value:.2g}")
+
+
 def trials_sheet(title: str, trials: Mapping[str, Trial], first: str = "model") -> Sheet:
-    rows: list[list[Cell]] = []
+    """A row per trial. `first` heads the column of their names."""
+    header = [first, "accuracy", "95% interval", "unknown words", "training (s)", "tokens a second"]
+    has_warnings = any(trial.warnings for trial in trials.values())
+    if has_warnings:
+        header.append("warnings")
+    rows = []
     for name, trial in trials.items():
-        speed = float(f"{trial.lengths.sum() / trial.tagging_seconds:.2g}")
-        seconds = None if trial.training_seconds is None else float(f"{trial.training_seconds:.2g}")
-        warnings = " ".join(trial.evaluations[0].warnings)
-        rows.append(
-            [
-                name,
-                trial.accuracy_on(),
-                trial.interval_text(),
-                trial.accuracy_on("unknown"),
-                seconds,
-                speed,
-                warnings,
-            ]
-        )
-    header = first, "accuracy", "95% interval", "unknown words", "training (s)", "tokens a second", "warnings"
-    width = len(header) - (not any(row[-1] for row in rows))
-    return Sheet(title, header[:width], [row[:width] for row in rows], ("accuracy", "unknown words"))
+        row: list[Cell] = [name, trial.accuracy_on(), trial.interval_text(), trial.accuracy_on("unknown")]
+        row += [_two_digits(trial.training_seconds), _two_digits(trial.tokens_per_second)]
+        if has_warnings:
+            row.append(" ".join(trial.warnings))
+        rows.append(row)
+    return Sheet(title, tuple(header), rows, ("accuracy", "unknown words"))
 
 
 def _check_paired(first: Evaluation, second: Evaluation) -> None:
-    ours, theirs = first.corpus, second.corpus
-    if not (
-        np.array_equal(ours.fingerprints, theirs.fingerprints) and ours.tags.values() == theirs.tags.values()
-    ):
+    same_words = np.array_equal(first.corpus.fingerprints, second.corpus.fingerprints)
+    if not same_words or first.corpus.tags.values() != second.corpus.tags.values():
         raise StudioError(
             "These two models were not scored against the same gold tags, so they cannot be paired."
         )
 
 
 def paired_test(first: Trial, second: Trial, seed: int = 0, pairs: int = 1) -> PairedTest:
+    """Whether chance could explain the difference. `pairs` is how many pairs this one was picked from."""
     for pair in zip(first.evaluations, second.evaluations, strict=True):
         _check_paired(*pair)
     return sign_flip_test(first.right - second.right, first.lengths, seed, pairs)
@@ -161,6 +177,7 @@ def best_against_rest(trials: Mapping[str, Trial], seed: int = 0) -> tuple[str, 
 
 
 def confusion_difference(first: Evaluation, second: Evaluation) -> Table:
+    """The first one's confusion matrix minus the second's."""
     labels = list(dict.fromkeys([*first.confusion.labels, *second.confusion.labels]))
     difference = np.zeros((len(labels), len(labels)))
     for sign, confusion in ((1, first.confusion), (-1, second.confusion)):
@@ -177,6 +194,6 @@ def confusion_difference(first: Evaluation, second: Evaluation) -> Table:
 
 
 def disagreements(first: Evaluation, second: Evaluation) -> Ints:
-    return np.flatnonzero(
-        second.predictions.ids_in(first.predictions.index)[second.predicted] != first.predicted
-    )
+    """The tokens that the two models tag differently."""
+    theirs = second.predictions.ids_in(first.predictions.index)[second.predicted]
+    return np.flatnonzero(theirs != first.predicted)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.lattice.inference import posteriors
 from hmmstudio.core.models.tagger import Tagger
@@ -23,6 +23,7 @@ class Curve(NamedTuple):
     recall: Floats
 
     def sheet(self, tag: str) -> Sheet:
+        """A row per threshold."""
         return Sheet(
             f"Precision and recall of {tag}",
             ("threshold", "precision", "recall"),
@@ -33,21 +34,23 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True)
 class Confidence:
+    """An evaluation with P(tag | sentence) at every token."""
+
     evaluation: Evaluation
     posteriors: SparseRows  # tokens by the evaluation's labels
 
     @classmethod
     def of(cls, model: Tagger, evaluation: Evaluation) -> "Confidence":
-        parts = [
-            (each := posteriors(lattice)).where(each.values > _NEGLIGIBLE)
-            for lattice in model.lattices(evaluation.corpus, "Weighing")
-        ]
-        whole, index = (
-            reduce(SparseRows.followed_by, parts),
-            {label: n for n, label in enumerate(evaluation.labels)},
-        )
+        """Runs forward-backward. Tags that were scored as one have their posteriors added."""
+        parts = []
+        for lattice in model.lattices(evaluation.corpus, "Weighing"):
+            part = posteriors(lattice)
+            parts.append(part.where(part.values > _NEGLIGIBLE))
+        whole = reduce(SparseRows.followed_by, parts)
+        index = evaluation.predictions.index
         labels = np.array([index.get(name, -1) for name in evaluation.tag_names or model.tags])[whole.columns]
-        shape, known = (evaluation.tokens, len(evaluation.labels)), labels >= 0
+        known = labels >= 0
+        shape = evaluation.tokens, len(evaluation.labels)
         return cls(evaluation, SparseRows.count(whole.rows[known], labels[known], shape, whole.values[known]))
 
     def of_tags(self, tags: Ints) -> Floats:
@@ -60,16 +63,11 @@ class Confidence:
         return positions[np.argsort(-self.of_tags(self.evaluation.predicted)[positions], kind="stable")]
 
     def curve(self, tag: str) -> Curve:
+        """The tag's precision and recall at every threshold."""
         label = self.evaluation.labels.index(tag)
-        scores, gold = (
-            self.of_tags(np.full(self.evaluation.tokens, label)),
-            self.evaluation.corpus.tags.ids == label,
-        )
+        scores = self.of_tags(np.full(self.evaluation.tokens, label))
+        gold = self.evaluation.corpus.tags.ids == label
         order = np.argsort(-scores, kind="stable")
-        last = np.flatnonzero(np.diff(scores[order], append=-1))
+        last = np.flatnonzero(np.diff(scores[order], append=-1))  # of each run of equal scores
         right = np.cumsum(gold[order])[last]
-        return Curve(
-            scores[order][last],
-            right / (last + 1),
-            right / gold.sum() if gold.any() else np.full(len(last), np.nan),
-        )
+        return Curve(scores[order][last], right / (last + 1), ratio(right, gold.sum(), np.nan))

@@ -19,6 +19,8 @@ SHARES = {
 
 
 class Scores(NamedTuple):
+    """Each has a value per tag. The support is how often the tag is in the gold."""
+
     precision: Floats
     recall: Floats
     f: Floats
@@ -26,34 +28,43 @@ class Scores(NamedTuple):
 
     @classmethod
     def of(cls, right: Floats, predicted: Floats, gold: Floats, beta: float = 1.0) -> "Scores":
+        """Precision = right / predicted; recall = right / gold; F = (1 + β²) right / (β² gold + predicted)."""
         f = ratio((1 + beta**2) * right, beta**2 * gold + predicted, np.nan)
         return cls(ratio(right, predicted, np.nan), ratio(right, gold, np.nan), f, gold)
 
     def average(self, weighted: bool) -> list[float]:
         """Over the tags for which each score is defined."""
-        weights = self.support if weighted else np.ones(len(self.support))
-        return [
-            float(ratio(np.nansum(each * weights), weights[~np.isnan(each)].sum(), np.nan))
-            for each in self[:3]
-        ]
+        weights: Floats = np.ones(len(self.support))
+        if weighted:
+            weights = self.support
+        averages = []
+        for scores in (self.precision, self.recall, self.f):
+            defined = ~np.isnan(scores)
+            averages.append(float(ratio(np.nansum(scores * weights), weights[defined].sum(), np.nan)))
+        return averages
 
     def sheet(self, title: str, what: str, labels: tuple[str, ...], beta: float = 1.0) -> Sheet:
-        rows: list[list[Cell]] = [
-            [label, *row] for label, row in zip(labels, np.column_stack(self).tolist(), strict=True)
-        ]
-        for name, weighted in (("(macro average)", False), ("(weighted average)", True)):
-            rows.append([name, *self.average(weighted), float(self.support.sum())])
+        """A row per label, and the two averages."""
+        rows: list[list[Cell]] = []
+        for label, scores in zip(labels, np.column_stack(self).tolist(), strict=True):
+            rows.append([label, *scores])
+        total = float(self.support.sum())
+        rows.append(["(macro average)", *self.average(weighted=False), total])
+        rows.append(["(weighted average)", *self.average(weighted=True), total])
         rates = ("precision", "recall", f"F{beta:g}")
         return Sheet(title, (what, *rates, "support"), rows, rates)
 
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
+    """How often each gold tag was given each tag."""
+
     labels: tuple[str, ...]
     counts: Floats  # rows are gold, columns predicted
 
     @classmethod
     def given(cls, labels: Sequence[str], counts: Sequence[Sequence[float]]) -> "Confusion":
+        """From counts that were typed in."""
         table = np.array(counts, float)
         if table.shape != (len(labels), len(labels)) or not (table >= 0).all():
             raise StudioError("A confusion matrix needs a row and a column of counts for each label.")
@@ -61,19 +72,24 @@ class Confusion:
 
     @property
     def accuracy(self) -> float:
+        """The diagonal / the total."""
         return float(ratio(np.trace(self.counts), self.counts.sum(), np.nan))
 
     def scores(self, beta: float = 1.0) -> Scores:
+        """Of each tag."""
         return Scores.of(np.diag(self.counts), self.counts.sum(axis=0), self.counts.sum(axis=1), beta)
 
     def sheet(self, beta: float = 1.0) -> Sheet:
+        """The scores of each tag."""
         return self.scores(beta).sheet("Scores per tag", "tag", self.labels, beta)
 
     def reordered(self, order: Ints) -> "Confusion":
+        """Only these tags, in this order."""
         return Confusion(tuple(self.labels[n] for n in order), self.counts[np.ix_(order, order)])
 
     @cached_property
     def errors(self) -> Floats:
+        """The counts without the diagonal."""
         return self.counts * (1 - np.eye(len(self.labels)))
 
     def confused_together(self) -> Ints:
@@ -84,16 +100,18 @@ class Confusion:
         if len(sizes) < 3:
             return np.arange(len(sizes))
         mixed = self.errors + self.errors.T
-        closeness = ratio(mixed, np.sqrt(np.outer(mixed.sum(axis=1), mixed.sum(axis=1)))) * ratio(
-            mixed, mixed + 5
-        )
+        totals = mixed.sum(axis=1)
+        closeness = ratio(mixed, np.sqrt(np.outer(totals, totals)))
+        closeness *= ratio(mixed, mixed + 5)  # a few errors are weak evidence
         groups = [[n] for n in range(len(sizes))]
         for left, right, _, _ in linkage(1 - closeness[np.triu_indices(len(sizes), 1)], "average"):
-            pair = sorted((groups[int(left)], groups[int(right)]), key=lambda group: -sizes[group].max())
-            groups.append(pair[0] + pair[1])
+            pair = groups[int(left)], groups[int(right)]
+            busier, other = sorted(pair, key=lambda group: -sizes[group].max())
+            groups.append(busier + other)
         return np.array(groups[-1])
 
     def worst_pairs(self, limit: int = 50) -> list[tuple[str, str, int]]:
+        """Gold tag, predicted tag and count, the commonest first."""
         rows, columns = np.nonzero(self.errors)
         order = np.argsort(-self.errors[rows, columns], kind="stable")[:limit]
         return [
@@ -102,10 +120,15 @@ class Confusion:
         ]
 
     def table(self, shares: str = "counts", title: str = "Confusion matrix") -> Table:
+        """`shares` is one of SHARES."""
         values = self.counts
-        if shares != "counts":
-            values = ratio(values, values.sum(axis=1 if shares == "rows" else 0, keepdims=True))
-        unit = "count" if shares == "counts" else "probability"
+        unit = "probability"
+        if shares == "rows":
+            values = ratio(values, values.sum(axis=1, keepdims=True))
+        elif shares == "columns":
+            values = ratio(values, values.sum(axis=0, keepdims=True))
+        else:
+            unit = "count"
         table = Table.of(
             title + SHARES[shares], ("gold tag", "predicted tag"), self.labels, self.labels, values, unit
         )

@@ -24,11 +24,14 @@ _CURVE_POINTS = 7
 
 
 class Recipe(NamedTuple):
+    """How to train a model."""
+
     kind: str = DEFAULT_KIND
     options: Mapping[str, Any] = {}
 
     @classmethod
     def of(cls, model: Tagger) -> "Recipe":
+        """The one that made this model."""
         if model.kind not in KINDS or not model.origin.corpus or "iterations" in model.origin.options:
             raise StudioError(
                 "This needs a model that was trained on tagged text, so that it can be trained again."
@@ -36,6 +39,7 @@ class Recipe(NamedTuple):
         return cls(model.kind, model.origin.options)
 
     def trial(self, split: Split) -> Trial:
+        """Trains on one part, and scores on the other."""
         if not len(split.held_out):
             raise StudioError(
                 "Nothing is held out, so there is nothing to score on. Hold some sentences out first."
@@ -59,27 +63,31 @@ def cross_validate(
     corpus: Corpus, kind: str = DEFAULT_KIND, folds: int = 5, seed: int = 0, **options: Any
 ) -> Trial:
     """Every table, vocabulary and feature is learned anew from the other folds."""
-    numbers, trials = fold_numbers(corpus, folds, seed), []
-    corpus = replace(
-        corpus,
-        report=replace(
-            corpus.report, sources=tuple(replace(each, role=None) for each in corpus.report.sources)
-        ),
-    )
+    numbers = fold_numbers(corpus, folds, seed)
+    corpus = _without_roles(corpus)
+    recipe = Recipe(kind, {"seed": seed, **options})
+    trials = []
     for fold in range(folds):
         with progress.stage(f"{kind}, fold {fold + 1} of {folds}", fold / folds):
-            parts = (corpus.take(np.flatnonzero(chosen)) for chosen in (numbers != fold, numbers == fold))
-            trials.append(Recipe(kind, {"seed": seed, **options}).trial(Split(next(parts), next(parts), "")))
-    training = float(np.mean([each.training_seconds or 0 for each in trials]))
-    return Trial(
-        tuple(each.evaluations[0] for each in trials), training, sum(each.tagging_seconds for each in trials)
-    )
+            rest = corpus.take(np.flatnonzero(numbers != fold))
+            held_out = corpus.take(np.flatnonzero(numbers == fold))
+            trials.append(recipe.trial(Split(rest, held_out, "")))
+    evaluations = tuple(evaluation for trial in trials for evaluation in trial.evaluations)
+    training_seconds = float(np.mean([trial.training_seconds or 0 for trial in trials]))
+    return Trial(evaluations, training_seconds, sum(trial.tagging_seconds for trial in trials))
+
+
+def _without_roles(corpus: Corpus) -> Corpus:
+    """The folds decide what is trained on and what is tested, not the files' names."""
+    sources = tuple(replace(source, role=None) for source in corpus.report.sources)
+    return replace(corpus, report=replace(corpus.report, sources=sources))
 
 
 def learning_curve(split: Split, recipe: Recipe, seed: int = 0) -> dict[int, Trial]:
     """By training tokens. Each training set holds the one before it, and is about twice its size."""
-    order, trials = np.random.default_rng(seed).permutation(len(split.train)), {}
-    for size in sorted({max(len(order) >> n, 1) for n in range(_CURVE_POINTS)}):
+    order = np.random.default_rng(seed).permutation(len(split.train))
+    trials = {}
+    for size in sorted({max(len(order) // 2**n, 1) for n in range(_CURVE_POINTS)}):
         with progress.stage(f"Training on {size:,} sentences", size / len(order) / 2):
             part = split.train.take(np.sort(order[:size]))
             trials[part.tokens] = recipe.trial(replace(split, train=part))
@@ -95,20 +103,30 @@ def sweep_values(kind: str, name: str) -> list[Any]:
         return [spec.choices[:n] for n in range(1, len(spec.choices) + 1)]
     if isinstance(default, bool | str):
         return list(spec.choices or (False, True))
-    return [1e-4, 1e-3, 0.01, 0.1, 1.0] if isinstance(default, float) else [1, 2, 4, 8, 16]
+    if isinstance(default, float):
+        return [1e-4, 1e-3, 0.01, 0.1, 1.0]
+    return [1, 2, 4, 8, 16]
 
 
 def sweep(split: Split, recipe: Recipe, name: str, values: Sequence[Any]) -> dict[str, Trial]:
-    specs, trials = {each: spec for each, _, spec in KINDS[recipe.kind].options.described()}, {}
-    needed = dict([condition]) if name in specs and (condition := specs[name].only_when) else {}
+    """A trial for each value of one option. An option that it depends on is set as it needs."""
+    options = dict(recipe.options)
+    for each, _, spec in KINDS[recipe.kind].options.described():
+        if each == name and spec.only_when:
+            options.update([spec.only_when])
+    trials = {}
     for done, value in enumerate(values):
-        shown = "+".join(value) if isinstance(value, tuple) else str(value).lower()
+        shown = str(value).lower()
+        if isinstance(value, tuple):
+            shown = "+".join(value)
         with progress.stage(f"Training with {name} = {shown}", done / len(values)):
-            trials[shown] = Recipe(recipe.kind, {**recipe.options, **needed, name: value}).trial(split)
+            trials[shown] = Recipe(recipe.kind, {**options, name: value}).trial(split)
     return trials
 
 
 class Merging(NamedTuple):
+    """The accuracy before and after two tags are made one."""
+
     tags: tuple[str, str]
     before: float
     relabelled: float  # the same predictions, with the two tags counted as one
@@ -124,7 +142,9 @@ class Merging(NamedTuple):
 
 
 def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: tuple[str, str]) -> Merging:
-    recipe, edit = Recipe.of(model), rename(tags, tags[0])
+    """What would be gained if two tags were one."""
+    recipe = Recipe.of(model)
+    edit = rename(tags, tags[0])
     merged = np.array([edit(label) for label in evaluation.labels], object)
     relabelled = float(np.mean(merged[evaluation.predicted] == merged[evaluation.corpus.tags.ids]))
     merged_text = with_edits(training_text, evaluation.corpus.tag_map).edited(edit)

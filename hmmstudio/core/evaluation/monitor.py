@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.arrays import SparseRows, batches, log
+from hmmstudio.core.arrays import batches, log
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.evaluation.tag_sets import gold_for, tags_as_in
@@ -15,14 +15,16 @@ from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.tagger import Tagger, Vocabulary
 
 _TOKENS = 2500
+_MOST_STEPS = 200_000_000  # tokens × states²
 
 
 def _sample(corpus: Corpus, states: int) -> Corpus:
     """Evenly spread sentences; fewer when there are very many states."""
-    parts = len(
-        batches(corpus.offsets, min(max(_TOKENS, corpus.tokens // 100), 200_000_000 // states**2 + 1))
-    )
-    return corpus.take(np.arange(0, len(corpus), parts)) if parts > 1 else corpus
+    tokens = min(max(_TOKENS, corpus.tokens // 100), _MOST_STEPS // states**2 + 1)
+    stride = len(batches(corpus.offsets, tokens))
+    if stride <= 1:
+        return corpus
+    return corpus.take(np.arange(0, len(corpus), stride))
 
 
 def _shares_tags(model: Tagger, text: Corpus) -> bool:
@@ -31,45 +33,49 @@ def _shares_tags(model: Tagger, text: Corpus) -> bool:
 
 
 class Monitor:
+    """Measures the models of one run on fixed samples."""
+
     def __init__(self, text: Corpus, held_out: Corpus | None, first: Tagger) -> None:
         states = len(first.tags)
-        self.gold = _sample(text, states) if text.is_tagged else None
-        self.held_out = _sample(held_out, states) if held_out is not None and len(held_out) else None
         self.is_mapped = first.origin.induced or (text.is_tagged and not _shares_tags(first, text))
         self._vocabulary: Vocabulary | None = None
-        if self.held_out is not None:
-            self._batch = DenseBatch(
-                self.held_out.offsets, self.held_out.words.ids, (len(self.held_out.words.labels), states)
-            )
+        self.gold: Corpus | None = None
+        self.held_out: Corpus | None = None
+        if text.is_tagged:
+            self.gold = _sample(text, states)
+        if held_out is not None and len(held_out):
+            self.held_out = _sample(held_out, states)
+            words = self.held_out.words
+            self._batch = DenseBatch(self.held_out.offsets, words.ids, (len(words.labels), states))
 
     def _look_up(self, vocabulary: Vocabulary) -> None:
-        if vocabulary is not self._vocabulary:
-            self._vocabulary, self._rare = (
-                vocabulary,
-                np.flatnonzero(vocabulary.counts <= vocabulary.counts.min()),
-            )
-            self._ids = [
-                None if text is None else text.words.ids_in(vocabulary.index)
-                for text in (self.gold, self.held_out)
-            ]
+        """Finds the samples' words, once for all the iterations that share a vocabulary."""
+        if vocabulary is self._vocabulary:
+            return
+        self._vocabulary = vocabulary
+        self._rarest = np.flatnonzero(vocabulary.counts <= vocabulary.counts.min())
+        if self.gold is not None:
+            self._gold_ids = self.gold.words.ids_in(vocabulary.index)
+        if self.held_out is not None:
+            self._held_out_ids = self.held_out.words.ids_in(vocabulary.index)
 
     def accuracy(self, model: Tagger) -> float:
         """On a sample of the text itself; many-to-one if the states have no tags' names."""
         if self.gold is None:
             return np.nan
+        predicted, _ = best_paths(self._lattice(model, self.gold))
+        match = StateMatch.of(model, self.gold, predicted)
+        if self.is_mapped:
+            return match.many_to_one
+        return match.accuracy
+
+    def _lattice(self, model: Tagger, gold: Corpus) -> Lattice:
         self._look_up(model.vocabulary)
-        if isinstance(model, Hmm) and (ids := self._ids[0]) is not None and ids.min() >= 0:
-            rows: SparseRows = model.emissions.rows(ids)
-            lattice = Lattice(
-                self.gold.offsets,
-                self.gold.words.ids,
-                rows.with_values(log(rows.values)),
-                model.transitions.log_weights,
-            )
-        else:
-            lattice = replace(model).lattice(self.gold)  # a copy, so that the run's model keeps no caches
-        match = StateMatch.of(model, self.gold, best_paths(lattice)[0])
-        return match.many_to_one if self.is_mapped else match.accuracy
+        if not isinstance(model, Hmm) or self._gold_ids.min() < 0:
+            return replace(model).lattice(gold)  # a copy, so that the run's model keeps no caches
+        rows = model.emissions.rows(self._gold_ids)
+        nodes = rows.with_values(log(rows.values))
+        return Lattice(gold.offsets, gold.words.ids, nodes, model.transitions.log_weights)
 
     def held_out_likelihood(self, model: Tagger) -> float:
         """Per token. An unknown word counts as the average of the rarest known ones."""
@@ -78,9 +84,10 @@ class Monitor:
         if not isinstance(model, Hmm):
             return float(log_likelihoods(model.lattice(self.held_out)).sum()) / self.held_out.tokens
         self._look_up(model.vocabulary)
-        ids, b = self._ids[1], model.emissions
-        assert ids is not None
-        table = np.array(b.rows(np.maximum(ids, 0)).dense())
-        table[ids < 0] = b.rows(self._rare).column_sums() / len(self._rare)
+        emissions = model.emissions
+        table = np.array(emissions.rows(np.maximum(self._held_out_ids, 0)).dense())
+        table[self._held_out_ids < 0] = emissions.rows(self._rarest).column_sums() / len(self._rarest)
         likelihood, _, _, impossible = self._batch.expect(model.transitions.weights, table)
-        return -np.inf if len(impossible) else likelihood / self.held_out.tokens
+        if len(impossible):
+            return -np.inf
+        return likelihood / self.held_out.tokens

@@ -27,6 +27,8 @@ _USUAL_OVERLAP = 0.15  # short sentences such as "Thanks!" recur between any two
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A tagging of a corpus beside its gold tags. Arrays have a value per token."""
+
     corpus: Corpus
     labels: tuple[str, ...]  # the gold tags in the corpus's own order, then those that were only predicted
     predicted: Ints
@@ -39,6 +41,7 @@ class Evaluation:
 
     @classmethod
     def of(cls, corpus: Corpus, predicted: Column) -> "Evaluation":
+        """Of any tagging, with nothing known about the tagger."""
         used = [label for label, count in zip(predicted.labels, predicted.counts, strict=True) if count]
         labels = Column.of([*corpus.tags.labels, *used])
         warnings = []
@@ -54,49 +57,66 @@ class Evaluation:
 
     @property
     def tokens(self) -> int:
+        """How many were scored."""
         return self.corpus.tokens
 
     @cached_property
     def right(self) -> Bools:
+        """Whether each token got its gold tag."""
         return self.predicted == self.corpus.tags.ids
 
     def mask(self, part: str) -> Bools:
-        if part == "all" or self.known is None:
-            return np.full(self.tokens, part == "all")
-        if part == "ambiguous":
-            return np.zeros(self.tokens, bool) if self.ambiguous is None else self.ambiguous
-        return self.known if part == "known" else ~self.known
+        """Per token, whether it is in this one of the SLICES."""
+        if part == "all":
+            return np.ones(self.tokens, bool)
+        if part == "known" and self.known is not None:
+            return self.known
+        if part == "unknown" and self.known is not None:
+            return ~self.known
+        if part == "ambiguous" and self.ambiguous is not None:
+            return self.ambiguous
+        return np.zeros(self.tokens, bool)
 
     def accuracy_on(self, part: str) -> float | None:
+        """None if the part has no tokens."""
         mask = self.mask(part)
-        return float(self.right[mask].mean()) if mask.any() else None
+        if not mask.any():
+            return None
+        return float(self.right[mask].mean())
 
     @property
     def accuracy(self) -> float:
+        """Right tokens / all tokens."""
         return float(self.right.mean())
 
     @property
     def known_accuracy(self) -> float | None:
+        """On the words that are in the training text."""
         return self.accuracy_on("known")
 
     @property
     def unknown_accuracy(self) -> float | None:
+        """On the words that are not in the training text."""
         return self.accuracy_on("unknown")
 
     @cached_property
     def confusion(self) -> Confusion:
+        """Of all tokens."""
         return self.confusion_on("all")
 
     def confusion_on(self, part: str) -> Confusion:
         """Over the tags that occur there, as gold or as predictions."""
-        mask, size = self.mask(part), len(self.labels)
+        mask = self.mask(part)
+        size = len(self.labels)
         counts = cross_counts(self.corpus.tags.ids[mask], self.predicted[mask], (size, size))
         support = counts.sum(axis=1)
         order = np.argsort(-support, kind="stable")
-        return Confusion(self.labels, counts).reordered(order[(support + counts.sum(axis=0))[order] > 0])
+        occurs = support + counts.sum(axis=0) > 0
+        return Confusion(self.labels, counts).reordered(order[occurs[order]])
 
     @property
     def per_tag(self) -> dict[str, dict[str, float | None]]:
+        """Precision, recall, F1 and support; None where a score is undefined."""
         rows = zip(self.confusion.labels, np.column_stack(self.confusion.scores()).tolist(), strict=True)
         return {
             tag: {"precision": _defined(p), "recall": _defined(r), "f1": _defined(f), "support": int(support)}
@@ -105,41 +125,47 @@ class Evaluation:
 
     @cached_property
     def span_counts(self) -> dict[str, tuple[int, int, int]] | None:
+        """Per kind of span: right, predicted and gold. None if the tags do not mark spans."""
         if not are_span_tags(self.corpus.tags.labels):
             return None
-        gold, predicted = (
-            spans_of(ids, self.labels, self.corpus.offsets) for ids in (self.corpus.tags.ids, self.predicted)
-        )
+        gold = spans_of(self.corpus.tags.ids, self.labels, self.corpus.offsets)
+        predicted = spans_of(self.predicted, self.labels, self.corpus.offsets)
         return span_counts(gold, predicted)
 
     @property
     def span_scores(self) -> Scores | None:
         """Over all kinds of span together."""
-        return (
-            Scores.of(*np.sum(list(self.span_counts.values()), axis=0, dtype=float))
-            if self.span_counts
-            else None
-        )
+        if not self.span_counts:
+            return None
+        right, predicted, gold = np.sum(list(self.span_counts.values()), axis=0, dtype=float)
+        return Scores.of(right, predicted, gold)
 
     @property
     def span_f1(self) -> float | None:
-        return None if self.span_scores is None else _defined(float(self.span_scores.f))
+        """None if there are no spans."""
+        if self.span_scores is None:
+            return None
+        return _defined(float(self.span_scores.f))
 
     def errors(self, gold: str | None = None, predicted: str | None = None, part: str = "all") -> Ints:
         """The tokens in one cell of the confusion matrix; with a side left out, that row's or column's errors."""
-        mask = (
-            self.mask(part) if gold is not None and predicted is not None else self.mask(part) & ~self.right
-        )
-        for tag, ids in ((gold, self.corpus.tags.ids), (predicted, self.predicted)):
-            mask = mask if tag is None else mask & (ids == self.labels.index(tag))
+        mask = self.mask(part)
+        if gold is None or predicted is None:
+            mask = mask & ~self.right
+        if gold is not None:
+            mask = mask & (self.corpus.tags.ids == self.labels.index(gold))
+        if predicted is not None:
+            mask = mask & (self.predicted == self.labels.index(predicted))
         return np.flatnonzero(mask)
 
     def pairs_sheet(self, limit: int = 100) -> Sheet:
+        """The commonest errors, by gold and predicted tag."""
         return Sheet(
             "The most confused pairs", ("gold", "tagged", "errors"), self.confusion.worst_pairs(limit)
         )
 
     def words_sheet(self, limit: int = 100) -> Sheet:
+        """The words with the most errors."""
         words = self.corpus.words
         errors = np.bincount(words.ids[~self.right], minlength=len(words.labels))
         worst = [n for n in np.argsort(-errors, kind="stable")[:limit].tolist() if errors[n]]
@@ -148,35 +174,38 @@ class Evaluation:
 
     @cached_property
     def predictions(self) -> Column:
+        """The predicted tags, with their names."""
         return Column(self.labels, self.predicted)
 
     def headlines(self) -> list[tuple[str, str]]:
+        """The main figures for people, each with its name."""
         listed = [("Accuracy", f"{percent(self.accuracy, 2)} of {plural(self.tokens, 'token')}")]
-        for part in SLICES[1:] if self.known is not None else ():
-            listed.append(
-                (
-                    f"{part.capitalize()} words",
-                    f"{percent(self.accuracy_on(part), 2)} of {int(self.mask(part).sum()):,}",
-                )
-            )
-        return listed + ([("Span F1", percent(self.span_f1, 2))] if self.span_counts else [])
+        if self.known is not None:
+            for part in SLICES[1:]:
+                figure = f"{percent(self.accuracy_on(part), 2)} of {int(self.mask(part).sum()):,}"
+                listed.append((f"{part.capitalize()} words", figure))
+        if self.span_counts:
+            listed.append(("Span F1", percent(self.span_f1, 2)))
+        return listed
 
     def sheets(self, beta: float = 1.0) -> list[Sheet]:
+        """The scores per tag, and per kind of span if there are spans."""
         sheets = [self.confusion.sheet(beta)]
         if self.span_counts:
             right, predicted, gold = np.array(list(self.span_counts.values()), float).T
-            sheets.append(
-                Scores.of(right, predicted, gold, beta).sheet(
-                    "Scores per kind of span", "span", tuple(self.span_counts), beta
-                )
-            )
+            scores = Scores.of(right, predicted, gold, beta)
+            sheets.append(scores.sheet("Scores per kind of span", "span", tuple(self.span_counts), beta))
         return sheets
 
     def summary(self) -> dict[str, Any]:
+        """For JSON."""
+        unknown_tokens = None
+        if self.known is not None:
+            unknown_tokens = int((~self.known).sum())
         summary: dict[str, Any] = {
             "sentences": len(self.corpus),
             "tokens": self.tokens,
-            "unknown_tokens": None if self.known is None else int((~self.known).sum()),
+            "unknown_tokens": unknown_tokens,
             "accuracy": self.accuracy,
             **{f"{part}_accuracy": self.accuracy_on(part) for part in SLICES[1:]},
             "sentences_seen_in_training": self.seen_sentences,
@@ -193,7 +222,9 @@ class Evaluation:
 
 
 def _defined(value: float) -> float | None:
-    return None if np.isnan(value) else value
+    if np.isnan(value):
+        return None
+    return value
 
 
 def foreign_share(gold: Corpus, tags: Collection[str]) -> float:

@@ -51,6 +51,8 @@ def accuracy_interval(right: Ints, lengths: Ints) -> tuple[float, float] | None:
 
 
 class PairedTest(NamedTuple):
+    """A difference between two models, with its 95% interval and its p-value."""
+
     difference: float  # in accuracy, first minus second
     low: float | None  # None where the sentences are too few, or too much alike, to bound the difference
     high: float | None

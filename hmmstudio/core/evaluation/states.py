@@ -12,21 +12,22 @@ from hmmstudio.core.models.tagger import Tagger
 
 
 def cross_counts(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Floats:
-    return (
-        np.bincount(rows.astype(np.int64) * shape[1] + columns, minlength=shape[0] * shape[1])
-        .reshape(shape)
-        .astype(float)
-    )
+    """counts[i, j] is how often `rows` holds i where `columns` holds j."""
+    height, width = shape
+    cells = rows.astype(np.int64) * width + columns
+    return np.bincount(cells, minlength=height * width).reshape(shape).astype(float)
 
 
 def entropy(counts: Floats, axis: int | None = None) -> Floats:
-    """In bits."""
+    """−Σ p log₂ p, where p are the counts' shares."""
     shares = ratio(counts, counts.sum(axis=axis, keepdims=True))
     return -(shares * log(np.where(shares > 0, shares, 1.0))).sum(axis=axis) / np.log(2) + 0.0
 
 
 @dataclass(frozen=True)
 class StateMatch:
+    """How often each state was given to a token with each gold tag."""
+
     states: tuple[str, ...]
     tags: tuple[str, ...]
     counts: Floats  # (states, gold tags)
@@ -46,6 +47,7 @@ class StateMatch:
 
     @cached_property
     def best_tags(self) -> tuple[str, ...]:
+        """The commonest gold tag of each state."""
         return tuple(self.tags[tag] for tag in self.counts.argmax(axis=1))
 
     @property
@@ -56,15 +58,21 @@ class StateMatch:
 
     @property
     def many_to_one(self) -> float:
+        """The accuracy if each state stands for its commonest tag."""
         return float(self.counts.max(axis=1).sum() / self.tokens)
 
     @property
     def one_to_one(self) -> float:
+        """The best accuracy if no two states may stand for the same tag."""
         from scipy.optimize import linear_sum_assignment
 
         return float(self.counts[linear_sum_assignment(self.counts, maximize=True)].sum() / self.tokens)
 
     @property
     def v_measure(self) -> float:
+        """2 I(states; tags) / (H(states) + H(tags))."""
         separate = float(entropy(self.counts.sum(axis=0)) + entropy(self.counts.sum(axis=1)))
-        return 2 * (separate - float(entropy(self.counts))) / separate if separate else 1.0
+        if not separate:
+            return 1.0
+        mutual_information = separate - float(entropy(self.counts))
+        return 2 * mutual_information / separate

@@ -5,6 +5,7 @@ import html
 from collections.abc import Mapping
 
 from hmmstudio import __version__
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.models.tagger import Tagger
@@ -12,6 +13,7 @@ from hmmstudio.core.notation import plural
 from hmmstudio.core.storage.export import sheet_text
 from hmmstudio.core.table import Sheet
 
+_LISTED_FILES = 8
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2130; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: 1.5rem 0; font-variant-numeric: tabular-nums }
@@ -23,40 +25,45 @@ figure { margin: 1.5rem 0 } img { max-width: 100% }
 """
 
 
-def _facts(model: Tagger, evaluation: Evaluation, description: str) -> list[Sheet]:
-    origin = model.origin
-    corpus = evaluation.corpus
-    scores = [
-        *evaluation.headlines(),
-        ("95% interval of the accuracy", Trial((evaluation,), None, 1).interval_text()),
-    ]
-    data = [
-        (
-            "Trained on",
-            f"{origin.corpus}: {plural(int(model.vocabulary.counts.sum()), 'token')}"
-            if origin.corpus
-            else "given tables",
-        ),
+def _scores_sheet(evaluation: Evaluation) -> Sheet:
+    interval = Trial((evaluation,), None, 1).interval_text()
+    rows = [*evaluation.headlines(), ("95% interval of the accuracy", interval)]
+    return Sheet("Scores", ("measure", "result"), rows)
+
+
+def _corpus_sheet(model: Tagger, corpus: Corpus, description: str) -> Sheet:
+    trained_on = "given tables"
+    if model.origin.corpus:
+        trained_on = f"{model.origin.corpus}: {plural(int(model.vocabulary.counts.sum()), 'token')}"
+    files = [source.name.rpartition("/")[2] for source in corpus.report.sources]
+    if len(files) > _LISTED_FILES:
+        files[_LISTED_FILES:] = ["…"]
+    rows = [
+        ("Trained on", trained_on),
         ("Scored on", description),
-        (
-            "Files",
-            ", ".join(source.name.rpartition("/")[2] for source in corpus.report.sources[:8])
-            + ", …" * (len(corpus.report.sources) > 8),
-        ),
+        ("Files", ", ".join(files)),
         ("Tag column", str(corpus.tag_column)),
         ("Tag edits", "; ".join(edit.title for edit in corpus.tag_map) or "none"),
         ("Sentences set aside as malformed", f"{corpus.report.set_aside:,}"),
     ]
-    settings = {"kind": model.kind, "seed": "none needed", **origin.options, "HMM Studio": __version__}
-    shown = [
-        (name, ", ".join(value) or "none" if isinstance(value, list | tuple) else str(value))
-        for name, value in settings.items()
-    ]
-    return [
-        Sheet("Scores", ("measure", "result"), scores),
-        Sheet("Corpus", ("fact", "value"), data),
-        Sheet("Model", ("option", "value"), shown),
-    ]
+    return Sheet("Corpus", ("fact", "value"), rows)
+
+
+def _model_sheet(model: Tagger) -> Sheet:
+    settings = {"kind": model.kind, "seed": "none needed", **model.origin.options, "HMM Studio": __version__}
+    rows = []
+    for name, value in settings.items():
+        shown = str(value)
+        if isinstance(value, list | tuple):
+            shown = ", ".join(value) or "none"
+        rows.append((name, shown))
+    return Sheet("Model", ("option", "value"), rows)
+
+
+def _figure(caption: str, picture: bytes) -> str:
+    source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+    text = html.escape(caption)
+    return f'<figure><figcaption>{text}</figcaption><img alt="{text}" srcset="{source} 2x"></figure>'
 
 
 def report_html(
@@ -69,14 +76,13 @@ def report_html(
         f"<h1>{title}</h1>",
     ]
     parts += [f'<p class="warning">{html.escape(warning)}</p>' for warning in evaluation.warnings]
-    parts += [sheet_text(sheet, "html") for sheet in _facts(model, evaluation, description)]
-    for caption, picture in pictures.items():
-        source, text = f"data:image/png;base64,{base64.b64encode(picture).decode()}", html.escape(caption)
-        parts.append(
-            f'<figure><figcaption>{text}</figcaption><img alt="{text}" srcset="{source} 2x"></figure>'
-        )
-    parts += [
-        sheet_text(sheet, "html")
-        for sheet in (*evaluation.sheets(), evaluation.pairs_sheet(20), evaluation.words_sheet(20))
-    ]
+    facts = (
+        _scores_sheet(evaluation),
+        _corpus_sheet(model, evaluation.corpus, description),
+        _model_sheet(model),
+    )
+    parts += [sheet_text(sheet, "html") for sheet in facts]
+    parts += [_figure(caption, picture) for caption, picture in pictures.items()]
+    details = *evaluation.sheets(), evaluation.pairs_sheet(20), evaluation.words_sheet(20)
+    parts += [sheet_text(sheet, "html") for sheet in details]
     return "\n".join([*parts, "</html>\n"])
