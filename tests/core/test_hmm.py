@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from hmmstudio import Corpus, NoPathError, StudioError, evaluate, load_model, read_corpus, train
-from hmmstudio.core.models import analysis
+from hmmstudio.core.models import analysis, editing
+from hmmstudio.core.models.analysis import compare_paths
 from hmmstudio.core.models.sampling import sample as draw
+from hmmstudio.core.models.scene import Scene
 from tests import oracles
 
 
@@ -132,3 +134,22 @@ def test_sampling_is_seeded_and_follows_the_tables():
     hot = [word for sentence in sentences for word, tag in sentence if tag == "H"]
     assert hot.count("3") / len(hot) == pytest.approx(0.7, abs=0.02)
     assert np.mean([len(sentence) for sentence in sentences]) == pytest.approx(10, rel=0.08)
+
+
+def test_factors_that_only_read_alike_do_not_cancel():
+    """Both paths have a step that is written P(a | a | a), with the same probability."""
+    model = editing.new_model(["a", "a | a"], ["x"])
+    decoding = model.decode(["x", "x"])
+    comparison = compare_paths(decoding, np.array([0, 1]), np.array([1, 0]), ("one", "other"))
+    assert [len(working.terms) for working in comparison.workings[:2]] == [4, 4]
+
+
+@pytest.mark.parametrize("name, words, view, phase, line", [
+    ("ice-cream", "2", "viterbi", "termination", "best = maxᵢ v[T, i] × P(end | i)"),
+    ("race", "I", "viterbi", "termination", "best = maxᵢ v[T, i]"),
+    ("race", "I", "backward", "initialisation", "β[T, i] = 1"),
+    ("race", "I", "forward", "recursion", "α[t, j] = Σᵢ α[t−1, i] × P(j | i) × P(wₜ | j)"),
+    ("ababb", "a", "backward", "recursion", "β[t, i] = Σⱼ step(i → j) × β[t+1, j]"),
+])  # fmt: skip
+def test_the_recurrence_is_written_for_the_model(name, words, view, phase, line):
+    assert Scene.of(load_model(f"example:{name}").decode([words]), view).algorithm()[phase] == line

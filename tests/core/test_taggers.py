@@ -92,6 +92,15 @@ def test_a_batch_gives_what_single_sentences_give(sample, kind):
     assert model.tag_all(sentences) == [model.tag(words) for words in sentences]
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_cancelling_shared_factors_keeps_the_ratio_of_two_paths(kind):
+    decoding = train(TINY, kind).unpruned().decode(["c", "a", "new", "b"])
+    best, *others = analysis.best_paths(decoding, 8)
+    for other in others:
+        comparison = analysis.compare_paths(decoding, best.ids, other.ids, ("best", "other"))
+        assert comparison.result.value == pytest.approx(best.score - other.score, abs=1e-6)
+
+
 @pytest.mark.parametrize("options", [{}, {"preset": "tnt"}])
 def test_trigram_rows_sum_to_one(sample, options):
     np.testing.assert_allclose(train(sample, "trigram-hmm", **options).probabilities.sum(axis=1), 1)

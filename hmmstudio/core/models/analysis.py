@@ -183,29 +183,34 @@ def posterior_path(decoding: Decoding) -> Path | None:
 
 def compare_paths(decoding: Decoding, ours: Ints, theirs: Ints, names: tuple[str, str]) -> Explanation:
     """Factor by factor, leaving out the factors that both paths share."""
-    differing: tuple[list[Term], list[Term]] = ([], [])
-    for steps in zip(path_terms(decoding, ours), path_terms(decoding, theirs), strict=True):
-        for own, step, other in zip(differing, steps, reversed(steps), strict=True):
-            shared = {(term.label, term.value) for term in other}
-            own.extend(term for term in step if (term.label, term.value) not in shared)
-    products = [
-        Term.log(name, sum(term.value for term in terms))
-        for name, terms in zip(names, differing, strict=True)
-    ]
-    workings = [
-        Working("product", tuple(terms), product, f"Only in {product.label}")
-        for terms, product in zip(differing, products, strict=True)
-    ]
-    if products[1].value == -math.inf:  # a ratio of 0 says more than one of infinity
-        products, names = products[::-1], (names[1], names[0])
-    gap = products[0].value - products[1].value if products[0].value > -math.inf else -math.inf
-    result = Term.log(f"{names[0]} / {names[1]}", gap)
-    if not differing[0] and not differing[1]:
-        return Explanation(result, notes=("The two paths are the same.",))
-    if zeros := [term.label for terms in differing for term in terms if term.value == -math.inf]:
-        return Explanation(result, workings=tuple(workings), notes=(f"Impossible, because {zeros[0]} = 0.",))
-    return Explanation(
-        result,
-        "the factors that both paths share cancel out",
-        (*workings, Working("ratio", tuple(products), result)),
+    our_name, their_name = names
+    our_steps = path_terms(decoding, ours)
+    their_steps = path_terms(decoding, theirs)
+    our_terms = _unshared(our_steps, their_steps)
+    their_terms = _unshared(their_steps, our_steps)
+    our_product = Term.log(our_name, sum(term.value for term in our_terms))
+    their_product = Term.log(their_name, sum(term.value for term in their_terms))
+    products = (
+        Working("product", our_terms, our_product, f"Only in {our_name}"),
+        Working("product", their_terms, their_product, f"Only in {their_name}"),
     )
+    if their_product.value == -math.inf:  # a ratio of 0 says more than one of infinity
+        result = Term.log(f"{their_name} / {our_name}", -math.inf)
+    else:
+        result = Term.log(f"{our_name} / {their_name}", our_product.value - their_product.value)
+    if not our_terms and not their_terms:
+        return Explanation(result, notes=("The two paths are the same.",))
+    for term in (*our_terms, *their_terms):
+        if term.value == -math.inf:
+            return Explanation(result, workings=products, notes=(f"Impossible, because {term.label} = 0.",))
+    quotient = Working("ratio", (our_product, their_product), result)
+    return Explanation(result, "the factors that both paths share cancel out", (*products, quotient))
+
+
+def _unshared(steps: list[list[Term]], other_steps: list[list[Term]]) -> tuple[Term, ...]:
+    """The factors of one path that the other does not have at the same position."""
+    terms: list[Term] = []
+    for step, other_step in zip(steps, other_steps, strict=True):
+        shared = {term.factor for term in other_step}
+        terms.extend(term for term in step if term.factor not in shared)
+    return tuple(terms)

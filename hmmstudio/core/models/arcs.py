@@ -61,14 +61,16 @@ class ArcHmm(Tagger):
     def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
         if t == text.tokens:
             return []
-        state, symbol = self.start if t == 0 else tags[1], text.words.values(t, t + 1)[0]
-        known = self.vocabulary.index.get(symbol)
-        link = (
-            None
-            if known is None
-            else partial(self.explain_entry, "arc", state, known * len(self.tags) + tags[2])
-        )
-        return [Term.log(f"P({self._arc_name(state, symbol, tags[2])})", scores[2], link)]
+        _, state, following = tags
+        if t == 0:
+            state = self.start
+        symbol = text.words.values(t, t + 1)[0]
+        link = None
+        if symbol in self.vocabulary.index:
+            column = self.vocabulary.index[symbol] * len(self.tags) + following
+            link = partial(self.explain_entry, "arc", state, column)
+        term = Term.log(f"P({self._arc_name(state, symbol, following)})", scores[2], link)
+        return [term.as_factor("transition", state, following)]
 
     def _arc_name(self, state: int, symbol: str, following: int) -> str:
         return f"{self.tags[state]} –{symbol}→ {self.tags[following]}"

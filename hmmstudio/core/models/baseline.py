@@ -54,13 +54,9 @@ class Baseline(Tagger):
             return []
         word = text.words.values(t, t + 1)[0]
         row = self.vocabulary.index.get(word, len(self.vocabulary))
-        return [
-            Term.log(
-                f"P({self.tags[tags[2]]} | {word})",
-                scores[1],
-                partial(self.explain_entry, "lexicon", row, tags[2]),
-            )
-        ]
+        _, _, tag = tags
+        link = partial(self.explain_entry, "lexicon", row, tag)
+        return [Term.log(f"P({self.tags[tag]} | {word})", scores[1], link).as_factor("word", tag)]
 
     def explain_entry(self, table: str, row: int, column: int) -> Explanation:
         tag, word = self.tags[column], self.vocabulary.words[row] if row < len(self.vocabulary) else None

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from hmmstudio.core import notation
 from hmmstudio.core.corpus.search import escaped
@@ -37,13 +38,26 @@ class ShowEntry:
 Link = Callable[[], "Explanation"] | ShowSentences | ShowEntry
 
 
+Role = Literal["transition", "word", "previous word"]
+
+
+class Factor(NamedTuple):
+    """Which factor of a step a term is. At one position of a sentence, equal factors have equal values."""
+
+    role: Role
+    tags: tuple[int, ...]  # the ones that it depends on
+
+
 @dataclass(frozen=True)
 class Term:
+    """A number with a label for people, and a link to where it comes from."""
+
     label: str
     value: float
     link: Link | None = None
     is_log: bool = False  # `value` is the natural log of a probability or score
     marked: bool = False  # the winner among its rivals
+    factor: Factor | None = None  # set on the terms of a path
 
     @classmethod
     def log(cls, label: str, log_value: float, link: Link | None = None, marked: bool = False) -> "Term":
@@ -52,6 +66,10 @@ class Term:
     @classmethod
     def probability(cls, label: str, value: float, link: Link | None = None) -> "Term":
         return cls.log(label, math.log(value) if value > 0 else -math.inf, link)
+
+    def as_factor(self, role: Role, *tags: int) -> "Term":
+        """Marked as the factor of a step that has this role and depends on these tags."""
+        return replace(self, factor=Factor(role, tags))
 
     def text(self, base: float | None = None) -> str:
         return notation.in_base(self.value, base, 5) if self.is_log else notation.number(self.value, 5)

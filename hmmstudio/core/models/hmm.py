@@ -79,11 +79,15 @@ class Hmm(Tagger):
         return Lattice(text.offsets, row_of[text.words.ids], nodes, self.transitions.log_weights)
 
     def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
-        terms = (
-            [transition_term(self, tags[1], tags[2], scores[0])] if t < text.tokens or self.has_end else []
-        )
+        _, previous, tag = tags
+        terms = []
+        if t < text.tokens or self.has_end:
+            terms.append(
+                transition_term(self, previous, tag, scores[0]).as_factor("transition", previous, tag)
+            )
         if t < text.tokens:
-            terms.append(emission_term(self, text.words.values(t, t + 1)[0], tags[2], scores[1]))
+            word = text.words.values(t, t + 1)[0]
+            terms.append(emission_term(self, word, tag, scores[1]).as_factor("word", tag))
         return terms
 
     def explain_entry(self, table: str, row: int, column: int) -> Explanation:

@@ -137,11 +137,12 @@ class MaxEnt(LogLinear):
         return {"feature-weights": self._feature_table}
 
     def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
-        return (
-            [feature_explanations.local_term(self, text, t, None, tags[2], scores.sum())]
-            if t < text.tokens
-            else []
-        )
+        if t == text.tokens:
+            return []
+        _, _, tag = tags
+        return [
+            feature_explanations.local_term(self, text, t, None, tag, scores.sum()).as_factor("word", tag)
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,11 +167,11 @@ class Memm(LogLinear):
         return Lattice(text.offsets, np.arange(text.tokens), nodes, self.transition, None, edge, starts)
 
     def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
-        return (
-            [feature_explanations.local_term(self, text, t, tags[1], tags[2], scores.sum())]
-            if t < text.tokens
-            else []
-        )
+        if t == text.tokens:
+            return []
+        _, previous, tag = tags
+        term = feature_explanations.local_term(self, text, t, previous, tag, scores.sum())
+        return [term.as_factor("word", previous, tag)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -192,14 +193,12 @@ class Crf(LogLinear):
         return False
 
     def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
-        name = f"exp weight({self.tag_name(tags[1], START)} → {self.tag_name(tags[2], END)})"
-        move = Term.log(
-            name,
-            scores[0],
-            partial(feature_explanations.explain_move, self, tags[1], tags[2], as_factor=True),
-        )
-        return (
-            [move, feature_explanations.score_term(self, text, t, tags[2], scores[1])]
-            if t < text.tokens
-            else [move]
-        )
+        _, previous, tag = tags
+        name = f"exp weight({self.tag_name(previous, START)} → {self.tag_name(tag, END)})"
+        link = partial(feature_explanations.explain_move, self, previous, tag, as_factor=True)
+        terms = [Term.log(name, scores[0], link).as_factor("transition", previous, tag)]
+        if t < text.tokens:
+            terms.append(
+                feature_explanations.score_term(self, text, t, tag, scores[1]).as_factor("word", tag)
+            )
+        return terms

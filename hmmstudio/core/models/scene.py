@@ -15,30 +15,46 @@ _PER_COLUMN = 6
 _WORTH_SHOWING = np.log(1e-4)  # a candidate's posterior, beside the best one's
 _MOST_LINKS = 150  # between two columns; past this only back pointers are drawn
 
-ALGORITHMS = {
-    "viterbi": {
-        "initialisation": "v[1, j] = P(j | start) × P(w₁ | j)",
-        "recursion": "v[t, j] = maxᵢ v[t−1, i] × P(j | i) × P(wₜ | j)",
-        "termination": "best = maxᵢ v[T, i] × P(end | i)",
-        "backtrace": "follow the back pointers from the end",
-    },
-    "forward": {
-        "initialisation": "α[1, j] = P(j | start) × P(w₁ | j)",
-        "recursion": "α[t, j] = Σᵢ α[t−1, i] × P(j | i) × P(wₜ | j)",
-        "termination": "total = Σᵢ α[T, i] × P(end | i)",
-    },
-    "backward": {
-        "initialisation": "β[T, i] = P(end | i)",
-        "recursion": "β[t, i] = Σⱼ P(j | i) × P(wₜ₊₁ | j) × β[t+1, j]",
-        "termination": "total = Σⱼ P(j | start) × P(w₁ | j) × β[1, j]",
-    },
-    "posterior": {"combination": "γ[t, j] = α[t, j] × β[t, j] / total"},
-}
-_IN_GENERAL = {
-    "P(j | start) × P(w₁ | j)": "step(start → j)",
-    "P(j | i) × P(wₜ | j)": "step(i → j)",
-    "P(j | i) × P(wₜ₊₁ | j)": "step(i → j)",
-}
+
+class _Notation(NamedTuple):
+    """How a recurrence writes the factors of a step."""
+
+    first: str  # into the first word
+    into: str  # into word t
+    out_of: str  # out of word t
+
+
+_HMM_NOTATION = _Notation("P(j | start) × P(w₁ | j)", "P(j | i) × P(wₜ | j)", "P(j | i) × P(wₜ₊₁ | j)")
+_GENERAL_NOTATION = _Notation("step(start → j)", "step(i → j)", "step(i → j)")
+
+
+def _recurrence(view: str, step: _Notation, has_end: bool) -> dict[str, str]:
+    """The line for each phase of the algorithm."""
+    stopping = "1"
+    times_stopping = ""
+    if has_end:
+        stopping = "P(end | i)"
+        times_stopping = f" × {stopping}"
+    recurrences = {
+        "viterbi": {
+            "initialisation": f"v[1, j] = {step.first}",
+            "recursion": f"v[t, j] = maxᵢ v[t−1, i] × {step.into}",
+            "termination": f"best = maxᵢ v[T, i]{times_stopping}",
+            "backtrace": "follow the back pointers from the end",
+        },
+        "forward": {
+            "initialisation": f"α[1, j] = {step.first}",
+            "recursion": f"α[t, j] = Σᵢ α[t−1, i] × {step.into}",
+            "termination": f"total = Σᵢ α[T, i]{times_stopping}",
+        },
+        "backward": {
+            "initialisation": f"β[T, i] = {stopping}",
+            "recursion": f"β[t, i] = Σⱼ {step.out_of} × β[t+1, j]",
+            "termination": f"total = Σⱼ {step.first} × β[1, j]",
+        },
+        "posterior": {"combination": "γ[t, j] = α[t, j] × β[t, j] / total"},
+    }
+    return recurrences[view]
 
 
 class Cell(NamedTuple):
@@ -108,13 +124,9 @@ class Scene:
 
     def algorithm(self) -> dict[str, str]:
         """The lines of the recurrence, as they apply to this model."""
-        lines, model = dict(ALGORITHMS[self.view]), self.decoding.model
-        for phase in lines:
-            for specific, general in _IN_GENERAL.items() if model.kind != "bigram-hmm" else ():
-                lines[phase] = lines[phase].replace(specific, general)
-            if not model.has_end:
-                lines[phase] = lines[phase].replace(" × P(end | i)", "").replace("P(end | i)", "1")
-        return lines
+        model = self.decoding.model
+        notation = _HMM_NOTATION if model.kind == "bigram-hmm" else _GENERAL_NOTATION
+        return _recurrence(self.view, notation, model.has_end)
 
     def stages(self, by_column: bool) -> list[Stage]:
         length, order = len(self.columns) - 1, (lambda tags: sorted(tags)) if self.rows else list

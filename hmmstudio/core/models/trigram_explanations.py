@@ -212,18 +212,24 @@ def _linked(explanation: Explanation) -> Term:
 def step_terms(
     model: "TrigramHmm", text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats
 ) -> list[Term]:
+    """The transition, the lift from the previous word if there is one, and the emission."""
     _, previous, tag = tags
-    terms, context = (
-        [Term.log(_transition_name(model, *tags), scores[0], partial(explain_transition, model, *tags))],
-        model.context,
+    context = model.context
+    transition = Term.log(
+        _transition_name(model, *tags), scores[0], partial(explain_transition, model, *tags)
     )
+    terms = [transition.as_factor("transition", *tags)]
     if context is not None and len(context.after.values) and t and previous < len(model.tags):
         word = text.words.values(t - 1, t)[0]
-        if (entry := _entry(model, word, previous)) >= 0:
-            terms.append(_linked(_previous_word(model, word, previous, tag, entry)))
+        entry = _entry(model, word, previous)
+        if entry >= 0:
+            lift = _linked(_previous_word(model, word, previous, tag, entry))
+            terms.append(lift.as_factor("previous word", previous, tag))
     if t < text.tokens:
         word = text.words.values(t, t + 1)[0]
-        terms.append(_emission_term(model, word, tag, scores[1]))
+        emission = _emission_term(model, word, tag, scores[1]).as_factor("word", tag)
         if context is not None and context.pairs[0][previous, tag] and scores[1] > -np.inf:
-            terms[-1] = _linked(_previous_tag(model, word, previous, tag, terms[-1]))
+            emission = _linked(_previous_tag(model, word, previous, tag, emission))
+            emission = emission.as_factor("word", previous, tag)
+        terms.append(emission)
     return terms
