@@ -10,6 +10,7 @@ itself in another letter case. At each level,
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -34,18 +35,37 @@ SHAPES = (
 )
 
 
-def shape_of(word: str) -> int:
+class Shape(IntEnum):
+    """The kinds of character in a word. `SHAPES` describes them, in the same order."""
+
+    LOWER_CASE = 0
+    CAPITALISED = 1
+    CAPITALS = 2
+    HYPHENATED = 3
+    CAPITALISED_HYPHENATED = 4
+    NUMBER = 5
+    LETTERS_AND_DIGITS = 6
+    PUNCTUATION = 7
+    LETTERS_AND_PUNCTUATION = 8
+
+
+def shape_of(word: str) -> Shape:
+    """Digits count first, then punctuation, then letter case."""
     if not word.isalpha():
-        letters = any(map(str.isalpha, word))
+        has_letters = any(map(str.isalpha, word))
         if any(map(str.isdigit, word)):
-            return 6 if letters else 5
-        if not letters:
-            return 7
+            return Shape.LETTERS_AND_DIGITS if has_letters else Shape.NUMBER
+        if not has_letters:
+            return Shape.PUNCTUATION
         if "-" in word:
-            return 4 if word[0].isupper() else 3
+            return Shape.CAPITALISED_HYPHENATED if word[0].isupper() else Shape.HYPHENATED
         if any(mark in word for mark in "@/:_"):
-            return 8
-    return 0 if not word[:1].isupper() else 2 if word.isupper() and len(word) > 1 else 1
+            return Shape.LETTERS_AND_PUNCTUATION
+    if not word[:1].isupper():
+        return Shape.LOWER_CASE
+    if word.isupper() and len(word) > 1:
+        return Shape.CAPITALS
+    return Shape.CAPITALISED
 
 
 def _key(word: str) -> str:

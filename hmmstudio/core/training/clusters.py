@@ -1,6 +1,6 @@
 """Groups words that keep the same company and are spelled alike: a good start for Baum-Welch."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, ratio
 from hmmstudio.core.corpus.corpus import Column, Corpus
-from hmmstudio.core.models.suffixes import shape_of
+from hmmstudio.core.models.suffixes import Shape, shape_of
 
 CONTEXT_WORDS = 150
 RANK = 60
@@ -29,32 +29,57 @@ def cluster_shares(text: Corpus, size: int, rng: np.random.Generator) -> Floats:
     Words are first described by their commonest neighbours, then by their neighbours' clusters, which
     tell more about a rare word.
     """
-    counts, words = text.words.counts, text.words.labels
-    folded = Column.of(word.casefold() for word in words).ids
-    shapes = np.array([shape_of(word) for word in words])
-    endings = Column.of(f"{shape}{word[-2:]}" for shape, word in zip(shapes.tolist(), words, strict=True)).ids
-    capitals = _pooled(np.isin(shapes, (1, 2, 4))[:, None] * 1.0, counts, folded)
-    looks = np.column_stack(
-        (SHAPE_WEIGHT * (shapes == 5), SHAPE_WEIGHT * (shapes == 7), CAPITAL_WEIGHT * capitals)
-    )
-    evidence = np.bincount(folded, counts)[folded, None]
-    classes = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), CONTEXT_WORDS)
+    counts = text.words.counts
+    spellings = _Spellings.of(text.words)
+    frequency_rank = np.argsort(np.argsort(-counts, kind="stable"))
+    classes = np.minimum(frequency_rank, CONTEXT_WORDS)
+    weights = counts.astype(float)
     with threadpool_limits(1):  # so that the result does not depend on the number of cores
-        for remaining in range(ROUNDS - 1, -1, -1):
-            company = _company(text, classes)
-            points = _unit(_pooled(_unit(company @ _main_directions(company, counts)), counts, folded))
-            points = _unit(
-                evidence * points + SPELLING_WEIGHT * _pooled(points, np.ones(len(words)), endings)
-            )
-            clusters, restarts = (max(FINE_CLUSTERS, size), 1) if remaining else (size, RESTARTS)
-            closeness = _k_means(np.hstack((points, looks)), counts.astype(float), clusters, rng, restarts)
-            classes = closeness.argmax(axis=1)
+        for _ in range(ROUNDS - 1):
+            points = _points(text, classes, spellings)
+            classes = _k_means(points, weights, max(FINE_CLUSTERS, size), rng, restarts=1).argmax(axis=1)
+        closeness = _k_means(_points(text, classes, spellings), weights, size, rng, RESTARTS)
     return np.exp((closeness - closeness.max(axis=1, keepdims=True)) / TEMPERATURE)
+
+
+class _Spellings(NamedTuple):
+    """What each word's letters say about it."""
+
+    folded: Ints  # the same id for words that differ only in letter case
+    endings: Ints  # the same id for words with the same shape and last two letters
+    looks: Floats  # (words, 3): a number, punctuation, and how often it has a capital
+
+    @classmethod
+    def of(cls, words: Column) -> "_Spellings":
+        folded = Column.of(word.casefold() for word in words.labels).ids
+        shapes = np.array([shape_of(word) for word in words.labels])
+        pairs = zip(shapes.tolist(), words.labels, strict=True)
+        endings = Column.of(f"{shape}{word[-2:]}" for shape, word in pairs).ids
+        has_capital = np.isin(shapes, (Shape.CAPITALISED, Shape.CAPITALS, Shape.CAPITALISED_HYPHENATED))
+        looks = (
+            SHAPE_WEIGHT * (shapes == Shape.NUMBER),
+            SHAPE_WEIGHT * (shapes == Shape.PUNCTUATION),
+            CAPITAL_WEIGHT * _pooled(has_capital[:, None].astype(float), words.counts, folded),
+        )
+        return cls(folded, endings, np.column_stack(looks))
+
+
+def _points(text: Corpus, classes: Ints, spellings: _Spellings) -> Floats:
+    """A point per word, from the classes of its neighbours. A rare word leans on words that end like it."""
+    counts = text.words.counts
+    company = _company(text, classes)
+    points = _unit(company @ _main_directions(company, counts))
+    points = _unit(_pooled(points, counts, spellings.folded))
+    evidence = np.bincount(spellings.folded, counts)[spellings.folded, None]
+    of_ending = _pooled(points, np.ones(len(counts)), spellings.endings)
+    points = _unit(evidence * points + SPELLING_WEIGHT * of_ending)
+    return np.hstack((points, spellings.looks))
 
 
 def _company(text: Corpus, classes: Ints) -> Any:
     """Per word, the square roots of the shares of each class to its left, and to its right."""
-    boundary, tokens = int(classes.max()) + 1, classes[text.words.ids]
+    boundary = int(classes.max()) + 1
+    tokens = classes[text.words.ids]
     sides = []
     for neighbours in (text.previous(tokens, boundary), text.following(tokens, boundary)):
         pairs = sparse.csr_array(
@@ -66,7 +91,8 @@ def _company(text: Corpus, classes: Ints) -> Any:
 
 def _main_directions(company: Any, counts: Ints) -> Floats:
     scatter = (company.T @ sparse.diags_array(np.sqrt(counts)) @ company).toarray()
-    return np.linalg.eigh(scatter)[1][:, ::-1][:, :RANK]
+    _, directions = np.linalg.eigh(scatter)  # the weakest first
+    return directions[:, ::-1][:, :RANK]
 
 
 def _unit(points: Floats) -> Floats:
@@ -87,25 +113,39 @@ def _closeness(points: Floats, centres: Floats) -> Floats:
     return points @ centres.T - 0.5 * (centres**2).sum(axis=1)
 
 
+class _Fit(NamedTuple):
+    closeness: float  # of the points to their centres, weighted and summed
+    centres: Floats
+
+
 def _k_means(points: Floats, weights: Floats, size: int, rng: np.random.Generator, restarts: int) -> Floats:
     """Fitted to the commonest words, from k-means++ starts. Returns every word's closeness to the best fit."""
     fitted = np.argsort(-weights, kind="stable")[:FITTED_WORDS]
     fits = [_fit(points[fitted], weights[fitted], size, rng) for _ in range(restarts)]
-    return _closeness(points, max(fits, key=lambda fit: fit[0])[1])
+    best = max(fits, key=lambda fit: fit.closeness)
+    return _closeness(points, best.centres)
 
 
-def _fit(points: Floats, weights: Floats, size: int, rng: np.random.Generator) -> tuple[float, Floats]:
-    chosen, distances = [], np.ones(len(points))
+def _first_centres(points: Floats, weights: Floats, size: int, rng: np.random.Generator) -> Floats:
+    """k-means++: each is drawn from the points, the likelier the further it is from those drawn before."""
+    chosen = []
+    distances = np.ones(len(points))
     for _ in range(size):
         chances = weights * distances + 1e-12
         chosen.append(rng.choice(len(points), p=chances / chances.sum()))
         distances = np.minimum(distances, ((points - points[chosen[-1]]) ** 2).sum(axis=1))
-    centres, groups = points[chosen], np.zeros(0, int)
+    return points[chosen]
+
+
+def _fit(points: Floats, weights: Floats, size: int, rng: np.random.Generator) -> _Fit:
+    centres = _first_centres(points, weights, size, rng)
+    groups = np.zeros(0, int)
     for _ in range(30):
         progress.report()
         closeness = _closeness(points, centres)
-        before, groups = groups, closeness.argmax(axis=1)
-        if np.array_equal(before, groups):
+        nearest = closeness.argmax(axis=1)
+        if np.array_equal(nearest, groups):
             break
+        groups = nearest
         centres = _means(points, weights, groups, size)
-    return float(weights @ closeness.max(axis=1)), centres
+    return _Fit(float(weights @ closeness.max(axis=1)), centres)

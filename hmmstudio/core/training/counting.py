@@ -16,6 +16,8 @@ from hmmstudio.core.options import Options, option
 
 @dataclass(frozen=True)
 class BigramOptions(Options):
+    """What can be chosen about a bigram HMM."""
+
     smoothing: str = option(
         "interpolation", "Smoothing", "How unseen pairs get their share.", choices=SMOOTHINGS
     )
@@ -28,13 +30,13 @@ def transition_counts(corpus: Corpus, tags: Ints, size: int) -> Floats:
     """(size + 1, size + 1), with the start as the last row and the end as the last column."""
     pairs = corpus.previous(tags, size) * (size + 1) + tags
     counts = np.bincount(pairs, minlength=(size + 1) ** 2).reshape(size + 1, size + 1).astype(float)
-    counts[:, size] = np.bincount(
-        tags[corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1], minlength=size + 1
-    )
+    last_tokens = corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
+    counts[:, size] = np.bincount(tags[last_tokens], minlength=size + 1)
     return counts
 
 
 def train_bigram(corpus: Corpus, options: BigramOptions) -> Hmm:
+    """A = C(previous tag, tag) / C(previous tag) and B = C(tag, word) / C(tag), both smoothed."""
     counts = transition_counts(corpus, corpus.tags.ids, len(corpus.tags.labels))
     return Hmm(
         corpus.tags.labels,
@@ -47,4 +49,5 @@ def train_bigram(corpus: Corpus, options: BigramOptions) -> Hmm:
 
 
 def train_baseline(corpus: Corpus, options: Options) -> Baseline:
+    """Keeps only how often each word has each tag."""
     return Baseline(corpus.tags.labels, Vocabulary.of(corpus), Origin.of(corpus, {}), corpus.lexicon)

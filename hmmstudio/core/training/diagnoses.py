@@ -12,13 +12,18 @@ from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.transitions import Transitions, allowed_transitions
 from hmmstudio.core.notation import plural
 
+_NAMED = 6  # states, in one message
+
 
 class Diagnosis(NamedTuple):
+    """One thing that holds a run back."""
+
     kind: str  # symmetry, zeros or unused
     message: str
 
 
 def diagnose(model: Tagger, is_first: bool = False) -> list[Diagnosis]:
+    """States that are alike or unused, and for a first model its zeros."""
     if not isinstance(model, Hmm):
         return []
     found = []
@@ -26,27 +31,32 @@ def diagnose(model: Tagger, is_first: bool = False) -> list[Diagnosis]:
         message = f"{' and '.join(twins)} are exactly alike, so every iteration treats them alike and they can never part."
         found.append(Diagnosis("symmetry", message))
     if is_first and (zeros := _zeros(model)):
-        found.append(
-            Diagnosis(
-                "zeros",
-                f"The first model has {zeros}. What has probability zero is never counted, so it stays zero.",
-            )
+        message = (
+            f"The first model has {zeros}. What has probability zero is never counted, so it stays zero."
         )
-    counts = model.transitions.counts
-    if counts is not None and len(unused := np.flatnonzero(counts.sum(axis=0)[:-1] < 1e-9 * counts.sum())):
-        names = ", ".join(model.tags[state] for state in unused[:6]) + ", …" * (len(unused) > 6)
-        found.append(
-            Diagnosis(
-                "unused",
-                f"No path uses {plural(len(unused), 'state')} ({names}), so nothing is learned there.",
-            )
-        )
+        found.append(Diagnosis("zeros", message))
+    if unused := _unused_states(model):
+        names = ", ".join(unused[:_NAMED])
+        if len(unused) > _NAMED:
+            names += ", …"
+        message = f"No path uses {plural(len(unused), 'state')} ({names}), so nothing is learned there."
+        found.append(Diagnosis("unused", message))
     return found
+
+
+def _unused_states(model: Hmm) -> list[str]:
+    counts = model.transitions.counts
+    if counts is None:
+        return []
+    arrivals = counts.sum(axis=0)[:-1]
+    return [model.tags[state] for state in np.flatnonzero(arrivals < 1e-9 * counts.sum())]
 
 
 def _twins(model: Hmm) -> list[str]:
     """Two states that can be swapped without changing the model."""
-    a, b = model.transitions.probabilities, model.emissions.stored()
+    a = model.transitions.probabilities
+    b = model.emissions.stored()
+    # States with the same column of B get the same random mixture of it, so they sort next to each other.
     probe = np.random.default_rng(0).random(len(b))
     signatures = b.with_values(b.values * probe[b.rows]).column_sums() + model.emissions.floor
     order = np.argsort(signatures, kind="stable")
@@ -60,18 +70,12 @@ def _twins(model: Hmm) -> list[str]:
 
 
 def _zeros(model: Hmm) -> str:
-    in_a = int(
-        ((model.transitions.probabilities == 0) * allowed_transitions(len(model.tags), model.has_end)).sum()
-    )
-    weights = model.emissions.stored()
-    in_b = (
-        0
-        if model.emissions.floor.all()
-        else len(weights) * weights.width - int(np.count_nonzero(weights.values))
-    )
-    return " and ".join(
-        f"{plural(count, 'zero')} in {name}" for count, name in ((in_a, "A"), (in_b, "B")) if count
-    )
+    allowed = allowed_transitions(len(model.tags), model.has_end)
+    zeros = {"A": int(allowed[model.transitions.probabilities == 0].sum()), "B": 0}
+    if not model.emissions.floor.all():
+        cells = model.emissions.stored()
+        zeros["B"] = len(cells) * cells.width - int(np.count_nonzero(cells.values))
+    return " and ".join(f"{plural(count, 'zero')} in {table}" for table, count in zeros.items() if count)
 
 
 def perturbed(model: Hmm, seed: int = 0, strength: float = 0.3) -> Hmm:

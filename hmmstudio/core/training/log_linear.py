@@ -20,9 +20,8 @@ from hmmstudio.core.options import Options, option
 from hmmstudio.core.training.descent import TransitionWeights, Weights
 from hmmstudio.core.training.objectives import Batch, chain_loss, token_loss
 
-Watcher = Callable[
-    [float, Callable[[], Tagger]], object
-]  # a pass's loss per token, and a way to get its model
+# Is given each pass's loss per token, and a way to get its model.
+Watcher = Callable[[float, Callable[[], Tagger]], object]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 SENTENCES_PER_BATCH = 16
 DROPOUT = 0.2
@@ -30,6 +29,8 @@ DROPOUT = 0.2
 
 @dataclass(frozen=True)
 class FeatureOptions(Options):
+    """What can be chosen about MaxEnt, a MEMM or a CRF."""
+
     features: tuple[str, ...] = option(
         GROUPS, "Features", "The groups of feature templates to use.", choices=GROUPS
     )
@@ -43,6 +44,7 @@ class FeatureOptions(Options):
 
 @contextmanager
 def watching(watcher: Watcher | None) -> Iterator[None]:
+    """Training inside this block tells the watcher of each pass."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -52,9 +54,12 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
 
 def _batches(corpus: Corpus, rng: np.random.Generator) -> list[Batch]:
     """Sentences of like length go together; in a small corpus, fewer at a time."""
-    lengths, tags, size = np.diff(corpus.offsets), corpus.tags.ids, len(corpus.tags.labels)
+    lengths = np.diff(corpus.offsets)
+    tags = corpus.tags.ids
+    size = len(corpus.tags.labels)
+    previous = corpus.previous(tags, size)
     order = rng.permutation(np.flatnonzero(lengths))
-    order, previous = order[np.argsort(-lengths[order], kind="stable")], corpus.previous(tags, size)
+    order = order[np.argsort(-lengths[order], kind="stable")]
     width = int(np.clip(len(order) // 100, 1, SENTENCES_PER_BATCH))
     return [
         Batch.of(corpus.offsets, order[at : at + width], tags, previous, size)
@@ -73,68 +78,91 @@ def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
 
 
 def train_log_linear(kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> LogLinear:
-    columns, size, rng = (
-        _input_columns(corpus, options.feature_columns),
-        len(corpus.tags.labels),
-        np.random.default_rng(options.seed),
-    )
-    usual = usual_tags(corpus) if "usual-tags" in options.features else {}
-    index, features = FeatureIndex.build(corpus, templates_for(options.features, columns), usual)
-    if kind is Memm:  # the previous tag is one more feature
-        features = np.column_stack((features, len(index) + corpus.previous(corpus.tags.ids, size)))
-    weights, chain = (
-        Weights(features, corpus.tags.ids, (len(index) + size + 1, size)),
-        TransitionWeights(size),
-    )
-    with watching(None), progress.stage("Training a tagger for the input column"):
-        helpers = {
-            name: train_log_linear(
-                Crf, corpus.with_tags(corpus.columns[name], name), FeatureOptions(passes=5)
-            )
-            for name in columns
-        }
-    origin = Origin.of(corpus, asdict(options) | {"feature_columns": tuple(columns)})
-
-    def model() -> LogLinear:
-        learned = weights.learned()
-        transition = chain.values.copy()
-        transition[:, :size] += learned.take(np.arange(len(index), len(learned))).dense()
-        used = np.diff(learned.starts)[: len(index)] > 0
-        own = learned.take(np.flatnonzero(used))
-        return kind(
-            corpus.tags.labels,
-            Vocabulary.of(corpus),
-            origin,
-            index.keeping(used),
-            own,
-            transition,
-            options.candidates,
-            helpers,
-        )
-
-    batches, keep = _batches(corpus, rng), _dropout_masks(rng, features.shape[1], kind is Memm)
+    """Lowers −log P(gold tags | words), a batch of sentences at a time."""
+    trainer = _Trainer(kind, corpus, options)
+    rng = np.random.default_rng(options.seed)
+    batches = _batches(corpus, rng)
+    masks = _dropout_masks(rng, trainer.features.shape[1], keep_last=kind is Memm)
     for done in range(options.passes):
         loss = 0.0
-        for n, batch in enumerate(batches[at] for at in rng.permutation(len(batches)).tolist()):
-            progress.report(
-                f"Training, pass {done + 1} of {options.passes}", (done + n / len(batches)) / options.passes
-            )
-            active = features.take(batch.positions, axis=0)
-            active |= keep.take(rng.integers(len(keep), size=len(active)), axis=0)
-            if kind is Crf:
-                cost, gradient, moves = chain_loss(weights.scores(active), chain.values, batch)
-                chain.descend(moves)
-            else:
-                cost, gradient = token_loss(weights.scores(active), batch.gold)
-            weights.descend(active, gradient)
-            loss += cost
-        if watcher := _watcher.get():
-            watcher(loss / corpus.tokens, model)
-    return model()
+        for n, chosen in enumerate(rng.permutation(len(batches)).tolist()):
+            share_done = (done + n / len(batches)) / options.passes
+            progress.report(f"Training, pass {done + 1} of {options.passes}", share_done)
+            batch = batches[chosen]
+            hidden = masks.take(rng.integers(len(masks), size=len(batch.positions)), axis=0)
+            loss += trainer.learn(batch, hidden)
+        watcher = _watcher.get()
+        if watcher is not None:
+            watcher(loss / corpus.tokens, trainer.model)
+    return trainer.model()
+
+
+class _Trainer:
+    """The features of a corpus, (tokens, templates), and their weights so far."""
+
+    def __init__(self, kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> None:
+        self._kind = kind
+        self._corpus = corpus
+        self._candidates = options.candidates
+        columns = _input_columns(corpus, options.feature_columns)
+        size = len(corpus.tags.labels)
+        usual = usual_tags(corpus) if "usual-tags" in options.features else {}
+        self._index, self.features = FeatureIndex.build(
+            corpus, templates_for(options.features, columns), usual
+        )
+        if kind is Memm:  # the previous tag is one more feature, numbered after the others
+            previous_tag = len(self._index) + corpus.previous(corpus.tags.ids, size)
+            self.features = np.column_stack((self.features, previous_tag))
+        self._weights = Weights(self.features, corpus.tags.ids, (len(self._index) + size + 1, size))
+        self._transitions = TransitionWeights(size)
+        self._column_taggers = {name: _train_column_tagger(corpus, name) for name in columns}
+        self._origin = Origin.of(corpus, asdict(options) | {"feature_columns": tuple(columns)})
+
+    def learn(self, batch: Batch, hidden: Ints) -> float:
+        """One step down the gradient, without the features where `hidden` is NONE. Returns the batch's loss."""
+        active = self.features.take(batch.positions, axis=0)
+        active |= hidden  # NONE has every bit set
+        scores = self._weights.scores(active)
+        if self._kind is Crf:
+            loss, gradient, transition_gradient = chain_loss(scores, self._transitions.values, batch)
+            self._transitions.descend(transition_gradient)
+        else:
+            loss, gradient = token_loss(scores, batch.gold)
+        self._weights.descend(active, gradient)
+        return loss
+
+    def model(self) -> LogLinear:
+        """With the weights as they stand, and only the features that have any."""
+        learned = self._weights.learned()
+        of_previous_tag = learned.take(np.arange(len(self._index), len(learned)))
+        transition = self._transitions.values.copy()
+        transition[:, : learned.width] += of_previous_tag.dense()
+        used = np.diff(learned.starts)[: len(self._index)] > 0
+        return self._kind(
+            self._corpus.tags.labels,
+            Vocabulary.of(self._corpus),
+            self._origin,
+            self._index.keeping(used),
+            learned.take(np.flatnonzero(used)),
+            transition,
+            self._candidates,
+            self._column_taggers,
+        )
+
+
+def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
+    """To supply an input column where a text lacks it."""
+    with watching(None), progress.stage("Training a tagger for the input column"):
+        return train_log_linear(
+            Crf, corpus.with_tags(corpus.columns[column], column), FeatureOptions(passes=5)
+        )
 
 
 def _dropout_masks(rng: np.random.Generator, slots: int, keep_last: bool) -> Ints:
     """Hiding features at random makes the weaker ones learn too, and those are all that a new word has."""
-    masks = np.where(rng.random((4096, slots)) < (DROPOUT if slots > 8 else 0), NONE, 0).astype(np.int32)
-    masks[:, [0, -1] if keep_last else 0] = 0
+    rate = DROPOUT if slots > 8 else 0
+    masks = np.where(rng.random((4096, slots)) < rate, NONE, 0).astype(np.int32)
+    masks[:, 0] = 0
+    if keep_last:
+        masks[:, -1] = 0
     return masks

@@ -1,5 +1,6 @@
 """The loss of a batch, and its gradient with respect to each token's scores."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,10 @@ class Batch(NamedTuple):
 
 
 def token_loss(scores: Floats, gold: Ints) -> tuple[float, Floats]:
-    """Each token normalised by itself: −log P(gold tag). The gradient is P(tag) − [tag is gold]."""
+    """Each token normalised by itself: −log P(gold tag). The gradient is P(tag) − [tag is gold].
+
+    `scores` and the gradient are (tokens, K), and `gold` is (tokens,).
+    """
     rows = np.arange(len(gold))
     scores = scores - scores.max(axis=1, keepdims=True)
     chances = np.exp(scores)
@@ -41,18 +45,23 @@ def token_loss(scores: Floats, gold: Ints) -> tuple[float, Floats]:
 
 
 def chain_loss(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
-    """Whole paths normalised together: −log P(gold path). Both gradients are expected minus observed counts."""
+    """Whole paths normalised together: −log P(gold path). Both gradients are expected minus observed counts.
+
+    `scores` is (tokens, K) and `transition` (K + 1, K + 1). Returns the loss, and a gradient for each of the two.
+    """
     from hmmstudio.core.lattice import dense_kernels
 
-    rows, size = np.arange(len(scores), dtype=np.int32), scores.shape[1]
+    rows = np.arange(len(scores), dtype=np.int32)
+    size = scores.shape[1]
     scores = scores - scores.max(axis=1, keepdims=True)
-    potentials = np.zeros((len(scores), -(-size // dense_kernels.TILE) * dense_kernels.TILE))
+    padded_size = math.ceil(size / dense_kernels.TILE) * dense_kernels.TILE
+    potentials = np.zeros((len(scores), padded_size))
     potentials[:, :size] = np.exp(scores)
     blocks = np.array([0, len(batch.steps) - 1])
     total, moves, posteriors = dense_kernels.expect(
         blocks, batch.steps, rows, frozen(np.exp(transition)), potentials
     )
-    if total == -np.inf:
+    if total == -np.inf:  # scaling lost a path
         total, moves, posteriors = _in_log_space(scores, transition, batch)
     np.subtract.at(moves.ravel(), batch.moves, 1.0)
     posteriors[rows, batch.gold] -= 1
