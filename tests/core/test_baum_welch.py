@@ -188,6 +188,17 @@ def test_unseen_words_are_guessed_and_reported_and_the_result_takes_new_words(sa
     assert steps[-1].model.tag(["The", "frobnication", "ended", "."])[:2] == ["DET", "NOUN"]
 
 
+def test_a_resumed_run_keeps_its_iteration_0(sample):
+    """Version 0.1.0 saved first models that had not seen every word, with the figures that they gave."""
+    first = train(sample.take(range(20)))
+    text = sample.take(range(20, 40))
+    step = next(iter(Training(text, EmOptions(), first, resumed=True)))
+    assert step.model is first
+    assert step.log_likelihood == pytest.approx(
+        sum(first.decode(words).trellis.total for words in text.sentences())
+    )
+
+
 def test_tagged_sentences_hold_em_back_by_their_weight(sample):
     def accuracy(weight):
         with pytest.warns(StudioWarning):

@@ -167,7 +167,7 @@ class Run:
     def belongs_with(self, dataset: Dataset | None, model: Tagger | None) -> bool:
         """Whether it ran on this corpus or, having no corpus, started from this model."""
         if self.held_out is None:
-            return self.training.first is model
+            return self.training.first is model or self.training.given is model
         return (
             dataset is not None
             and np.array_equal(self.held_out.fingerprints, dataset.split.held_out.fingerprints)

@@ -44,7 +44,7 @@ class SavedRun:
     def resumed(self) -> Run:
         run = Run(
             self.name,
-            Training(self.text, self.options, self.first, labelled=self.labelled),
+            Training(self.text, self.options, self.first, labelled=self.labelled, resumed=True),
             self.held_out,
             self.offset,
         )

@@ -45,6 +45,7 @@ class Training:
 
     `given` is the model that the run was asked to start from. `first` is iteration 0: the same model, unless
     it had to be made a distribution over the words of the text. `notes` tell the user of any such change.
+    A saved run is `resumed`: `init` is then its iteration 0, and stays as it is, to match the saved figures.
     """
 
     def __init__(
@@ -54,13 +55,15 @@ class Training:
         init: Tagger | None = None,
         dictionary: Corpus | TagDictionary | None = None,
         labelled: Corpus | None = None,
+        resumed: bool = False,
     ) -> None:
         self.text = _without_empty_sentences(text)
         self.options = options
         self.labelled = labelled
         self.notes: list[str] = []
         self.given = starts.first_model(self.text, options, init, dictionary, labelled)
-        self._bounded = fitting.summing_to_at_most_one(self.given)
+        self._resumed = resumed
+        self._bounded = self.given if resumed else fitting.summing_to_at_most_one(self.given)
         self.first = self._fitted()
         self._learner = self._make_learner()
         self._first_update: Update | None = self._learner.update(self.first)
@@ -72,7 +75,7 @@ class Training:
 
     def _fitted(self) -> Tagger:
         model = self._bounded
-        if not isinstance(model, Hmm):
+        if self._resumed or not isinstance(model, Hmm):
             return model
         vocabulary = fitting.run_vocabulary(self.text, model, self.labelled)
         return fitting.with_unseen_words(model, vocabulary, keep_other_words=self.options.freeze == "B")
