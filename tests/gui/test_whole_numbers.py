@@ -76,7 +76,7 @@ def test_text_in_a_narrow_box_never_loses_part_of_a_number():
 
 
 def test_the_scores_of_a_very_long_sentence_keep_their_exponents(sample_model):
-    scene = Scene.of(sample_model.decode(["I", "want", "to", "race"] * 150), "viterbi")
+    scene = Scene.of(sample_model.decode(["I", "want", "to", "race"] * 1400), "viterbi")
     figure = LatticeFigure(scene)
     view = QRectF(figure.size().width() - 900, 0, 900, figure.size().height())
     numbers = painted(figure, view).numbers

@@ -19,11 +19,9 @@ _CURVES: dict[str, Callable[[Any], Floats]] = {"": np.asarray, "log": log, "√"
 
 @cache
 def ramp(anchors: tuple[str, ...]) -> Floats:
-    """256 RGB colours, from 0 to 255, through the anchors."""
-    roots = np.cbrt(
-        np.array([[each.redF(), each.greenF(), each.blueF()] for each in map(QColor, anchors)]) ** 2.2
-        @ _CONES.T
-    )
+    """(256, 3): RGB colours, from 0 to 255, through the anchors."""
+    colours = np.array([[each.redF(), each.greenF(), each.blueF()] for each in map(QColor, anchors)])
+    roots = np.cbrt(colours**2.2 @ _CONES.T)
     lightness = roots @ [0.2105, 0.7936, -0.0041]
     stops = (lightness - lightness[0]) / (lightness[-1] - lightness[0])
     mixed = np.column_stack([np.interp(np.linspace(0, 1, 256), stops, cone) for cone in roots.T])
@@ -32,6 +30,8 @@ def ramp(anchors: tuple[str, ...]) -> Floats:
 
 @dataclass(frozen=True)
 class ColourScale:
+    """The values at the two ends of a ramp, and the curve between them."""
+
     low: float
     high: float
     curve: str = ""  # "log" or "√"; empty for a linear scale
@@ -43,14 +43,21 @@ class ColourScale:
             return cls(max(low, high - 40), high)
         if unit == "weight" or high <= 50 * low:
             return cls(0.0, max(-low, high))
-        return cls(max(low, high / _WIDEST_RATIO), high, "log") if skewed else cls(0.0, high, "√")
+        if skewed:
+            return cls(max(low, high / _WIDEST_RATIO), high, "log")
+        return cls(0.0, high, "√")
 
     def places(self, values: Floats) -> NDArray[np.uint8]:
+        """Each value's place on a ramp, from 0 to 255."""
         bend = _CURVES[self.curve]
-        low, high, values = bend(self.low), bend(self.high), bend(values)
-        along = (values - low) / (high - low) if high > low else np.ones(values.shape)
+        low = bend(self.low)
+        high = bend(self.high)
+        along = np.ones(values.shape)
+        if high > low:
+            along = (bend(values) - low) / (high - low)
         return (255 * np.clip(np.nan_to_num(along), 0, 1)).astype(np.uint8)
 
 
 def is_dark(colours: Floats) -> Bools:
+    """Which colours, (..., 3), need light text on them."""
     return colours @ [0.299, 0.587, 0.114] < 140

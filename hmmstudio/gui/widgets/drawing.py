@@ -6,6 +6,7 @@ A figure only paints. The same code draws it on screen, into a PNG, and into SVG
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
+from itertools import chain
 from os.path import commonprefix
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -20,6 +21,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _PLAIN = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
 _LONGEST_TEXT = 200
+_RIGHT_TO_LEFT = ("R", "AL")  # Unicode's classes for Hebrew and Arabic letters
+_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 def elided(text: str, metrics: QFontMetricsF, width: float) -> str:
@@ -43,14 +46,18 @@ class Type:
         self.font = QApplication.font()
         self.font.setPixelSize(round(self.font.pointSizeF() * 4 / 3 * scale))
         self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-        self.font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        self.font.setWeight(QFont.Weight.Normal)
+        if bold:
+            self.font.setWeight(QFont.Weight.DemiBold)
         self.metrics = QFontMetricsF(self.font)
         self.size = self.font.pixelSize()
 
     def width(self, text: str) -> float:
+        """Of the text as `draw` would write it."""
         return self.metrics.horizontalAdvance(_drawable(text))
 
     def widest(self, texts: Iterable[str]) -> float:
+        """The width of the widest text, or 0."""
         return max(map(self.width, texts), default=0.0)
 
     def draw(
@@ -85,10 +92,12 @@ class Type:
 
 
 def pen(colour: str | QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """With round ends and corners."""
     return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def faded(colour: str, opacity: float) -> QColor:
+    """The colour at an opacity from 0 to 1."""
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
@@ -97,30 +106,44 @@ def faded(colour: str, opacity: float) -> QColor:
 def rounded(
     painter: QPainter, box: QRectF, fill: str | QColor | None, outline: QPen | None = None, radius: float = 4
 ) -> None:
+    """A box with round corners. The fill and the outline are each optional."""
     painter.setPen(outline or QPen(Qt.PenStyle.NoPen))
-    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
+    if fill is None:
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+    else:
+        painter.setBrush(QColor(fill))
     painter.drawRoundedRect(box, radius, radius)
 
 
+def centred_on(point: QPointF, size: QSizeF) -> QRectF:
+    """A box of this size around the point."""
+    return QRectF(point - QPointF(size.width(), size.height()) / 2, size)
+
+
 def is_right_to_left(words: Iterable[str]) -> bool:
-    strong = (
-        kind
-        for word in words
-        for letter in word
-        if (kind := unicodedata.bidirectional(letter)) in ("L", "R", "AL")
-    )
-    return next(strong, "L") != "L"
+    """The first letter that has a direction decides."""
+    for letter in chain.from_iterable(words):
+        direction = unicodedata.bidirectional(letter)
+        if direction == "L":
+            return False
+        if direction in _RIGHT_TO_LEFT:
+            return True
+    return False
 
 
 def isolated(text: str) -> str:
     """Keeps each right-to-left word in its place inside a left-to-right formula."""
     if text.isascii():
         return text
-    flags = [unicodedata.bidirectional(letter) in ("R", "AL") for letter in text]
-    if not any(flags):
+    runs_leftwards = [unicodedata.bidirectional(letter) in _RIGHT_TO_LEFT for letter in text]
+    if not any(runs_leftwards):
         return text
-    closers = {n for n, letter in enumerate(text) if letter in "|,])→" and any(flags[max(n - 3, 0) : n])}
-    return "\u200e" + "".join("\u200e" * (n in closers) + letter for n, letter in enumerate(text)) + "\u200e"
+    parts = [_LEFT_TO_RIGHT_MARK]
+    for n, letter in enumerate(text):
+        if letter in "|,])→" and any(runs_leftwards[max(n - 3, 0) : n]):
+            parts.append(_LEFT_TO_RIGHT_MARK)
+        parts.append(letter)
+    return "".join(parts) + _LEFT_TO_RIGHT_MARK
 
 
 class Figure(ABC):
@@ -130,7 +153,8 @@ class Figure(ABC):
     selected: Hashable | None = None
 
     @abstractmethod
-    def size(self) -> QSizeF: ...
+    def size(self) -> QSizeF:
+        """Of the whole figure, as it was last fitted."""
 
     @abstractmethod
     def paint(self, painter: QPainter, view: QRectF, theme: Theme) -> None:
@@ -140,9 +164,11 @@ class Figure(ABC):
         """Lay out for this much room; None is for export, where there is as much as it takes."""
 
     def item_at(self, point: QPointF, view: QRectF) -> Hashable | None:
+        """The item under a point, in the figure's own coordinates."""
         return None
 
     def box_of(self, item: Hashable) -> QRectF | None:
+        """Where the item is, if it is shown."""
         return None
 
     def neighbour(self, item: Hashable | None, across: int, down: int) -> Hashable | None:
@@ -150,6 +176,7 @@ class Figure(ABC):
         return None
 
     def describe(self, item: Hashable) -> str:
+        """Plain text for a tooltip and for screen readers."""
         return ""
 
     def sticky(self) -> QSizeF:

@@ -34,6 +34,8 @@ def _are_empty(values: Floats, unit: str) -> Bools:
 
 
 class MatrixCells:
+    """Holds the colour scales, and paints the cells that are in view."""
+
     def __init__(self, geometry: MatrixGeometry) -> None:
         self._geometry = geometry
         table = geometry.table

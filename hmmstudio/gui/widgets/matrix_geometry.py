@@ -18,6 +18,8 @@ TIGHTEST = 0.72  # the narrowest cell that shows a number, as a share of the wid
 
 @dataclass(frozen=True)
 class MatrixStyle:
+    """How a heat map is coloured, checked and fitted."""
+
     diagonal: bool = False  # on its own colour scale
     scale: ColourScale | None = None
     check_sums: bool = False  # mark distributions that do not sum to 1
@@ -50,6 +52,7 @@ class MatrixGeometry:
             self.bottom = 2 * self.em
 
     def fit(self, room: QSizeF | None, magnification: float | None, legend_width: float) -> None:
+        """Sets the size of a cell and the top margin. No room is for export; magnification 0 fills the room."""
         em = self.em
         self._heading_width = self.bold.width(self.table.title) + legend_width + 4 * PAD
         self.legend_below = room is not None and room.width() < self._heading_width
@@ -124,6 +127,7 @@ class MatrixGeometry:
         return QSizeF(width, height)
 
     def size(self) -> QSizeF:
+        """Of the whole figure."""
         width = self.left + len(self.columns) * self.cell.width() + self.right
         if not self.legend_below:
             width = max(width, self._heading_width)
@@ -136,6 +140,7 @@ class MatrixGeometry:
         return QRectF(QPointF(view.left() + self.left, view.top() + self.top), QPointF(right, bottom))
 
     def box(self, down: int, across: int) -> QRectF:
+        """Of one cell."""
         corner = QPointF(self.left + across * self.cell.width(), self.top + down * self.cell.height())
         return QRectF(corner, self.cell)
 

@@ -33,6 +33,8 @@ def _ink(is_marked: bool, usual: str, theme: Theme) -> str:
 
 
 class MatrixLabels:
+    """Paints the margins, which stay put while the cells scroll."""
+
     def __init__(self, geometry: MatrixGeometry, cells: MatrixCells) -> None:
         self._geometry = geometry
         self._cells = cells

@@ -10,6 +10,7 @@ from hmmstudio.gui.widgets.drawing import Type
 
 
 def cell_text(value: float, unit: str) -> str:
+    """Three significant digits, or two decimals for logs and weights."""
     if unit not in ("log", "weight") or not math.isfinite(value):
         return notation.number(value, 3)
     if abs(value) >= 1000 or value == 0 or (unit == "weight" and value == int(value)):
