@@ -30,7 +30,8 @@ def test_from_a_confusion_cell_to_a_sentence_to_its_lattice_and_export(user, tmp
     user.pick_file(tmp_path / "m.xlsx")
     assert openpyxl.load_workbook(tmp_path / "m.xlsx").active["B2"].value == confusion.confusion.counts[0, 0]
     user.choose(user.stage.evaluate.export, "Copy the confusion matrix as a table")
-    assert QApplication.clipboard().text().startswith("gold tag \\ predicted tag\tNOUN")
+    corner = "gold tag \\ predicted tag (Confusion matrix, as counts)"
+    assert QApplication.clipboard().text().startswith(f"{corner}\tNOUN")
     user.choose(user.stage.evaluate.export, "Copy the per-tag scores as a picture")
     assert QApplication.clipboard().image().pixelColor(0, 0).name() == "#ffffff"
 
