@@ -14,9 +14,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hmmstudio import StudioError
+from hmmstudio import StudioError, evaluate, train
 from hmmstudio.core import notation
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.models.diagram import diagram_of
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
+from hmmstudio.core.storage.report import report_html
 from hmmstudio.core.table import Sheet, Table
 
 CONTROLS = "a\x00\x0b\x1b[31m\x85\uffffb"
@@ -90,3 +93,15 @@ def test_shortened_text_keeps_a_number_whole_or_drops_it(value, limit):
 
 def test_a_quoted_number_is_not_cut():
     assert notation.quoted("about 1,234,567", limit=11) == '"about …"'
+
+
+def test_a_diagram_does_not_cut_a_word_that_is_a_number():
+    model = train(Corpus.from_sentences([["1,000,000,000,000"]], [["NUM"]], "numbers"))
+    texts = [text for state in diagram_of(model).states for text in state.emissions]
+    assert texts
+    assert not [text for text in texts if "1,000" in text]
+
+
+def test_a_report_writes_control_characters_out(sample, sample_model):
+    page = report_html(CONTROLS, sample_model, evaluate(sample_model, sample), CONTROLS, {CONTROLS: b""})
+    assert page.replace("\n", "").isprintable()

@@ -76,7 +76,10 @@ def diagram_of(model: Tagger, focus: int = 0) -> Diagram:
         column = b.column(n)[: len(model.vocabulary)]
         best = np.argsort(-column, kind="stable")[:_WORDS].tolist()
         return State(
-            model.tags[n], tuple(f"{b.row_labels[w][:14]}  {_rounded(column[w])}" for w in best if column[w])
+            model.tags[n],
+            tuple(
+                f"{notation.shortened(b.row_labels[w], 14)}  {_rounded(column[w])}" for w in best if column[w]
+            ),
         )
 
     pairs = [

@@ -9,7 +9,7 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.notation import plural
+from hmmstudio.core.notation import plural, visible
 from hmmstudio.core.storage.export import sheet_text
 from hmmstudio.core.table import Sheet
 
@@ -62,7 +62,7 @@ def _model_sheet(model: Tagger) -> Sheet:
 
 def _figure(caption: str, picture: bytes) -> str:
     source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
-    text = html.escape(caption)
+    text = html.escape(visible(caption))
     return f'<figure><figcaption>{text}</figcaption><img alt="{text}" srcset="{source} 2x"></figure>'
 
 
@@ -70,12 +70,12 @@ def report_html(
     name: str, model: Tagger, evaluation: Evaluation, description: str, pictures: Mapping[str, bytes]
 ) -> str:
     """`pictures` are PNG files by their captions."""
-    title = html.escape(name)
+    title = html.escape(visible(name))
     parts = [
         f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>',
         f"<h1>{title}</h1>",
     ]
-    parts += [f'<p class="warning">{html.escape(warning)}</p>' for warning in evaluation.warnings]
+    parts += [f'<p class="warning">{html.escape(visible(warning))}</p>' for warning in evaluation.warnings]
     facts = (
         _scores_sheet(evaluation),
         _corpus_sheet(model, evaluation.corpus, description),
