@@ -3,8 +3,8 @@ import click
 from hmmstudio.cli.flags import Reader, corpora_argument, reads_corpora
 from hmmstudio.cli.output import emit, output_option, showing_progress
 from hmmstudio.cli.terminal import note
+from hmmstudio.core.corpus.io.writing import WRITERS, corpus_text
 from hmmstudio.core.corpus.splits import roles
-from hmmstudio.core.corpus.writing import WRITERS, corpus_text
 
 
 @click.command("convert")

@@ -11,9 +11,9 @@ from hmmstudio.cli.paths import INPUT
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.formats import ALIASES, FORMATS
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import load
+from hmmstudio.core.corpus.io.registry import ALIASES, FORMATS
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural

@@ -3,7 +3,7 @@ import click
 from hmmstudio.cli import flags
 from hmmstudio.cli.paths import INPUT
 from hmmstudio.cli.results import Results, shows_results
-from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.outputs import WhichColumn, score_file
 

@@ -9,7 +9,7 @@ from hmmstudio.cli.flags import Reader, model_argument, reads_corpora
 from hmmstudio.cli.output import emit, output_option
 from hmmstudio.cli.paths import INPUT, STANDARD_STREAM
 from hmmstudio.cli.terminal import note
-from hmmstudio.core.corpus.writing import EXTENSIONS, WRITERS
+from hmmstudio.core.corpus.io.writing import EXTENSIONS, WRITERS
 from hmmstudio.core.models.tagging import tagged_text
 from hmmstudio.core.storage.models import load_model
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.storage.models import SAMPLE_SENTENCE
 from hmmstudio.gui import theme

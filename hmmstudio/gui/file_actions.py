@@ -9,10 +9,10 @@ from pathlib import PurePath
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.selection import SeveralCorpora
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.selection import SeveralCorpora
+from hmmstudio.core.corpus.io.writing import save_corpus
 from hmmstudio.core.corpus.tagmap import TagMap
-from hmmstudio.core.corpus.writing import save_corpus
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.models.tagging import tag_file
 from hmmstudio.core.storage.models import is_model_file, save_model

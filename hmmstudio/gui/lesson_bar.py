@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QFrame
 
 from hmmstudio.core.corpus.dataset import Dataset
-from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike
 from hmmstudio.core.notation import LOG_BASES

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QEvent
 from PySide6.QtWidgets import QApplication
 
-from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import atomic_write, naming_errors

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dataset import Dataset
-from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.run import Run

@@ -11,7 +11,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 
 import hmmstudio
-from hmmstudio.core.corpus.formats.base import ReadOptions
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.gui.application import application, keep_responsive, open_first
 from hmmstudio.gui.window import Window
 from tests.benchmarks.harness import CORPORA, corpus, say, seconds

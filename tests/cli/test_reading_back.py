@@ -10,8 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hmmstudio import Corpus, train
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.reading import read_text
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.models.tagging import tagged_text
 from tests.cli.running import as_json, run
 

@@ -19,7 +19,7 @@ from hmmstudio import (
     split,
     train,
 )
-from hmmstudio.core.corpus.reading import read_text
+from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.evaluation import comparison, em_views, experiments, information
 from hmmstudio.core.evaluation.confidence import Confidence
 from hmmstudio.core.evaluation.confusion import Confusion

@@ -4,8 +4,8 @@ import pytest
 
 from hmmstudio import StudioError, evaluate, load_model, read_map, save_model, search, split, train
 from hmmstudio.core.corpus import checks, tagmap
+from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.corpus.lexicon import lexicon_sheet
-from hmmstudio.core.corpus.reading import read_text
 from hmmstudio.core.corpus.splits import Split
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.evaluation.spans import are_span_tags

@@ -12,10 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmmstudio import Corpus, StudioError, StudioWarning, read_corpus, split, train
-from hmmstudio.core.corpus import entries, limits, reading
-from hmmstudio.core.corpus.reading import read_text
-from hmmstudio.core.corpus.selection import SeveralCorpora
-from hmmstudio.core.corpus.writing import WRITERS, corpus_text
+from hmmstudio.core.corpus import limits
+from hmmstudio.core.corpus.io import entries, reading
+from hmmstudio.core.corpus.io.reading import read_text
+from hmmstudio.core.corpus.io.selection import SeveralCorpora
+from hmmstudio.core.corpus.io.writing import WRITERS, corpus_text
 
 CASES = Path(__file__).parents[1] / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))

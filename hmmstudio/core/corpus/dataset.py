@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import PurePath
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.reading import Loaded, load
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import Loaded, load
 from hmmstudio.core.corpus.splits import Split, roles, split
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError

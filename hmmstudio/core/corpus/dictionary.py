@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Mapping
 
 from hmmstudio.core.corpus.corpus import Corpus, normalised
-from hmmstudio.core.corpus.formats import format_of
-from hmmstudio.core.corpus.formats.base import Document, ReadOptions, on_spaces
-from hmmstudio.core.corpus.formats.headers import is_header
-from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.io.base import Document, ReadOptions, on_spaces
+from hmmstudio.core.corpus.io.headers import is_header
+from hmmstudio.core.corpus.io.reading import load
+from hmmstudio.core.corpus.io.registry import format_of
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.corpus.tagmap import TagMap, mapped
 from hmmstudio.core.errors import FileError

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from hmmstudio.core.corpus.corpus import Column, Corpus
-from hmmstudio.core.corpus.formats.base import ReadOptions, find_column
-from hmmstudio.core.corpus.reading import load
-from hmmstudio.core.corpus.screening import choose_tags, is_blank
+from hmmstudio.core.corpus.io.base import ReadOptions, find_column
+from hmmstudio.core.corpus.io.reading import load
+from hmmstudio.core.corpus.io.screening import choose_tags, is_blank
 from hmmstudio.core.corpus.tagmap import TagMap, mapped
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.evaluation.scoring import Evaluation

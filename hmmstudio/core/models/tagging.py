@@ -9,16 +9,16 @@ from itertools import groupby
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus import streaming
 from hmmstudio.core.corpus.corpus import Column
-from hmmstudio.core.corpus.entries import is_plain_file
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.formats.conllu import NUMBERS
-from hmmstudio.core.corpus.formats.escapes import escaped_tags, escaped_words
-from hmmstudio.core.corpus.formats.slash import unmistakable
-from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.io import streaming
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.conllu import NUMBERS
+from hmmstudio.core.corpus.io.entries import is_plain_file
+from hmmstudio.core.corpus.io.escapes import escaped_tags, escaped_words
+from hmmstudio.core.corpus.io.reading import load
+from hmmstudio.core.corpus.io.slash import unmistakable
+from hmmstudio.core.corpus.io.writing import WRITERS, format_for
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
-from hmmstudio.core.corpus.writing import WRITERS, format_for
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import atomic_write, check_output, naming_errors
 from hmmstudio.core.models.tagger import Tagger

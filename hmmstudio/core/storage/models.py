@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from hmmstudio.core.corpus.reading import read_corpus
+from hmmstudio.core.corpus.io.reading import read_corpus
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import (
     EXAMPLE_PREFIX,

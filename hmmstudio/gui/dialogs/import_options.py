@@ -6,9 +6,9 @@ from dataclasses import replace
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.formats import FORMATS
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.reading import preview
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import preview
+from hmmstudio.core.corpus.io.registry import FORMATS
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, check_box, label
 from hmmstudio.gui.widgets.layouts import card, row

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QAbstractItemView, QDoubleSpinBox, QLineEdit, QSpi
 
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.dataset import Dataset
-from hmmstudio.core.corpus.formats.base import ReadOptions
 from hmmstudio.core.corpus.glossary import meaning
-from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.splits import roles
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import plural

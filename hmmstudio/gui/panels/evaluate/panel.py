@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QMenu
 
 from hmmstudio.core.corpus.dataset import Dataset
-from hmmstudio.core.corpus.formats.base import ReadOptions
-from hmmstudio.core.corpus.reading import load
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.evaluation.outputs import score
 from hmmstudio.core.evaluation.scoring import evaluate
 from hmmstudio.core.notation import plural

@@ -8,9 +8,9 @@ import zipfile
 from typing import Any
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus.entries import TOO_LARGE
-from hmmstudio.core.corpus.formats.base import Document
-from hmmstudio.core.corpus.formats.headers import is_header
+from hmmstudio.core.corpus.io.base import Document
+from hmmstudio.core.corpus.io.entries import TOO_LARGE
+from hmmstudio.core.corpus.io.headers import is_header
 from hmmstudio.core.corpus.limits import MAX_BYTES, MAX_COLUMNS, MAX_SHEET_ROWS
 from hmmstudio.core.errors import FileError
 

@@ -8,15 +8,15 @@ from pathlib import PurePath
 from typing import Any
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus import entries, workbook
-from hmmstudio.core.corpus.builder import CorpusBuilder
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.formats import conllu, format_of
-from hmmstudio.core.corpus.formats.base import Document, Reading, ReadOptions, find_column
+from hmmstudio.core.corpus.io import conllu, entries, workbook
+from hmmstudio.core.corpus.io.base import Document, Reading, ReadOptions, find_column
+from hmmstudio.core.corpus.io.builder import CorpusBuilder
+from hmmstudio.core.corpus.io.registry import format_of
+from hmmstudio.core.corpus.io.screening import choose_tags, is_blank, without_malformed
+from hmmstudio.core.corpus.io.selection import Candidate, select
 from hmmstudio.core.corpus.limits import MAX_BYTES
 from hmmstudio.core.corpus.report import Source
-from hmmstudio.core.corpus.screening import choose_tags, is_blank, without_malformed
-from hmmstudio.core.corpus.selection import Candidate, select
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, PathLike, decode_text
 

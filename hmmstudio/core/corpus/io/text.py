@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from hmmstudio.core.corpus.formats.base import Document, Format, RawSentence, Reading, ReadOptions
+from hmmstudio.core.corpus.io.base import Document, Format, RawSentence, Reading, ReadOptions
 from hmmstudio.core.corpus.limits import MAX_TOKEN_LENGTH
 from hmmstudio.core.corpus.tokeniser import is_final, sentence_ends
 from hmmstudio.core.errors import FileError

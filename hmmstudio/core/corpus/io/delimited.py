@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice, pairwise
 from operator import itemgetter
 
-from hmmstudio.core.corpus.formats import headers
-from hmmstudio.core.corpus.formats.base import (
+from hmmstudio.core.corpus.io import headers
+from hmmstudio.core.corpus.io.base import (
     PUNCTUATION_NOTE,
     Document,
     Format,
@@ -19,7 +19,7 @@ from hmmstudio.core.corpus.formats.base import (
     cut_at_punctuation,
     on_spaces,
 )
-from hmmstudio.core.corpus.formats.layout import Layout, Row, layout_of, mostly_tags, usual_width
+from hmmstudio.core.corpus.io.layout import Layout, Row, layout_of, mostly_tags, usual_width
 from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.notation import plural, quoted

@@ -1,7 +1,7 @@
 """The corpus formats. A new one is a module here and a line in `FORMATS`."""
 
-from hmmstudio.core.corpus.formats import conllu, delimited, jsonl, slash, text, trees
-from hmmstudio.core.corpus.formats.base import Document, Format
+from hmmstudio.core.corpus.io import conllu, delimited, jsonl, slash, text, trees
+from hmmstudio.core.corpus.io.base import Document, Format
 from hmmstudio.core.errors import StudioError
 
 FORMATS = {

@@ -8,7 +8,7 @@ from itertools import chain
 from operator import itemgetter
 
 from hmmstudio.core.corpus.corpus import normalised
-from hmmstudio.core.corpus.formats.base import (
+from hmmstudio.core.corpus.io.base import (
     Document,
     Fields,
     Format,

@@ -8,11 +8,12 @@ from itertools import chain
 
 import numpy as np
 
-from hmmstudio.core.corpus.builder import CorpusBuilder
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.formats import conllu, format_of
-from hmmstudio.core.corpus.formats.base import Document, Format, ReadOptions
-from hmmstudio.core.corpus.formats.text import is_wrapped
+from hmmstudio.core.corpus.io import conllu
+from hmmstudio.core.corpus.io.base import Document, Format, ReadOptions
+from hmmstudio.core.corpus.io.builder import CorpusBuilder
+from hmmstudio.core.corpus.io.registry import format_of
+from hmmstudio.core.corpus.io.text import is_wrapped
 from hmmstudio.core.corpus.report import Source
 from hmmstudio.core.corpus.tokeniser import into_sentences
 from hmmstudio.core.errors import FileError

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from posixpath import basename, dirname
 
-from hmmstudio.core.corpus.formats.base import Document, Format
+from hmmstudio.core.corpus.io.base import Document, Format
 from hmmstudio.core.errors import StudioError
 
 _ROLES = {

@@ -10,7 +10,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Ints, offsets_of
 from hmmstudio.core.corpus.corpus import Column, Corpus
-from hmmstudio.core.corpus.formats.base import Fields, Malformed, Reading
+from hmmstudio.core.corpus.io.base import Fields, Malformed, Reading
 from hmmstudio.core.corpus.limits import MAX_PROBLEMS, MAX_TOKEN_LENGTH
 from hmmstudio.core.corpus.report import Problem, Report, Source
 from hmmstudio.core.errors import FileError

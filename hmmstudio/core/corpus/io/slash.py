@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
-from hmmstudio.core.corpus.formats.base import (
+from hmmstudio.core.corpus.glossary import looks_like_tag
+from hmmstudio.core.corpus.io.base import (
     PUNCTUATION_NOTE,
     Document,
     Fields,
@@ -16,8 +17,7 @@ from hmmstudio.core.corpus.formats.base import (
     cut_at_punctuation,
     on_spaces,
 )
-from hmmstudio.core.corpus.formats.escapes import escaped, unescaped
-from hmmstudio.core.corpus.glossary import looks_like_tag
+from hmmstudio.core.corpus.io.escapes import escaped, unescaped
 from hmmstudio.core.notation import quoted
 
 _ATTRIBUTES = r"""(?:[ \t]+[\w:]+=(?:"[^"<>\n]*"|[^\s"<>]*))*[ \t]*"""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from hmmstudio.core.corpus.formats.base import (
+from hmmstudio.core.corpus.io.base import (
     Document,
     Format,
     Malformed,

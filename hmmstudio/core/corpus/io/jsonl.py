@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from hmmstudio.core.corpus.formats.base import (
+from hmmstudio.core.corpus.io.base import (
     Document,
     Format,
     Malformed,
@@ -15,7 +15,7 @@ from hmmstudio.core.corpus.formats.base import (
     ReadOptions,
     find_column,
 )
-from hmmstudio.core.corpus.formats.headers import WORD_NAMES, likeliest_tag_column
+from hmmstudio.core.corpus.io.headers import WORD_NAMES, likeliest_tag_column
 from hmmstudio.core.errors import FileError
 
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")

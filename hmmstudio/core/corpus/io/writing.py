@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.reading import read_text
+from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import PathLike, decode_text, write_text
 from hmmstudio.core.notation import quoted

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from hmmstudio.core.corpus.formats import headers
-from hmmstudio.core.corpus.formats.base import ReadOptions, find_column
 from hmmstudio.core.corpus.glossary import looks_like_tag
+from hmmstudio.core.corpus.io import headers
+from hmmstudio.core.corpus.io.base import ReadOptions, find_column
 from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.errors import FileError
 

@@ -1,0 +1,1 @@
+"""Reading and writing corpus files: a module per format, and what they share."""
