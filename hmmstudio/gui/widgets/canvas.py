@@ -15,11 +15,11 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QScrollBar, QToolTip, QWidget
 
 from hmmstudio.gui import theme
 from hmmstudio.gui.widgets.controls import IconButton, tip, with_role
-from hmmstudio.gui.widgets.drawing import CENTRE, Figure, faded, pen, rounded
+from hmmstudio.gui.widgets.drawing import CENTRE, Figure, centred_on, faded, pen, rounded
 from hmmstudio.gui.widgets.layouts import holder, row
 
 _ARROWS = {
@@ -32,6 +32,20 @@ _ZOOM_KEYS = {"+": 1, "=": 1, "-": -1, "0": 0}
 _SCROLLBAR = 10
 
 
+def _set_range(bar: QScrollBar, whole: float, room: float) -> None:
+    bar.setRange(0, min(max(round(whole - room), 0), 2**31 - 1))
+    bar.setPageStep(int(room))
+    bar.setSingleStep(24)
+
+
+def _scroll_to(bar: QScrollBar, low: float, high: float, start: float, stop: float) -> None:
+    """Bring the stretch from `low` to `high` between `start` and `stop`, with a margin."""
+    if low < start:
+        bar.setValue(bar.value() + round(low - start - 16))
+    elif high > stop and high - low < stop - start:
+        bar.setValue(bar.value() + round(high - stop + 64))
+
+
 class _Editor(QLineEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         super().keyPressEvent(event)
@@ -40,6 +54,8 @@ class _Editor(QLineEdit):
 
 
 class Canvas(QAbstractScrollArea):
+    """Signals carry the figure's items."""
+
     selected = Signal(object)
     activated = Signal(object)  # by a double click or Enter
     menu_wanted = Signal(object, QPoint)
@@ -53,14 +69,17 @@ class Canvas(QAbstractScrollArea):
         self.figure: Figure | None = None
         self.takes_typing = False
         self.editor: QLineEdit | None = None
-        self._placeholder, self._scales = "", scales
-        self._scale, self._chosen_scale = 1.0, 0.0
+        self._placeholder = ""
+        self._least_scale, self._greatest_scale = scales
+        self._scale = 1.0
+        self._chosen_scale = 0.0  # by zooming; 0 fits the figure to the room
         self._grabbed: QPointF | None = None
 
     def minimumSizeHint(self) -> QSize:
         return QSize(96, 64)
 
     def show_figure(self, figure: Figure, keep_place: bool = False) -> None:
+        """Scrolled to its start, unless `keep_place`."""
         self.close_editor()
         self.figure = figure
         self.refit()
@@ -69,33 +88,34 @@ class Canvas(QAbstractScrollArea):
             self.verticalScrollBar().setValue(0)
 
     def show_message(self, message: str) -> None:
+        """In place of a figure."""
         self.close_editor()
-        self.figure, self._placeholder = None, message
+        self.figure = None
+        self._placeholder = message
         self.refit()
 
     @property
     def room(self) -> QSizeF:
+        """What a figure may fill, allowing for the scroll bars."""
         return QSizeF(max(self.width() - _SCROLLBAR, 1), max(self.height() - _SCROLLBAR, 1))
 
     def refit(self) -> None:
+        """Lay the figure out again, after it or the room has changed."""
         size = QSizeF(0, 0)
         if self.figure is not None:
             self.figure.fit(self.room / (self._chosen_scale or 1.0))
             size = self.figure.size()
-            filling = min(
-                self.room.width() / max(size.width(), 1), self.room.height() / max(size.height(), 1)
-            )
-            if self.room.width() < size.width() * self._scales[0]:  # it will scroll sideways anyway
-                filling = min(1.0, self.room.height() / max(size.height(), 1))
-            self._scale = self._chosen_scale or min(max(filling, self._scales[0]), self._scales[1])
-        for bar, whole, room in (
-            (self.horizontalScrollBar(), size.width(), self.room.width()),
-            (self.verticalScrollBar(), size.height(), self.room.height()),
-        ):
-            bar.setRange(0, min(max(round(whole * self._scale - room), 0), 2**31 - 1))
-            bar.setPageStep(int(room))
-            bar.setSingleStep(24)
+            self._scale = self._chosen_scale or self._filling_scale(size)
+        _set_range(self.horizontalScrollBar(), size.width() * self._scale, self.room.width())
+        _set_range(self.verticalScrollBar(), size.height() * self._scale, self.room.height())
         self.viewport().update()
+
+    def _filling_scale(self, size: QSizeF) -> float:
+        across = self.room.width() / max(size.width(), 1)
+        down = self.room.height() / max(size.height(), 1)
+        if across < self._least_scale:  # it will scroll sideways anyway
+            across = 1.0
+        return min(max(min(across, down), self._least_scale), self._greatest_scale)
 
     def zoom(self, direction: int) -> None:
         """1 is in, -1 is out, and 0 fits the figure to the room."""
@@ -107,9 +127,12 @@ class Canvas(QAbstractScrollArea):
             bar.setValue(round(place * (bar.maximum() + bar.pageStep())))
 
     def _change_zoom(self, direction: int) -> None:
-        self._chosen_scale = min(max(self._scale * 1.25**direction, 0.2), 4.0) if direction else 0.0
+        self._chosen_scale = 0.0
+        if direction:
+            self._chosen_scale = min(max(self._scale * 1.25**direction, 0.2), 4.0)
 
     def zoom_buttons(self) -> QWidget:
+        """Zoom out, zoom in and fit, for a toolbar."""
         buttons = [("minus", "Zoom out", -1), ("plus", "Zoom in", 1), ("fit", "Fit", 0)]
         return holder(
             row(*(IconButton(icon, name, partial(self.zoom, n)) for icon, name, n in buttons), spacing=0)
@@ -122,15 +145,24 @@ class Canvas(QAbstractScrollArea):
         return QRectF(corner / self._scale, QSizeF(self.viewport().size()) / self._scale)
 
     def box_on_screen(self, item: Hashable) -> QRectF | None:
-        box = self.figure.box_of(item) if self.figure else None
-        return box and QRectF((box.topLeft() - self.view.topLeft()) * self._scale, box.size() * self._scale)
+        """Where the item is, in the viewport's pixels."""
+        if self.figure is None or (box := self.figure.box_of(item)) is None:
+            return None
+        return QRectF((box.topLeft() - self.view.topLeft()) * self._scale, box.size() * self._scale)
 
     def item_at(self, point: QPointF) -> Hashable | None:
-        return (
-            self.figure.item_at(self.view.topLeft() + point / self._scale, self.view) if self.figure else None
-        )
+        """The item under a point of the viewport."""
+        if self.figure is None:
+            return None
+        return self.figure.item_at(self.view.topLeft() + point / self._scale, self.view)
+
+    def _selected_item(self) -> Hashable | None:
+        if self.figure is None:
+            return None
+        return self.figure.selected
 
     def select(self, item: Hashable | None, announce: bool = False) -> None:
+        """Mark the item and scroll to it. With `announce`, emit `selected`."""
         if self.figure is not None:
             self.figure.selected = item
             self.viewport().update()
@@ -141,17 +173,12 @@ class Canvas(QAbstractScrollArea):
                     self.selected.emit(item)
 
     def reveal(self, item: Hashable) -> None:
+        """Scroll the item into view."""
         if self.figure is None or (box := self.box_on_screen(item)) is None:
             return
         covered = self.figure.sticky() * self._scale
-        for bar, low, high, start, stop in (
-            (self.horizontalScrollBar(), box.left(), box.right(), covered.width(), self.room.width()),
-            (self.verticalScrollBar(), box.top(), box.bottom(), covered.height(), self.room.height()),
-        ):
-            if low < start:
-                bar.setValue(bar.value() + round(low - start - 16))
-            elif high > stop and high - low < stop - start:
-                bar.setValue(bar.value() + round(high - stop + 64))
+        _scroll_to(self.horizontalScrollBar(), box.left(), box.right(), covered.width(), self.room.width())
+        _scroll_to(self.verticalScrollBar(), box.top(), box.bottom(), covered.height(), self.room.height())
 
     def edit(self, item: Hashable, text: str, commit: Callable[[str], object], replace: bool = False) -> None:
         """A field over the item. Enter or leaving it commits; Escape does not."""
@@ -162,8 +189,7 @@ class Canvas(QAbstractScrollArea):
         with_role(editor, "cell").setAccessibleName("Value")
         editor.setAlignment(CENTRE)
         size = QSizeF(max(box.width(), 6 * self.fontMetrics().height()), editor.sizeHint().height())
-        place = QRectF(QPointF(), size)
-        place.moveCenter(box.center())
+        place = centred_on(box.center(), size)
         place.moveLeft(max(min(place.left(), self.viewport().width() - size.width()), 0))
         editor.setGeometry(place.toRect())
 
@@ -182,6 +208,7 @@ class Canvas(QAbstractScrollArea):
             editor.selectAll()
 
     def close_editor(self) -> None:
+        """Without committing its text."""
         if (editor := self.editor) is not None:
             self.editor = None
             if editor.hasFocus():
@@ -219,31 +246,30 @@ class Canvas(QAbstractScrollArea):
         self.refit()
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            item = self.item_at(QPointF(event.pos()))
-            QToolTip.showText(
-                event.globalPos(),
-                tip(self.figure.describe(item) if self.figure and item is not None else ""),
-                self,
-            )
-            return True
-        return super().viewportEvent(event)
+        if not isinstance(event, QHelpEvent) or event.type() != QEvent.Type.ToolTip:
+            return super().viewportEvent(event)
+        item = self.item_at(QPointF(event.pos()))
+        text = ""
+        if self.figure is not None and item is not None:
+            text = self.figure.describe(item)
+        QToolTip.showText(event.globalPos(), tip(text), self)
+        return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grabbed = event.position()
-        if (
-            item := self.item_at(event.position())
-        ) is not None and event.button() == Qt.MouseButton.LeftButton:
+        item = self.item_at(event.position())
+        if item is not None and event.button() == Qt.MouseButton.LeftButton:
             self.clicked_on(item)
 
     def clicked_on(self, item: Hashable) -> None:
+        """What a left click does."""
         self.select(item, announce=True)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if (
-            self._grabbed is not None
-            and (moved := (self._grabbed - event.position()).toPoint()).manhattanLength() > 3
-        ):
+        if self._grabbed is None:
+            return
+        moved = (self._grabbed - event.position()).toPoint()
+        if moved.manhattanLength() > 3:
             self._grabbed = event.position()
             self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + moved.x())
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + moved.y())
@@ -256,30 +282,35 @@ class Canvas(QAbstractScrollArea):
             self.activated.emit(item)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        item = self.item_at(QPointF(event.pos())) if by_mouse else self.figure and self.figure.selected
+        item = self._selected_item()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            item = self.item_at(QPointF(event.pos()))
         if item is not None:
             self.menu_wanted.emit(item, event.globalPos())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.angleDelta().y():
-            self.zoom(1 if event.angleDelta().y() > 0 else -1)
+        turn = event.angleDelta()
+        zooms = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+        if zooms and turn.y() > 0:
+            self.zoom(1)
+        elif zooms and turn.y() < 0:
+            self.zoom(-1)
         elif not self.verticalScrollBar().maximum():
-            self.horizontalScrollBar().setValue(
-                self.horizontalScrollBar().value() - event.angleDelta().y() - event.angleDelta().x()
-            )
+            self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - turn.y() - turn.x())
         else:
             super().wheelEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, item = Qt.Key(event.key()), self.figure.selected if self.figure else None
+        key = Qt.Key(event.key())
         if self.editor is not None:
-            return self.close_editor() if key == Qt.Key.Key_Escape else None
-        if (
-            self.figure
-            and key in _ARROWS
-            and (target := self.figure.neighbour(item, *_ARROWS[key])) is not None
-        ):
+            if key == Qt.Key.Key_Escape:
+                self.close_editor()
+            return
+        item = self._selected_item()
+        target = None
+        if self.figure is not None and key in _ARROWS:
+            target = self.figure.neighbour(item, *_ARROWS[key])
+        if target is not None:
             self.select(target, announce=True)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and item is not None:
             self.activated.emit(item)
@@ -289,4 +320,3 @@ class Canvas(QAbstractScrollArea):
             self.zoom(_ZOOM_KEYS[event.text()])
         else:
             super().keyPressEvent(event)
-        return None

@@ -28,11 +28,13 @@ Handler = Callable[[], object]
 
 
 def with_role(widget: Widget, role: str) -> Widget:
+    """The role chooses the widget's look in the style sheet."""
     widget.setProperty("role", role)
     return widget
 
 
 def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader gives it."""
     widget.setAccessibleName(name)
     return widget
 
@@ -45,14 +47,18 @@ def check_box(text: str, checked: bool) -> QCheckBox:
 
 def tip(text: str) -> str:
     """A tooltip takes markup if it sees any, so it is always given markup, with the text escaped."""
-    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+    if not text:
+        return ""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
 
 
 def no_mnemonic(text: str) -> str:
+    """Qt would take & for a shortcut's mark, and a tab for the start of its keys."""
     return text.replace("&", "&&").replace("\t", " ")
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Plain text, never markup."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -63,6 +69,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(text: str, handler: Handler | None = None, role: str = "", hint: str = "") -> QToolButton:
+    """A text button; `hint` is its tooltip."""
     widget = with_role(QToolButton(), role)
     widget.setText(no_mnemonic(text))
     widget.setToolTip(tip(hint))
@@ -73,6 +80,8 @@ def button(text: str, handler: Handler | None = None, role: str = "", hint: str 
 
 
 class IconButton(QToolButton):
+    """Its icon follows the theme, and its name is its tooltip."""
+
     def __init__(self, icon: str, name: str, handler: Handler | None = None, role: str = "icon") -> None:
         super().__init__()
         with_role(self, role).setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -87,10 +96,14 @@ class IconButton(QToolButton):
         self._restyle()
 
     def _restyle(self) -> None:
-        colours, role = theme.current(), self.property("role")
+        colours = theme.current()
+        role = self.property("role")
         colour = {"primary": colours.surface, "rail": colours.muted}.get(role, colours.text)
         self.setIcon(theme.icon(self._icon, colour, colours.accent))
-        self.setIconSize(QSize(1, 1) * round(self.fontMetrics().height() * (1.4 if role == "rail" else 1.1)))
+        scale = 1.1
+        if role == "rail":
+            scale = 1.4
+        self.setIconSize(QSize(1, 1) * round(self.fontMetrics().height() * scale))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (
@@ -111,6 +124,8 @@ def menu_button(text: str, fill: Callable[[QMenu], object]) -> QToolButton:
 
 
 def live_menu(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
+    """Emptied and filled again each time that it opens."""
+
     def refill() -> None:
         menu.clear()
         for stale in [*menu.findChildren(QMenu), *menu.findChildren(QActionGroup)]:
@@ -124,6 +139,7 @@ def live_menu(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
 def add_action(
     menu: QMenu, text: str, handler: Handler, checked: bool | None = None, enabled: bool = True
 ) -> QAction:
+    """It has a tick box unless `checked` is None."""
     action = menu.addAction(no_mnemonic(text))
     action.triggered.connect(lambda: handler())
     action.setCheckable(checked is not None)
@@ -135,6 +151,7 @@ def add_action(
 def add_choices(
     menu: QMenu, choices: Mapping[Any, str], chosen: object, handler: Callable[[Any], object]
 ) -> None:
+    """Exclusive entries, then a separator. The handler gets the key."""
     group = QActionGroup(menu)
     for key, text in choices.items():
         group.addAction(add_action(menu, text, partial(handler, key), key == chosen))
@@ -142,6 +159,7 @@ def add_choices(
 
 
 def search_field(placeholder: str, handler: Handler) -> QLineEdit:
+    """The handler is called at every change."""
     field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
     field.setAccessibleName(placeholder)
     field.setMinimumWidth(120)
@@ -163,6 +181,7 @@ class Choice(QComboBox):
         self.activated.connect(lambda _: self.chosen.emit(self.value))
 
     def set_choices(self, choices: Mapping[Any, str], value: object = None) -> None:
+        """Texts by key, and the key to choose."""
         self._keys = list(choices)
         self.clear()
         self.addItems([shortened(text, 47) for text in choices.values()])
@@ -170,10 +189,17 @@ class Choice(QComboBox):
 
     @property
     def value(self) -> Any:
-        return self._keys[self.currentIndex()] if self._keys else None
+        """The chosen key."""
+        if not self._keys:
+            return None
+        return self._keys[self.currentIndex()]
 
     def set_value(self, value: object) -> None:
-        self.setCurrentIndex(self._keys.index(value) if value in self._keys else 0)
+        """Choose this key, or else the first."""
+        if value in self._keys:
+            self.setCurrentIndex(self._keys.index(value))
+        else:
+            self.setCurrentIndex(0)
 
 
 class Segments(QFrame):
@@ -193,7 +219,9 @@ class Segments(QFrame):
         self.set_choices(choices or {})
 
     def set_choices(self, choices: Mapping[Any, str], value: object = None) -> None:
-        value = self.value if value is None else value
+        """Texts by key, and the key to choose."""
+        if value is None:
+            value = self.value
         if list(choices) != list(self.buttons):
             for stale in self.buttons.values():
                 self._group.removeButton(stale)
@@ -210,9 +238,11 @@ class Segments(QFrame):
 
     @property
     def value(self) -> Any:
+        """The chosen key."""
         return next((key for key, each in self.buttons.items() if each.isChecked()), None)
 
     def set_value(self, value: object) -> None:
+        """Choose this key, or else the first."""
         if self.buttons:
             self.buttons.get(value, next(iter(self.buttons.values()))).setChecked(True)
 
@@ -233,6 +263,7 @@ class Notice(QFrame):
         self.hide()
 
     def say(self, message: str = "", remedies: Iterable[tuple[str, Handler]] = ()) -> None:
+        """Each remedy is a button's text and its handler. No message hides the notice."""
         for stale in self.remedies:
             stale.hide()
             stale.deleteLater()

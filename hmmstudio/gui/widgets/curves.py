@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
@@ -20,6 +20,8 @@ from hmmstudio.gui.widgets.layouts import column
 
 @dataclass(frozen=True)
 class Line:
+    """`x` and `y` are (points,). A value that is not finite leaves a gap."""
+
     name: str  # empty to leave it out of the legend
     x: Floats
     y: Floats
@@ -30,6 +32,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
+    """Lines that share a vertical axis."""
+
     axis: str
     lines: Sequence[Line]
     floor: float | None = None  # lower values run off the chart
@@ -37,6 +41,8 @@ class Chart:
 
 @dataclass(frozen=True)
 class Charts:
+    """Charts, top first, that share a horizontal axis."""
+
     axis: str
     charts: Sequence[Chart]
     cursor: float | None = None
@@ -45,13 +51,36 @@ class Charts:
     ticks: Sequence[str] = ()  # names for 0, 1, 2 and so on
 
 
+class _Drawn(NamedTuple):
+    """The pyqtgraph items of one line."""
+
+    curve: Any
+    marks: Any
+
+
+def _set_points(drawn: _Drawn, line: Line, has_names: bool) -> None:
+    finite = np.isfinite(line.y)
+    y = np.where(finite, line.y, np.nan)
+    if finite.any():
+        drawn.curve.setData(line.x, y, connect="finite")
+    else:
+        drawn.curve.clear()
+    if line.star is not None:
+        drawn.marks.setData(line.x[[line.star]], y[[line.star]], symbol="star", size=15)
+    else:
+        dotted = finite & (len(y) == 1 or has_names)
+        drawn.marks.setData(line.x[dotted], y[dotted], symbol="o", size=6)
+
+
 class _Plots:
     """Items are reused from one drawing to the next, which is what keeps a growing curve cheap."""
 
     def __init__(self, colours: Theme, count: int) -> None:
         import pyqtgraph
 
-        self._graph, self.colours, self._type = pyqtgraph, colours, Type(0.85)
+        self._graph = pyqtgraph
+        self.colours = colours
+        self._type = Type(0.85)
         self.widget = pyqtgraph.GraphicsLayoutWidget()
         self.widget.setBackground(colours.surface)
         self.widget.ci.setContentsMargins(2, 6, 10, 2)
@@ -60,7 +89,7 @@ class _Plots:
         )
         self.widget.addItem(self.legend, 0, 0)
         self.plots = [self._plot(n, n == count - 1) for n in range(count)]
-        self._items: list[list[Any]] = [[] for _ in self.plots]
+        self._items: list[list[_Drawn]] = [[] for _ in self.plots]
         self._looks: list[object] = [None] * count
         self._cursors = [plot.addLine(x=0, pen=self._graph.mkPen(colours.muted)) for plot in self.plots]
 
@@ -68,7 +97,10 @@ class _Plots:
         plot = self.widget.addPlot(n + 1, 0, enableMenu=False)  # its export entry fails on recent Qt
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
-        self.widget.ci.layout.setRowStretchFactor(n + 1, 3 if n == 0 else 2)
+        share = 2
+        if n == 0:
+            share = 3
+        self.widget.ci.layout.setRowStretchFactor(n + 1, share)
         for side in ("left", "bottom"):
             axis = plot.getAxis(side)
             axis.setPen(self.colours.faint)
@@ -76,82 +108,78 @@ class _Plots:
             axis.setStyle(
                 tickFont=self._type.font, maxTickLevel=0, tickLength=3, showValues=side == "left" or is_last
             )
-            axis.setTickDensity(1.0 if side == "left" else 1.4)
             axis.enableAutoSIPrefix(False)
+        plot.getAxis("bottom").setTickDensity(1.4)
         plot.getAxis("left").setWidth(5.6 * self._type.size)
         return plot
 
     def draw(self, charts: Charts) -> None:
-        xs = np.concatenate([np.zeros(0), *(line.x for chart in charts.charts for line in chart.lines)])
-        low, high = charts.span or (xs.min(initial=0), xs.max(initial=1))
         for n, (plot, chart) in enumerate(zip(self.plots, charts.charts, strict=True)):
             look = chart.axis, charts.axis, [(line.name, line.colour, line.dashed) for line in chart.lines]
             if look != self._looks[n]:
                 self._looks[n] = look
-                self._restyle(n, chart, charts.axis if plot is self.plots[-1] else "")
-            for line, curve, star in zip(chart.lines, self._items[n][::2], self._items[n][1::2], strict=True):
-                y = np.where(np.isfinite(line.y), line.y, np.nan)
-                curve.setData(line.x, y, connect="finite") if np.isfinite(y).any() else curve.clear()
-                marked = (
-                    [line.star]
-                    if line.star is not None
-                    else np.flatnonzero(np.isfinite(y)).tolist() * bool(len(y) == 1 or charts.ticks)
-                )
-                star.setData(
-                    line.x[marked],
-                    y[marked],
-                    symbol="o" if line.star is None else "star",
-                    size=6 if line.star is None else 15,
-                )
+                self._restyle(n, chart, charts.axis)
+            for line, drawn in zip(chart.lines, self._items[n], strict=True):
+                _set_points(drawn, line, has_names=bool(charts.ticks))
             if chart.floor is None:
                 plot.enableAutoRange(axis="y")
             else:
                 ys = np.concatenate([line.y for line in chart.lines])
                 plot.setYRange(chart.floor, ys[np.isfinite(ys)].max(), padding=0.04)
-            plot.setXRange(low, high, padding=0.02)
-            plot.getAxis("bottom").setTickSpacing(
-                *((1, 1) if charts.whole_numbers and high - low <= 8 else ())
-            )
-            plot.getAxis("bottom").setTicks(
-                [list(enumerate(map(visible, charts.ticks)))] if charts.ticks else None
-            )
+            self._set_horizontal_axis(plot, charts)
             self._cursors[n].setVisible(charts.cursor is not None)
             self._cursors[n].setValue(charts.cursor or 0)
 
+    def _set_horizontal_axis(self, plot: Any, charts: Charts) -> None:
+        xs = np.concatenate([np.zeros(0), *(line.x for chart in charts.charts for line in chart.lines)])
+        low, high = charts.span or (xs.min(initial=0), xs.max(initial=1))
+        plot.setXRange(low, high, padding=0.02)
+        axis = plot.getAxis("bottom")
+        if charts.whole_numbers and high - low <= 8:
+            axis.setTickSpacing(1, 1)
+        else:
+            axis.setTickSpacing()
+        if charts.ticks:
+            axis.setTicks([list(enumerate(map(visible, charts.ticks)))])
+        else:
+            axis.setTicks(None)
+
     def _restyle(self, n: int, chart: Chart, x_axis: str) -> None:
-        plot, style = self.plots[n], {"color": self.colours.muted, "font-size": f"{self._type.size}px"}
-        for item in self._items[n]:
-            plot.removeItem(item)
+        plot = self.plots[n]
+        for drawn in self._items[n]:
+            plot.removeItem(drawn.curve)
+            plot.removeItem(drawn.marks)
         if n == 0:
             self.legend.clear()
-        self._items[n] = []
+        style = {"color": self.colours.muted, "font-size": f"{self._type.size}px"}
         plot.setLabel("left", html.escape(visible(chart.axis)), **style)
-        if x_axis:
+        if x_axis and plot is self.plots[-1]:
             plot.setLabel("bottom", html.escape(visible(x_axis)), **style)
-        for line in chart.lines:
-            colour = (
-                self.colours.accent
-                if line.colour is None
-                else self.colours.series[line.colour % len(self.colours.series)]
-            )
-            stroke = pen(
-                colour,
-                2 if line.name or line.colour is None else 1.2,
-                Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine,
-            )
-            stroke.setCosmetic(True)
-            self._items[n] += [
-                self._graph.PlotCurveItem(pen=stroke, antialias=True),
-                self._graph.ScatterPlotItem(pen=None, brush=colour),
-            ]
-            for item in self._items[n][-2:]:
-                plot.addItem(item)
+        self._items[n] = [self._new_items(line) for line in chart.lines]
+        for line, drawn in zip(chart.lines, self._items[n], strict=True):
+            plot.addItem(drawn.curve)
+            plot.addItem(drawn.marks)
             if line.name and n == 0 and len(chart.lines) > 1:
-                self.legend.addItem(self._items[n][-2], html.escape(visible(shortened(line.name, 40))))
+                self.legend.addItem(drawn.curve, html.escape(visible(shortened(line.name, 40))))
         self.legend.setMaximumHeight(1.9 * self._type.size * ((len(self.legend.items) + 1) // 2))
+
+    def _new_items(self, line: Line) -> _Drawn:
+        colour = self.colours.accent
+        if line.colour is not None:
+            colour = self.colours.series[line.colour % len(self.colours.series)]
+        stroke = pen(colour, 1.2)
+        if line.name or line.colour is None:
+            stroke.setWidthF(2)
+        if line.dashed:
+            stroke.setStyle(Qt.PenStyle.DashLine)
+        stroke.setCosmetic(True)
+        curve = self._graph.PlotCurveItem(pen=stroke, antialias=True)
+        return _Drawn(curve, self._graph.ScatterPlotItem(pen=None, brush=colour))
 
 
 class Curves(QWidget):
+    """Charts on screen."""
+
     clicked = Signal(float)  # where on the horizontal axis
 
     def __init__(self, name: str) -> None:
@@ -170,6 +198,7 @@ class Curves(QWidget):
         return QSize(300, 200)
 
     def show_charts(self, charts: Charts) -> None:
+        """Cheap enough to call at every iteration."""
         if self._plots is None or len(self._plots.plots) != len(charts.charts):
             self._discard()
             self._plots = _Plots(theme.current(), len(charts.charts))
@@ -180,8 +209,10 @@ class Curves(QWidget):
         self._plots.draw(charts)
 
     def show_message(self, message: str) -> None:
+        """In place of the charts."""
         self._discard()
-        self.charts, self._message = None, message
+        self.charts = None
+        self._message = message
         self.update()
 
     def _discard(self) -> None:
@@ -214,7 +245,10 @@ class ChartsFigure(Figure):
     """For export. It is made of Qt items, so it must be painted on the window's thread."""
 
     def __init__(self, title: str, charts: Charts, keep_cursor: bool = False) -> None:
-        self.title, self._charts = title, charts if keep_cursor else replace(charts, cursor=None)
+        self.title = title
+        self._charts = charts
+        if not keep_cursor:
+            self._charts = replace(charts, cursor=None)
         self._size = QSizeF(640, 180 + 200 * len(charts.charts))
 
     def fit(self, room: QSizeF | None) -> None:

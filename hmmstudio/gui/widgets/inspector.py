@@ -11,8 +11,9 @@ from hmmstudio.gui import theme
 from hmmstudio.gui.widgets.controls import with_role
 from hmmstudio.gui.widgets.drawing import isolated
 
-_SIGNS = {"product": "×", "sum": "+", "exp": "+", "ratio": "×"}
-_SIGNS_IN_LOGS = {"product": "+", "sum": "⊕", "ratio": "+"}
+_SIGNS = {"product": "×", "sum": "+", "exp": "+", "ratio": "×", "divisor": "÷"}
+_SIGNS_IN_LOGS = {"product": "+", "sum": "⊕", "ratio": "+", "divisor": "−"}
+_RESULT_NAMES = {"max": "the largest", "exp": "exp of the sum"}
 HINT = "Click any number to see how it was worked out, and follow it back to the corpus."
 
 
@@ -21,6 +22,8 @@ def _text(text: str) -> str:
 
 
 class Inspector(QTextBrowser):
+    """`followed` carries the link that was clicked."""
+
     followed = Signal(object)
 
     def __init__(self) -> None:
@@ -39,34 +42,35 @@ class Inspector(QTextBrowser):
         self.followed.emit(self._targets[int(url.path())])
 
     def show_explanation(self, explanation: Explanation | None, base: float | None = None) -> None:
-        self._explanation, self._base, self._targets, self.links = explanation, base, [], {}
-        colours = theme.current()
+        """With a base, probabilities are shown as logs. With no explanation, a hint is shown."""
+        self._explanation = explanation
+        self._base = base
+        self._targets = []
+        self.links = {}
         if explanation is None:
-            return self.setHtml(f"<p style='color:{colours.muted}'>{HINT}</p>")
-        size, result = self.font().pointSizeF(), explanation.result
+            self.setHtml(f"<p style='color:{theme.current().muted}'>{HINT}</p>")
+            return
+        size = 1.7 * self.font().pointSizeF()
         parts = [
-            f"<div style='font-weight:600'>{_text(result.label)}</div>",
-            f"<div style='font-size:{1.7 * size:.1f}pt; font-weight:600'>{result.text(base)}</div>",
+            f"<div style='font-weight:600'>{_text(explanation.result.label)}</div>",
+            f"<div style='font-size:{size:.1f}pt; font-weight:600'>{explanation.result.text(base)}</div>",
             self._aside(explanation.formula, 2),
             *map(self._working, explanation.workings),
             *(self._aside(note, 14) for note in explanation.notes),
         ]
-        if base is not None and any(
-            each.operation == "sum" and each.terms[0].is_log for each in explanation.workings
-        ):
+        adds_logs = any(each.operation == "sum" and each.terms[0].is_log for each in explanation.workings)
+        if base is not None and adds_logs:
             parts.append(self._aside("⊕ adds the probabilities, then takes the log again.", 14))
-        parts += [
-            f"<div style='margin-top:{14 if n == 0 else 6}px'>{self._link(text + ' →', link)}</div>"
-            for n, (text, link) in enumerate(explanation.links)
-        ]
-        return self.setHtml("".join(parts))
+        gap = 14
+        for text, link in explanation.links:
+            parts.append(f"<div style='margin-top:{gap}px'>{self._link(text + ' →', link)}</div>")
+            gap = 6
+        self.setHtml("".join(parts))
 
     def _aside(self, text: str, gap: int) -> str:
-        return (
-            f"<div style='color:{theme.current().muted}; margin-top:{gap}px'>{_text(text)}</div>"
-            if text
-            else ""
-        )
+        if not text:
+            return ""
+        return f"<div style='color:{theme.current().muted}; margin-top:{gap}px'>{_text(text)}</div>"
 
     def _link(self, text: str, link: Link | None) -> str:
         if link is None:
@@ -77,37 +81,41 @@ class Inspector(QTextBrowser):
         return f"<a href='term:{len(self._targets) - 1}' style='{look}'>{_text(text)}</a>"
 
     def _working(self, working: Working) -> str:
-        in_logs = self._base is not None and any(term.is_log for term in working.terms)
-        signs = [(_SIGNS_IN_LOGS if in_logs else _SIGNS).get(working.operation, "")] * len(working.terms)
-        if signs:
-            signs[0] = ""
-        if working.operation == "ratio":
-            signs[-1] = "−" if in_logs else "÷"
-        rows = [
-            self._row("▸" if term.marked else sign, term)
-            for sign, term in zip(signs, working.terms, strict=True)
-        ]
-        if working.result is not None:
-            name = {"max": "the largest", "exp": "exp of the sum"}.get(
-                working.operation, working.result.label
-            )
+        rows = [self._row(self._sign(working, n), term) for n, term in enumerate(working.terms)]
+        if (result := working.result) is not None:
+            name = _RESULT_NAMES.get(working.operation, result.label)
             rows.append(
-                self._row(
-                    "=", Term(name, working.result.value, None, working.result.is_log, True), ruled=True
-                )
+                self._row("=", Term(name, result.value, is_log=result.is_log, marked=True), ruled=True)
             )
-        title = (
-            f"<div style='font-weight:600; margin-top:14px'>{_text(working.title)}</div>"
-            if working.title
-            else ""
-        )
-        look = f"margin-top:{2 if title else 12}px; border-collapse:collapse"
+        title = ""
+        gap = 12
+        if working.title:
+            title = f"<div style='font-weight:600; margin-top:14px'>{_text(working.title)}</div>"
+            gap = 2
+        look = f"margin-top:{gap}px; border-collapse:collapse"
         return f"{title}<table width='100%' cellspacing='0' cellpadding='2' style='{look}'>{''.join(rows)}</table>"
+
+    def _sign(self, working: Working, n: int) -> str:
+        """What stands before term n."""
+        signs = _SIGNS
+        if self._base is not None and any(term.is_log for term in working.terms):
+            signs = _SIGNS_IN_LOGS
+        if working.terms[n].marked:
+            return "▸"
+        if working.operation == "ratio" and n == len(working.terms) - 1:
+            return signs["divisor"]
+        if n == 0:
+            return ""
+        return signs.get(working.operation, "")
 
     def _row(self, sign: str, term: Term, ruled: bool = False) -> str:
         colours = theme.current()
-        rule = f"border-top:1px solid {colours.faint};" if ruled else ""
-        weight = "font-weight:600;" if term.marked else ""
+        rule = ""
+        if ruled:
+            rule = f"border-top:1px solid {colours.faint};"
+        weight = ""
+        if term.marked:
+            weight = "font-weight:600;"
         return (
             f"<tr><td width='14' style='{rule} color:{colours.muted}'>{sign}</td>"
             f"<td style='{rule}'>{self._link(term.label, term.link)}</td>"

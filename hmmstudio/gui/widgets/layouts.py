@@ -26,20 +26,24 @@ def _box(
 
 
 def row(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = GRID) -> QBoxLayout:
+    """Left to right. `grow` takes the spare room."""
     return _box(QBoxLayout.Direction.LeftToRight, parts, grow, margin, spacing)
 
 
 def column(*parts: Part, grow: Part = None, margin: int = 0, spacing: int = GRID) -> QBoxLayout:
+    """Top to bottom. `grow` takes the spare room."""
     return _box(QBoxLayout.Direction.TopToBottom, parts, grow, margin, spacing)
 
 
 def holder(layout: QLayout) -> QWidget:
+    """A layout as a widget."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def card(content: QWidget | QLayout) -> QFrame:
+    """The content in a frame with round corners."""
     frame = with_role(QFrame(), "card")
     frame.setLayout(column(content, grow=content, margin=4))
     return frame
@@ -47,7 +51,9 @@ def card(content: QWidget | QLayout) -> QFrame:
 
 def splitter(*parts: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
     """Each part with its share of the room."""
-    widget = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    widget = QSplitter(Qt.Orientation.Horizontal)
+    if vertical:
+        widget.setOrientation(Qt.Orientation.Vertical)
     widget.setHandleWidth(GRID)
     widget.setChildrenCollapsible(False)
     for part, _ in parts:
@@ -62,7 +68,10 @@ class Toolbar(QLayout):
     def __init__(self, *parts: QWidget | None, grow: QWidget | None = None) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []
-        self._grow, self._right = grow, parts[parts.index(None) + 1 :] if None in parts else ()
+        self._grow = grow
+        self._right: tuple[QWidget | None, ...] = ()
+        if None in parts:
+            self._right = parts[parts.index(None) + 1 :]
         self.setContentsMargins(0, 0, 0, 0)
         for part in filter(None, parts):
             self.addWidget(part)
@@ -74,10 +83,14 @@ class Toolbar(QLayout):
         return len(self._items)
 
     def itemAt(self, index: int) -> QLayoutItem | None:
-        return self._items[index] if 0 <= index < len(self._items) else None
+        if 0 <= index < len(self._items):
+            return self._items[index]
+        return None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
-        return self._items.pop(index) if 0 <= index < len(self._items) else None
+        if 0 <= index < len(self._items):
+            return self._items.pop(index)
+        return None
 
     def expandingDirections(self) -> Qt.Orientation:
         return Qt.Orientation.Horizontal
@@ -102,7 +115,9 @@ class Toolbar(QLayout):
         return max((item.sizeHint().height() for item in line), default=0)
 
     def _width(self, item: QLayoutItem) -> int:
-        return item.minimumSize().width() if item.widget() is self._grow else item.sizeHint().width()
+        if item.widget() is self._grow:
+            return item.minimumSize().width()
+        return item.sizeHint().width()
 
     def _lines(self, width: int) -> list[list[QLayoutItem]]:
         lines: list[list[QLayoutItem]] = []
@@ -119,20 +134,25 @@ class Toolbar(QLayout):
         super().setGeometry(rect)
         y = rect.y()
         for line in self._lines(rect.width()):
-            x, height = rect.x(), self._height(line)
+            x = rect.x()
+            height = self._height(line)
             spare = max(rect.width() - sum(self._width(item) + GRID for item in line) + GRID, 0)
             for item in line:
-                width, own_height = min(self._width(item), rect.width()), item.sizeHint().height()
+                width = min(self._width(item), rect.width())
+                own_height = item.sizeHint().height()
                 if item.widget() is self._grow:
-                    width, spare = width + spare, 0
+                    width += spare
+                    spare = 0
                 elif item.widget() in self._right:
-                    x, spare = x + spare, 0
+                    x += spare
+                    spare = 0
                 item.setGeometry(QRect(x, y + (height - own_height) // 2, width, own_height))
                 x += width + GRID
             y += height + GRID
 
 
 def toolbar(*parts: QWidget | None, grow: QWidget | None = None) -> QWidget:
+    """A Toolbar as a widget, no taller than it needs."""
     widget = holder(Toolbar(*parts, grow=grow))
     widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
     return widget

@@ -1,7 +1,7 @@
 """A heat map that can be sorted, narrowed by a search, zoomed, and faded from one table to the next."""
 
 from collections.abc import Hashable, Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from PySide6.QtCore import QVariantAnimation
@@ -15,13 +15,21 @@ from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixFigure, Mat
 _FADE_MILLISECONDS = 220
 
 
+class _Order(NamedTuple):
+    rows: Ints
+    columns: Ints
+
+
 class MatrixView(Canvas):
+    """Shows one table at a time."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.table: Table | None = None
-        self._style, self._query = MatrixStyle(), ""
-        self._natural: tuple[Ints, Ints] = np.arange(0), np.arange(0)
-        self._order: tuple[Ints, Ints] = np.arange(0), np.arange(0)
+        self._style = MatrixStyle()
+        self._query = ""
+        self._natural = _Order(np.arange(0), np.arange(0))
+        self._order = self._natural
         self._sorted_by: Entry | None = None
         self._magnification: float | None = None
         self._fading = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_FADE_MILLISECONDS)
@@ -29,7 +37,10 @@ class MatrixView(Canvas):
 
     @property
     def matrix(self) -> MatrixFigure | None:
-        return self.figure if isinstance(self.figure, MatrixFigure) else None
+        """The heat map, unless a message stands in its place."""
+        if isinstance(self.figure, MatrixFigure):
+            return self.figure
+        return None
 
     def show_table(
         self,
@@ -40,22 +51,27 @@ class MatrixView(Canvas):
         fade: bool = False,
     ) -> None:
         """A table with the same labels as the last keeps its order, zoom, selection and place."""
-        before, earlier = self.matrix, self.table
-        same = earlier is not None and before is not None and _same_labels(earlier, table)
-        self.table, self._style = table, style or MatrixStyle()
-        self._natural = (
-            np.arange(table.shape[0]) if rows is None else rows,
-            np.arange(table.shape[1]) if columns is None else columns,
-        )
+        before = self.matrix
+        same = before is not None and _same_labels(before.table, table)
+        if rows is None:
+            rows = np.arange(len(table.row_labels))
+        if columns is None:
+            columns = np.arange(len(table.column_labels))
+        self.table = table
+        self._style = style or MatrixStyle()
+        self._natural = _Order(rows, columns)
         if not same:
-            self._sorted_by, self._magnification = None, None
-        if self._sorted_by is None or len(self._order[0]) != len(self._natural[0]):
-            self._order, self._sorted_by = self._natural, None
+            self._magnification = None
+        if not same or len(self._order.rows) != len(rows):
+            self._sorted_by = None
+        if self._sorted_by is None:
+            self._order = self._natural
         self._rebuild(keep_place=same)
         if same and before and self.matrix:
             self.matrix.selected = before.selected
-            if fade and earlier and earlier.unit == table.unit and self.isVisible():
-                self.matrix.earlier, self.matrix.fade = earlier, 0.0
+            if fade and before.table.unit == table.unit and self.isVisible():
+                self.matrix.earlier = before.table
+                self.matrix.fade = 0.0
                 self._fading.stop()
                 self._fading.start()
 
@@ -74,30 +90,46 @@ class MatrixView(Canvas):
         self._rebuild()
 
     def _rebuild(self, keep_place: bool = False) -> None:
-        if (table := self.table) is None:
+        table = self.table
+        if table is None:
+            return
+        order = self._narrowed(table)
+        if order is None:
+            super().show_message(f"No {table.row_title} or {table.column_title} matches the search.")
+            return
+        figure = MatrixFigure(table, self._style, order.rows, order.columns)
+        figure.magnification = self._magnification
+        self.show_figure(figure, keep_place)
+
+    def _narrowed(self, table: Table) -> _Order | None:
+        """What the query leaves, or None if nothing matches it."""
+        terms = normalised(self._query).split()
+        if not terms:
+            return self._order
+        rows = _matches(table.row_labels, terms)
+        columns = _matches(table.column_labels, terms)
+        if not len(rows) and not len(columns):
             return None
-        rows, columns = self._order
-        if terms := normalised(self._query).split():
-            hits = [_matches(table.row_labels, terms), _matches(table.column_labels, terms)]
-            if not any(len(each) for each in hits):
-                return super().show_message(
-                    f"No {table.row_title} or {table.column_title} matches the search."
-                )
-            if len(terms) == 1 and table.row_title not in ("word", "feature") and len(hits[0]):
-                hits[1] = hits[1][:0]  # one tag in a table of tags: its whole row
-            if len(self._natural[0]) < table.shape[0]:
-                hits[0] = hits[0][np.isin(hits[0], self._natural[0])]
-            rows, columns = (
-                found if len(found) else order for found, order in zip(hits, self._order, strict=True)
-            )
-            if len(hits[0]) and not len(hits[1]) and self._sorted_by is None and len(columns) > 20:
+        if len(terms) == 1 and table.row_title not in ("word", "feature") and len(rows):
+            columns = np.arange(0)  # one tag in a table of tags: its whole row
+        if len(self._natural.rows) < len(table.row_labels):
+            rows = rows[np.isin(rows, self._natural.rows)]
+
+        # The side with no match is shown whole, with its largest values first.
+        if len(rows) and len(columns):
+            return _Order(rows, columns)
+        if len(rows):
+            columns = self._order.columns
+            if self._sorted_by is None and len(columns) > 20:
                 block = table.block(rows[:20])
                 columns = _descending(block[0], _descending(block.max(axis=0), columns))
-            elif len(hits[1]) and not len(hits[0]) and self._sorted_by is None:
+            return _Order(rows, columns)
+        if len(columns):
+            rows = self._order.rows
+            if self._sorted_by is None:
                 rows = _descending(table.column(columns[0]), rows)
-        figure = MatrixFigure(table, self._style, rows, columns)
-        figure.magnification = self._magnification
-        return self.show_figure(figure, keep_place)
+            return _Order(rows, columns)
+        return self._order
 
     def clicked_on(self, item: Hashable) -> None:
         if HEADER in cast(Entry, item):
@@ -109,24 +141,35 @@ class MatrixView(Canvas):
         """A column's header sorts the rows and a row's sorts the columns. The same one again undoes it."""
         if self.table is None:
             return
-        self._sorted_by = None if header == self._sorted_by else header
+        is_undone = header == self._sorted_by
+        self._sorted_by = header
+        if is_undone:
+            self._sorted_by = None
         rows, columns = self._natural
-        if self._sorted_by is not None and self._sorted_by[0] == HEADER:
-            rows = _descending(self.table.column(self._sorted_by[1]), rows)
+        row, column = header or (HEADER, 0)
+        if self._sorted_by is not None and row == HEADER:
+            rows = _descending(self.table.column(column), rows)
         elif self._sorted_by is not None:
-            columns = _descending(self.table.block(np.array(self._sorted_by[:1]))[0], columns)
-        self._order = rows, columns
+            columns = _descending(self.table.block(np.array([row]))[0], columns)
+        self._order = _Order(rows, columns)
         self._rebuild(keep_place=True)
-        (self.horizontalScrollBar() if header and header[1] == HEADER else self.verticalScrollBar()).setValue(
-            0
-        )
+        if column == HEADER:
+            self.horizontalScrollBar().setValue(0)
+        else:
+            self.verticalScrollBar().setValue(0)
 
     def _change_zoom(self, direction: int) -> None:
-        if (matrix := self.matrix) is not None:
+        matrix = self.matrix
+        if matrix is None:
+            return
+        if direction:
             now = self._magnification or matrix.geometry.cell.width() / matrix.geometry.readable.width()
-            fitted = None if self._magnification == 0 else 0.0
-            self._magnification = min(max(now * 1.4**direction, 0.04), 3.0) if direction else fitted
-            matrix.magnification = self._magnification
+            self._magnification = min(max(now * 1.4**direction, 0.04), 3.0)
+        elif self._magnification == 0:  # fitted already, so back to a readable size
+            self._magnification = None
+        else:
+            self._magnification = 0.0
+        matrix.magnification = self._magnification
 
     def whole_figure(self) -> MatrixFigure | None:
         """A copy for export, with the rows and columns that are shown."""

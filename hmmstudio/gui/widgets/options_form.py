@@ -26,6 +26,7 @@ from hmmstudio.gui.widgets.layouts import column
 
 
 def form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    """Each row is a label and its field."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(GRID)
@@ -45,13 +46,16 @@ class _Ticks(QWidget):
 
 
 class OptionsForm(QWidget):
+    """A field for each option, of the kind that suits its value."""
+
     def __init__(
         self, options: Options, skip: Collection[str] = (), open_choices: tuple[str, ...] = ()
     ) -> None:
         """`open_choices` are offered for a list that has no fixed ones: the corpus's other columns."""
         super().__init__()
         self._open_choices = open_choices
-        self._options, self.fields = options, dict[str, QWidget]()
+        self._options = options
+        self.fields: dict[str, QWidget] = {}
         self._specs = {name: spec for name, _, spec in options.described() if name not in skip}
         self._form = form()
         self.setLayout(self._form)
@@ -65,7 +69,10 @@ class OptionsForm(QWidget):
             field = self.fields[name] = self._field(getattr(options, name), spec)
             field.setToolTip(tip(spec.help))
             field.setAccessibleName(spec.label)
-            self._form.addRow("" if isinstance(field, QCheckBox) else spec.label, field)
+            if isinstance(field, QCheckBox):  # it has its own label
+                self._form.addRow("", field)
+            else:
+                self._form.addRow(spec.label, field)
             self.show_field(name, not isinstance(field, _Ticks) or bool(field.boxes))
         self._show_what_matters()
 
@@ -100,17 +107,23 @@ class OptionsForm(QWidget):
             return parse_number(field.text())
         if isinstance(field, QCheckBox):
             return field.isChecked()
-        return field.value() if isinstance(field, QSpinBox) else field.value  # type: ignore[attr-defined]
+        if isinstance(field, QSpinBox):
+            return field.value()
+        return field.value  # type: ignore[attr-defined]
 
     def _show_what_matters(self) -> None:
         for name, spec in self._specs.items():
-            if spec.only_when and spec.only_when[0] in self.fields:
-                self.show_field(name, self._value(spec.only_when[0]) == spec.only_when[1])
+            if spec.only_when:
+                other, wanted = spec.only_when
+                if other in self.fields:
+                    self.show_field(name, self._value(other) == wanted)
 
     def show_field(self, name: str, shown: bool) -> None:
+        """Show or hide it, with its label."""
         self._form.setRowVisible(self.fields[name], shown)
 
     def values(self) -> dict[str, Any]:
+        """Every option by name. A bad value raises a StudioError."""
         values = asdict(self._options) | {name: self._value(name) for name in self.fields}
         return asdict(type(self._options)(**values))
 
@@ -123,11 +136,12 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(26 * self.fontMetrics().height())
-        self.notice, self.buttons = Notice(), QDialogButtonBox()
-        self.buttons.addButton(
-            "Cancel" if verb else "Close", QDialogButtonBox.ButtonRole.RejectRole
-        ).setAutoDefault(False)
+        self.notice = Notice()
+        self.buttons = QDialogButtonBox()
+        dismiss = self.buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
+        dismiss.setAutoDefault(False)
         if verb:
+            dismiss.setText("Cancel")
             self.confirm = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
             self.confirm.setDefault(True)
         self.buttons.accepted.connect(self._try)
@@ -139,6 +153,7 @@ class Dialog(QDialog):
         grow: QWidget | None = None,
         accept: Callable[[], object] = lambda: None,
     ) -> None:
+        """Lay the parts out above the buttons, and open the dialog."""
         self._accept = accept
         self.setLayout(column(*parts, self.notice, self.buttons, grow=grow, margin=2 * GRID, spacing=12))
         self.open()
@@ -165,6 +180,7 @@ class Dialog(QDialog):
 def ask_text(
     parent: QWidget, title: str, prompt: str, accept: Callable[[str], object], text: str = ""
 ) -> None:
+    """A dialog with one field."""
     field = QLineEdit(text)
     field.selectAll()
     Dialog(parent, title, title).fill(form((prompt, field)), accept=lambda: accept(field.text()))

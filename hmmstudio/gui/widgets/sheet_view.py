@@ -20,6 +20,12 @@ _ROOT = QModelIndex()
 _MARGINS = 20  # beside a cell's text: the style sheet's padding and Qt's own
 
 
+def _largest_first(cell: float | None) -> float:
+    if cell is None or math.isnan(cell):
+        return math.inf
+    return -cell
+
+
 class _Rows(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -29,7 +35,9 @@ class _Rows(QAbstractTableModel):
 
     def load(self, sheet: Sheet) -> None:
         self.beginResetModel()
-        self.sheet, self.rows, self.order = sheet, list(sheet.rows), range(len(sheet.rows))
+        self.sheet = sheet
+        self.rows = list(sheet.rows)
+        self.order = range(len(self.rows))
         self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -44,36 +52,42 @@ class _Rows(QAbstractTableModel):
         return isolated(notation.shortened(readable_cell(cell, is_rate), 400))
 
     def _alignment(self, column: int) -> int:
-        return int(LEFT if not self.rows or isinstance(self.rows[0][column], str) else RIGHT)
+        if not self.rows or isinstance(self.rows[0][column], str):
+            return int(LEFT)
+        return int(RIGHT)
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
             return self.text(index.row(), index.column())
         if role == Qt.ItemDataRole.ToolTipRole:
             return tip(self.text(index.row(), index.column()))
-        return self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return self._alignment(index.column())
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.sheet.header):
             return None
         if role == Qt.ItemDataRole.DisplayRole:
             return self.sheet.header[section]
-        return self._alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return self._alignment(section)
+        return None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        if 0 <= column < len(self.sheet.header) and self.rows:
-            cells: list[Any] = [row[column] for row in self.rows]
-            numeric = not any(isinstance(cell, str) for cell in cells)
-            keys = (
-                [math.inf if cell is None or cell != cell else -cell for cell in cells]
-                if numeric
-                else [str(cell).casefold() for cell in cells]
-            )
-            self.beginResetModel()
-            self.order = sorted(
-                range(len(keys)), key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder
-            )
-            self.endResetModel()
+        if not 0 <= column < len(self.sheet.header) or not self.rows:
+            return
+        cells: list[Any] = [row[column] for row in self.rows]
+        keys: list[Any]
+        if any(isinstance(cell, str) for cell in cells):
+            keys = [str(cell).casefold() for cell in cells]
+        else:
+            keys = [_largest_first(cell) for cell in cells]
+        self.beginResetModel()
+        self.order = sorted(
+            range(len(keys)), key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder
+        )
+        self.endResetModel()
 
 
 class _WholeNumbers(QStyledItemDelegate):
@@ -122,6 +136,7 @@ class SheetView(QTableView):
 
     @property
     def sheet(self) -> Sheet:
+        """As it was given, whatever the sorting."""
         return self._rows.sheet
 
     def sorted_sheet(self) -> Sheet:
@@ -129,6 +144,7 @@ class SheetView(QTableView):
         return replace(self.sheet, rows=[self._rows.rows[row] for row in self._rows.order])
 
     def selected_rows(self) -> list[int]:
+        """By their numbers in the sheet."""
         return [self._rows.order[index.row()] for index in self.selectionModel().selectedRows()]
 
     def _announce(self) -> None:
@@ -136,6 +152,7 @@ class SheetView(QTableView):
             self.chosen.emit(row)
 
     def show_sheet(self, sheet: Sheet) -> None:
+        """Unsorted, with columns as wide as their texts."""
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._rows.load(sheet)
         metrics = self.fontMetrics()

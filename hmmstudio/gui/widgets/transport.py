@@ -38,6 +38,7 @@ class Transport(QWidget):
 
     @property
     def position(self) -> int:
+        """The number of the step on show."""
         return self.slider.value()
 
     @property
@@ -52,13 +53,15 @@ class Transport(QWidget):
         self.slider.blockSignals(False)
 
     def toggle(self) -> None:
+        """Play or pause. At the end, playing starts over."""
         if self.is_playing:
-            return self.pause()
+            self.pause()
+            return
         if self.position == self.slider.maximum() and not self.open_ended:
             self.slider.setValue(0)
         self.timer.start()
         self.play.show_as("pause", "Pause")
-        return self.play_toggled.emit(True)
+        self.play_toggled.emit(True)
 
     def pause(self) -> None:
         if self.is_playing:
@@ -67,6 +70,7 @@ class Transport(QWidget):
             self.play_toggled.emit(False)
 
     def step(self, by: int) -> None:
+        """One step forward or back. Forward from the end starts over."""
         self.pause()
         if by > 0 and self.position == self.slider.maximum() and not self.open_ended:
             self.slider.setValue(0)
@@ -80,9 +84,8 @@ class Transport(QWidget):
         self.slider.setValue(position)
 
     def _advance(self, stride: int) -> None:
-        if (
-            following := (self.position // stride + 1) * stride
-        ) <= self.slider.maximum() or not self.open_ended:
+        following = (self.position // stride + 1) * stride
+        if following <= self.slider.maximum() or not self.open_ended:
             self.slider.setValue(following)
         else:
             self.more_wanted.emit()
