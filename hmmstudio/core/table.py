@@ -13,7 +13,9 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, log
 from hmmstudio.core.notation import log_name
 
 Cell = str | float | int | None
-START, END, UNKNOWN = "(start)", "(end)", "(unknown word)"
+START = "(start)"
+END = "(end)"
+UNKNOWN = "(unknown word)"
 
 
 _LEAST_LOG = math.log(sys.float_info.min)
@@ -49,6 +51,8 @@ class Groups(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Its values are sparse, as a table of words and tags is mostly empty."""
+
     title: str
     row_title: str
     column_title: str
@@ -73,6 +77,7 @@ class Table:
         values: Floats,
         unit: str,
     ) -> "Table":
+        """From dense (rows, columns) values. `axes` are the row title and the column title."""
         return cls(title, *axes, rows, columns, SparseRows.from_dense(values), unit)
 
     @property
@@ -80,15 +85,18 @@ class Table:
         return len(self.row_labels), len(self.column_labels)
 
     def block(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
+        """The values of these rows and columns, dense."""
         return self.values.take(rows).dense(self.missing)[:, columns]
 
     def dense(self) -> Floats:
+        """(rows, columns)"""
         return self.values.dense(self.missing)
 
     def at(self, row: int, column: int) -> float:
         return float(self.block(np.array([row]))[0, column])
 
     def column(self, column: int) -> Floats:
+        """(rows,)"""
         values = np.full(len(self.values), np.broadcast_to(self.missing, self.shape[1])[column])
         stored = self.values.columns == column
         values[self.values.rows[stored]] = self.values.values[stored]
@@ -99,25 +107,32 @@ class Table:
         """The least and greatest value that is not a zero (or, for logs, the log of one)."""
         values = np.append(self.values.values, self.missing)
         values = values[np.isfinite(values) & ((values != 0) | (self.unit == "log"))]
-        return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+        if not len(values):
+            return 0.0, 1.0
+        return float(values.min()), float(values.max())
 
     def largest_rows(self) -> Ints:
+        """Row numbers, by falling sum of absolute values."""
         return np.argsort(-self.values.with_values(np.abs(self.values.values)).row_sums(), kind="stable")
 
     def with_totals(self, rows: bool = True, columns: bool = True) -> "Table":
-        missing = np.broadcast_to(self.missing, self.shape[1])
-        above = (
-            self.values.with_values(self.values.values - missing[self.values.columns])
-            if missing.any()
-            else self.values
-        )
-        return replace(
-            self,
-            row_totals=above.row_sums() + missing.sum() if rows else None,
-            column_totals=above.column_sums() + missing * self.shape[0] if columns else None,
-        )
+        """With the sum of each row, of each column, or both. Cells that are not stored count too."""
+        height, width = self.shape
+        missing = np.broadcast_to(self.missing, width)
+        above = self.values
+        if missing.any():
+            above = above.with_values(above.values - missing[above.columns])
+        row_totals = None
+        if rows:
+            row_totals = above.row_sums() + missing.sum()
+        column_totals = None
+        if columns:
+            column_totals = above.column_sums() + missing * height
+        return replace(self, row_totals=row_totals, column_totals=column_totals)
 
     def as_logs(self, base: float = np.e) -> "Table":
+        """The log of each value, with no totals."""
+
         def convert(values: Any) -> Floats:
             return log(values) / np.log(base)
 
@@ -137,10 +152,17 @@ class Table:
 
     def select(self, rows: Ints, columns: Ints) -> "Table":
         """These rows and columns, in this order. Totals still cover the whole table."""
-        taken, place = self.values.take(rows), np.full(self.shape[1], -1)
+        taken = self.values.take(rows)
+        place = np.full(self.shape[1], -1)
         place[columns] = np.arange(len(columns))
         taken = taken.where(place[taken.columns] >= 0)
         order = np.argsort(taken.rows.astype(np.int64) * len(columns) + place[taken.columns], kind="stable")
+        row_totals = self.row_totals
+        if row_totals is not None:
+            row_totals = row_totals[rows]
+        column_totals = self.column_totals
+        if column_totals is not None:
+            column_totals = column_totals[columns]
         logs = self.logs
         if logs is not None:
             logs = logs[np.ix_(rows, columns)]
@@ -152,11 +174,12 @@ class Table:
             column_labels=[self.column_labels[n] for n in columns.tolist()],
             values=SparseRows(taken.starts, place[taken.columns][order], taken.values[order], len(columns)),
             missing=np.broadcast_to(self.missing, self.shape[1])[columns],
-            row_totals=None if self.row_totals is None else self.row_totals[rows],
-            column_totals=None if self.column_totals is None else self.column_totals[columns],
+            row_totals=row_totals,
+            column_totals=column_totals,
         )
 
     def sheet(self) -> "Sheet":
+        """For export, with its labels and totals."""
         title = self.title
         if self.unit == "count" and "count" not in title.lower():
             title += ", as counts"
@@ -206,5 +229,7 @@ class _TableRows:
                 for row, cells in zip(rows.tolist(), block.tolist(), strict=True)
             )
         if table.column_totals is not None:
-            corner = [] if table.row_totals is None else [float(table.row_totals.sum())]
+            corner = []
+            if table.row_totals is not None:
+                corner.append(float(table.row_totals.sum()))
             yield ["(total)", *table.column_totals.tolist(), *corner]

@@ -39,28 +39,27 @@ def _render(figure: Figure, device: QPaintDevice, size: QSizeF, scale: float = 1
 
 
 def picture(figure: Figure, scale: float = 2.0) -> QImage:
+    """Enlarged by `scale`, unless that would make it too large."""
     size = _whole(figure)
-    scale = (
-        scale
-        if size.width() * size.height() * scale**2 < MAX_PIXELS / 4
-        and max(size.width(), size.height()) * scale < MAX_SIDE
-        else 1.0
-    )
-    image = QImage(
-        QSize(math.ceil(size.width() * scale), math.ceil(size.height() * scale)), QImage.Format.Format_RGB32
-    )
+    wanted = size * scale
+    if wanted.width() * wanted.height() >= MAX_PIXELS / 4 or max(wanted.width(), wanted.height()) >= MAX_SIDE:
+        scale = 1.0
+    pixels = QSize(math.ceil(size.width() * scale), math.ceil(size.height() * scale))
+    image = QImage(pixels, QImage.Format.Format_RGB32)
     image.fill(QColor(LIGHT.surface))
     _render(figure, image, size, scale)
     return image
 
 
 def figure_bytes(figure: Figure, format: str) -> bytes:
+    """The content of a file in one of FIGURE_FORMATS."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     if format == "png":
         picture(figure).save(buffer, "PNG")  # type: ignore[call-overload]
     elif format == "svg":
-        size, generator = _whole(figure), QSvgGenerator()
+        size = _whole(figure)
+        generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
         generator.setResolution(_DPI)
         generator.setSize(size.toSize())
@@ -69,7 +68,8 @@ def figure_bytes(figure: Figure, format: str) -> bytes:
         generator.setDescription("Made with HMM Studio")
         _render(figure, generator, size)
     else:
-        size, writer = _whole(figure), QPdfWriter(buffer)
+        size = _whole(figure)
+        writer = QPdfWriter(buffer)
         writer.setResolution(_DPI)
         writer.setTitle(visible(figure.title))
         writer.setPageSize(
@@ -83,6 +83,7 @@ def figure_bytes(figure: Figure, format: str) -> bytes:
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
+    """The extension chooses the format."""
     if extension(path) not in FIGURE_FORMATS:
         raise StudioError(f"A picture can be saved as {', '.join('.' + each for each in FIGURE_FORMATS)}.")
     data = figure_bytes(figure, extension(path))

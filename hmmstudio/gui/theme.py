@@ -19,6 +19,8 @@ PRESENTATION_SCALE = 1.4
 
 @dataclass(frozen=True)
 class Theme:
+    """Colours by their job. The style sheet uses the same names."""
+
     name: str
     window: str
     surface: str
@@ -48,6 +50,7 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
 
 
 def current() -> Theme:
+    """The theme in use."""
     return THEMES[_application().property("theme") or "light"]
 
 
@@ -63,14 +66,17 @@ def _base_size() -> float:
 
 
 def apply(name: str, scale: float = 1.0) -> None:
-    application, theme = _application(), THEMES[name]
+    """Switch the whole application to a theme, with its type enlarged by `scale`."""
+    application = _application()
+    theme = THEMES[name]
     if (application.property("theme"), application.property("scale")) == (name, scale):
         return
     if application.property("theme") is None:
         application.setStyle("Fusion")
     application.setProperty("theme", name)
     application.setProperty("scale", scale)
-    size, typeface = _base_size() * scale, application.font()
+    size = _base_size() * scale
+    typeface = application.font()
     typeface.setPointSizeF(size)
     typeface.setFeature(QFont.Tag("tnum"), 1)
     application.setStyleSheet("")  # with one in place, fonts and palettes do not reach existing widgets
@@ -98,7 +104,8 @@ def suspended() -> Iterator[None]:
 
 
 def _palette(theme: Theme) -> QPalette:
-    palette, role = QPalette(QColor(theme.surface), QColor(theme.window)), QPalette.ColorRole
+    palette = QPalette(QColor(theme.surface), QColor(theme.window))
+    role = QPalette.ColorRole
     for colour, roles in (
         (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (theme.surface, (role.Base, role.ToolTipBase, role.HighlightedText)),
@@ -115,6 +122,7 @@ def _palette(theme: Theme) -> QPalette:
 
 @cache
 def icon(name: str, colour: str, checked_colour: str | None = None) -> QIcon:
+    """One of the studio's own icons, in these colours."""
     result = QIcon()
     for state, shade in ((QIcon.State.Off, colour), (QIcon.State.On, checked_colour or colour)):
         source = (

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Decoding:
+    """`pins` holds positions to tags that the user chose."""
+
     model: "Tagger"
     text: Corpus
     trellis: Trellis
@@ -35,12 +37,15 @@ class Decoding:
 
     @property
     def path(self) -> Ints | None:
+        """(positions,) tag ids, or None if every tagging has probability zero."""
         return self.trellis.path
 
     @property
     def tags(self) -> list[str] | None:
         """None if every tagging has probability zero; `dead_end` then says why."""
-        return None if self.path is None else [self.model.tags[tag] for tag in self.path.tolist()]
+        if self.path is None:
+            return None
+        return [self.model.tags[tag] for tag in self.path.tolist()]
 
     @property
     def log_probability(self) -> float:
@@ -54,16 +59,23 @@ class Decoding:
         """What `log_probability` is the log of."""
         if not self.model.generative:
             return "P(tags | words)"
-        return "P(tags, words)" if self.model.is_probability(self.words) else "Path score"
+        if self.model.is_probability(self.words):
+            return "P(tags, words)"
+        return "Path score"
 
     @property
     def log_likelihood(self) -> float | None:
         """Of the words, over all paths. Only a generative model has one."""
-        return self.trellis.total if self.model.generative else None
+        if not self.model.generative:
+            return None
+        return self.trellis.total
 
     @cached_property
     def unpinned(self) -> "Decoding":
-        return self.model.decode(self.text) if self.pins else self
+        """The same sentence, with every word free."""
+        if not self.pins:
+            return self
+        return self.model.decode(self.text)
 
     @property
     def posteriors(self) -> Floats:
@@ -72,10 +84,14 @@ class Decoding:
 
     @cached_property
     def unknown(self) -> list[bool]:
+        """Per word, whether it is outside the model's vocabulary."""
         return [word not in self.model.vocabulary.index for word in self.words]
 
     def tag_name(self, tag: int, t: int) -> str:
-        return self.model.tag_name(tag, START if t < 0 else END)
+        """The boundary tag is the start before the sentence, and the end after it."""
+        if t < 0:
+            return self.model.tag_name(tag, START)
+        return self.model.tag_name(tag, END)
 
     def table_title(self, view: str, base: float | None) -> str:
         """Names the lattice, and says what its numbers are."""
@@ -117,16 +133,20 @@ class Decoding:
         emitting = self.trellis.candidates(t)[np.isfinite(self.lattice.nodes.row(self.lattice.rows[t])[1])]
         if len(emitting):
             cause = _zeros([self.model.tags[tag] for tag in emitting.tolist()], before)
-            cause = cause if self.lattice.edge is None else f"no arc from {' or '.join(before[:4])} emits it"
+            if self.lattice.edge is not None:
+                cause = f"no arc from {' or '.join(before[:4])} emits it"
         elif t in self.pins:
             cause = f"P({word} | {self.model.tags[self.pins[t]]}) = 0"
         else:
-            cause = (
-                f"P({word} | tag) = 0 for every tag" + ", as the model has never seen it" * self.unknown[t]
-            )
+            cause = f"P({word} | tag) = 0 for every tag"
+            if self.unknown[t]:
+                cause += ", as the model has never seen it"
         return f"No path gets past word {t + 1}, {word}: {cause}."
 
 
 def _zeros(tags: list[str], before: list[str]) -> str:
     pairs = [f"P({tag} | {previous}) = 0" for tag in tags[:4] for previous in before[:4]]
-    return ", ".join(pairs[:4]) + (", and so on" if len(tags) * len(before) > 4 else "")
+    listed = pairs[:4]
+    if len(tags) * len(before) > 4:
+        listed.append("and so on")
+    return ", ".join(listed)

@@ -47,9 +47,11 @@ class Transport(QWidget):
 
     def set_range(self, last: int, position: int | None = None) -> None:
         """Quietly: `moved` is not emitted."""
+        if position is None:
+            position = self.position
         self.slider.blockSignals(True)
         self.slider.setMaximum(last)
-        self.slider.setValue(self.position if position is None else position)
+        self.slider.setValue(position)
         self.slider.blockSignals(False)
 
     def toggle(self) -> None:
