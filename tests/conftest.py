@@ -20,7 +20,18 @@ WITHOUT_QT = (
     f"Qt cannot run, so the window is not tested. To test it: sudo apt-get install {' '.join(MISSING)}"
 )
 pytest_plugins = [] if MISSING else ["pytestqt.plugin"]
-collect_ignore = ["gui"] if MISSING else []
+
+
+class Skipped(pytest.File):
+    def collect(self):
+        pytest.skip(WITHOUT_QT)
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    """Without Qt these files cannot even be imported, so each is reported as skipped."""
+    if MISSING and module_path.parent.name == "gui":
+        return Skipped.from_parent(parent, path=module_path)
+    return None
 
 
 def pytest_terminal_summary(terminalreporter):

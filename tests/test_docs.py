@@ -8,8 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from hmmstudio.cli.main import studio
-from hmmstudio.core.storage.lessons import read_lesson
 from hmmstudio.core.storage.model_text import parse_model
+from hmmstudio.workspace.lessons import read_lesson
+from hmmstudio.workspace.views import LatticeCell
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,7 +45,7 @@ def test_the_python(tmp_path, monkeypatch):
 def test_the_models_and_the_lesson(file):
     models = [parse_model(block, "docs") for block in blocks("hmm")]
     assert [model.tag(model.origin.sentences[0].split()) for model in models] == [list("HHH"), list("qqqqq")]
-    assert read_lesson(file("lesson.toml", blocks("toml")[0])).steps[0].view == {"cell": [3, "RB"]}
+    assert read_lesson(file("lesson.toml", blocks("toml")[0])).steps[0].view.cell == LatticeCell(3, "RB")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -14,6 +14,7 @@ from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.storage.models import SAMPLE_SENTENCE
 from hmmstudio.gui import theme
 from hmmstudio.gui.window import Window
+from hmmstudio.workspace.views import DecodeView
 
 
 def application(theme_name: str | None = None) -> QApplication:
@@ -37,7 +38,7 @@ def keep_responsive(window: Window) -> None:
         young, middle, _ = gc.get_count()
         if young > 700:
             gc.collect(1 if middle > 10 else 0)
-        elif middle > 3 and not window.workspace.jobs.is_running():
+        elif middle > 3 and not window.controller.jobs.is_running():
             gc.collect(1)
 
     timer = QTimer(window, interval=200)
@@ -46,9 +47,11 @@ def keep_responsive(window: Window) -> None:
 
 
 def open_first(window: Window, paths: Sequence[str], options: ReadOptions, edits: TagMap) -> None:
-    if not paths:
-        window.stage.decode.restore({"sentence": SAMPLE_SENTENCE})
-    window.files.open(paths or ["example:sample"], options, edits)
+    if paths:
+        window.files.open(paths, options, edits)
+    else:
+        window.stage.decode.restore(DecodeView(sentence=SAMPLE_SENTENCE))
+        window.controller.open_sample(options, edits)
 
 
 def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: str | None) -> int:
@@ -71,12 +74,12 @@ def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: s
 
     def begin() -> None:
         open_first(window, paths, options, edits)
-        window.keeper.offer_recovery()
+        window.keeper.recovery.offer_orphan()
 
     # Loading the compiler would hold the first paint back, so work starts only after it.
     window.painted.connect(
         lambda: QTimer.singleShot(0, window, begin), Qt.ConnectionType.SingleShotConnection
     )
     status = app.exec()
-    window.workspace.jobs.shut_down()
+    window.controller.jobs.shut_down()
     return status

@@ -10,15 +10,19 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.files import check_output
 from hmmstudio.core.storage.export import export_sheet, extension, sheet_text
 from hmmstudio.core.table import Sheet
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figure_export import FIGURE_FORMATS, picture, save_figure
-from hmmstudio.gui.widgets.controls import add_action
+from hmmstudio.gui.jobs import Stake
+from hmmstudio.gui.widgets.controls import Handler, add_action
+from hmmstudio.gui.widgets.curves import Charts, ChartsFigure
 from hmmstudio.gui.widgets.drawing import Figure
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
-from hmmstudio.gui.workspace import Workspace
 
+_EXACT_FILTERS = ("CSV, exact, for programs (*.csv)", "TSV, exact, for programs (*.tsv)")
 _TABLE_FILTERS = (
     "CSV (*.csv)",
     "TSV (*.tsv)",
@@ -26,8 +30,8 @@ _TABLE_FILTERS = (
     "Markdown (*.md)",
     "LaTeX (*.tex)",
     "HTML (*.html)",
+    *_EXACT_FILTERS,
 )
-_EXACT_FILTERS = ("CSV, exact, for programs (*.csv)", "TSV, exact, for programs (*.tsv)")
 _FIGURE_FILTERS = ("PNG picture (*.png)", "SVG drawing (*.svg)", "PDF (*.pdf)")
 _MOST_COPIED_CELLS = 500_000
 
@@ -49,8 +53,17 @@ def matrix_export(name: str, view: MatrixView) -> list[Exportable]:
 
 
 def sheet_export(name: str, view: SheetView) -> list[Exportable]:
-    sheet = view.sheet
-    return [Exportable(name, lambda: sheet)] if len(sheet.rows) else []
+    """In the order that it is sorted in."""
+    if not len(view.sheet.rows):
+        return []
+    sheet = view.sorted_sheet()
+    return [Exportable(name, lambda: sheet)]
+
+
+def charts_export(
+    name: str, title: str, charts: Charts, sheet: Callable[[], Sheet] | None = None
+) -> Exportable:
+    return Exportable(name, sheet, partial(ChartsFigure, title, charts), on_window_thread=True)
 
 
 def ask_path(
@@ -65,9 +78,8 @@ def ask_path(
 
     follow(filters[0])
     dialog.filterSelected.connect(follow)
-    dialog.selectFile(
-        "".join(letter if letter.isalnum() else "-" for letter in name.replace(" · ", " ")).strip("-").lower()
-    )
+    words = "".join(letter if letter.isalnum() else " " for letter in name).split()
+    dialog.selectFile("-".join(words).lower())
     dialog.fileSelected.connect(lambda path: chosen(path, dialog.selectedNameFilter()))
     dialog.open()
 
@@ -93,89 +105,64 @@ def _dialog(parent: QWidget, title: str, filters: Sequence[str]) -> QFileDialog:
     return dialog
 
 
-def fill_menu(menu: QMenu, parent: QWidget, workspace: Workspace, items: Sequence[Exportable]) -> None:
+def fill_menu(menu: QMenu, parent: QWidget, controller: Controller, items: Sequence[Exportable]) -> None:
     for item in items:
-        filters = (_TABLE_FILTERS + _EXACT_FILTERS) * bool(item.sheet)
+        saves: dict[str, Handler] = {}
+        copies: dict[str, Handler] = {}
         if item.sheet:
-            add_action(
-                menu, f"Save the {item.name} as a table…", partial(_ask, parent, workspace, item, filters)
-            )
+            saves["table"] = partial(_ask, parent, controller, item, _TABLE_FILTERS)
+            copies["table"] = partial(_copy_table, controller, item.name, item.sheet)
         if item.figure:
-            add_action(
-                menu,
-                f"Save the {item.name} as a picture…",
-                partial(_ask, parent, workspace, item, _FIGURE_FILTERS),
-            )
-        for noun, has in (("table", item.sheet), ("picture", item.figure)):
-            if has:
-                add_action(
-                    menu,
-                    f"Copy the {item.name} as a {noun}",
-                    partial(copy, workspace, item, noun == "picture"),
-                )
+            saves["picture"] = partial(_ask, parent, controller, item, _FIGURE_FILTERS)
+            copies["picture"] = partial(_copy_picture, controller, item, item.figure)
+        for noun, handler in saves.items():
+            add_action(menu, f"Save the {item.name} as a {noun}…", handler)
+        for noun, handler in copies.items():
+            add_action(menu, f"Copy the {item.name} as a {noun}", handler)
         menu.addSeparator()
     if not items:
         add_action(menu, "There is nothing to export yet", lambda: None, enabled=False)
 
 
-def _ask(parent: QWidget, workspace: Workspace, item: Exportable, filters: Sequence[str]) -> None:
-    ask_path(
-        parent,
-        f"Save the {item.name}",
-        item.name,
-        filters,
-        lambda path, filter: save(workspace, item, path, filter in _EXACT_FILTERS),
-    )
+def _ask(parent: QWidget, controller: Controller, item: Exportable, filters: Sequence[str]) -> None:
+    def chosen(path: str, filter: str) -> None:
+        save(controller, item, path, exact=filter in _EXACT_FILTERS)
+
+    ask_path(parent, f"Save the {item.name}", item.name, filters, chosen)
 
 
-def save(workspace: Workspace, item: Exportable, path: str, exact: bool = False) -> None:
-    if item.figure and (extension(path) in FIGURE_FORMATS or not item.sheet):
-        figure = item.figure()
-        _run(
-            workspace,
-            item,
-            lambda: save_figure(figure, path),
-            lambda _: workspace.announced.emit(f"Saved {path}"),
-            path,
-        )
-    elif sheet := item.sheet:
-        save_in_background(workspace, path, lambda: export_sheet(sheet(), path, exact))
-
-
-def save_in_background(workspace: Workspace, path: str, work: Callable[[], object]) -> None:
-    workspace.work(
-        f"save {path}", f"Saving {Path(path).name}", work, lambda _: workspace.announced.emit(f"Saved {path}")
-    )
-
-
-def _run(
-    workspace: Workspace,
-    item: Exportable,
-    work: Callable[[], object],
-    done: Callable[..., object],
-    path: str = "",
-) -> None:
-    if not item.on_window_thread:
-        return workspace.work(f"save {path}", f"Drawing the {item.name}", work, done)
-    try:
-        done(work())
-    except StudioError as error:
-        workspace.troubled.emit(str(error), None)
-    return None
-
-
-def copy(workspace: Workspace, item: Exportable, as_picture: bool) -> None:
-    def put(content: str | QImage) -> None:
-        if isinstance(content, str):
-            QApplication.clipboard().setText(content)
+def save(controller: Controller, item: Exportable, path: str, exact: bool = False) -> None:
+    if (sheet := item.sheet) and not (item.figure and extension(path) in FIGURE_FORMATS):
+        controller.save(path, lambda: export_sheet(sheet(), path, exact))
+    elif item.figure and not item.on_window_thread:
+        controller.save(path, partial(save_figure, item.figure(), path))
+    elif item.figure:
+        try:
+            check_output(path, controller.inputs())
+            save_figure(item.figure(), path)
+        except StudioError as error:
+            controller.failed.emit(error, None)
         else:
-            QApplication.clipboard().setImage(content)
-        workspace.announced.emit(f"Copied the {item.name}.")
+            controller.announced.emit(f"Saved {path}")
 
-    if as_picture and item.figure:
-        _run(workspace, item, partial(picture, item.figure()), put)
-    elif sheet := item.sheet:
-        workspace.work("save ", f"Copying the {item.name}", lambda: _clipboard_text(sheet()), put)
+
+def _copy_picture(controller: Controller, item: Exportable, figure: Callable[[], Figure]) -> None:
+    def put(image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        controller.announced.emit(f"Copied the {item.name}.")
+
+    if item.on_window_thread:
+        put(picture(figure()))
+    else:
+        controller.work("clipboard", f"Drawing the {item.name}", partial(picture, figure()), put, Stake.VIEW)
+
+
+def _copy_table(controller: Controller, name: str, sheet: Callable[[], Sheet]) -> None:
+    def put(text: str) -> None:
+        QApplication.clipboard().setText(text)
+        controller.announced.emit(f"Copied the {name}.")
+
+    controller.work("clipboard", f"Copying the {name}", lambda: _clipboard_text(sheet()), put, Stake.VIEW)
 
 
 def _clipboard_text(sheet: Sheet) -> str:

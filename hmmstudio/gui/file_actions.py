@@ -6,27 +6,33 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, QSettings, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.selection import SeveralCorpora
 from hmmstudio.core.corpus.io.writing import save_corpus
 from hmmstudio.core.corpus.tagmap import TagMap
-from hmmstudio.core.errors import FileError
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.tagging import tag_file
 from hmmstudio.core.storage.models import is_model_file, save_model
-from hmmstudio.core.storage.projects import is_project_file
+from hmmstudio.gui.controller import Controller, CorpusRequest
 from hmmstudio.gui.dialogs.import_options import ImportOptions
-from hmmstudio.gui.exporting import ask_files, ask_path, save_in_background
-from hmmstudio.gui.jobs import Failure
+from hmmstudio.gui.exporting import ask_files, ask_path
+from hmmstudio.gui.lesson_bar import LessonBar
+from hmmstudio.gui.project_keeper import ProjectKeeper
 from hmmstudio.gui.widgets.controls import Choice, Notice, label
 from hmmstudio.gui.widgets.options_form import Dialog
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.projects import is_project_file
 
 _RECENT = 10
-_CORPUS_FILTERS = ("CoNLL-U (*.conllu)", "word/TAG (*.txt)", "Columns (*.tsv)", "JSON Lines (*.jsonl)")
-_MODEL_FILTERS = ("HMM Studio model (*.model)", "A and B as text, without counts or unknown words (*.hmm)")
+_CONLLU = "CoNLL-U (*.conllu)"
+_SLASH = "word/TAG (*.txt)"
+_CORPUS_FILTERS = (_CONLLU, _SLASH, "Columns (*.tsv)", "JSON Lines (*.jsonl)")
+_MODEL_AS_TEXT = "A and B as text, without counts or unknown words (*.hmm)"
+_MODEL_FILTERS = ("HMM Studio model (*.model)", _MODEL_AS_TEXT)
 
 
 def recent() -> list[list[str]]:
@@ -34,14 +40,26 @@ def recent() -> list[list[str]]:
 
 
 class FileActions(QObject):
-    lesson_wanted = Signal(str)
-    project_wanted = Signal(str)
+    """What is saved is what was chosen when the user asked, whatever finishes while they pick a name."""
 
-    def __init__(self, window: QWidget, workspace: Workspace, notice: Notice) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        controller: Controller,
+        notice: Notice,
+        keeper: ProjectKeeper,
+        lessons: LessonBar,
+    ) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._notice = window, workspace, notice
-        workspace.troubled.connect(self._show_trouble)
-        workspace.opened.connect(self.remember)
+        self._window = window
+        self._controller = controller
+        self._workspace = controller.workspace
+        self._notice = notice
+        self._keeper = keeper
+        self._lessons = lessons
+        controller.failed.connect(self._show_failure)
+        controller.work_started.connect(notice.say)
+        controller.files_used.connect(self.remember)
 
     def remember(self, paths: list[str]) -> None:
         paths = [os.path.abspath(path) for path in paths]
@@ -52,104 +70,93 @@ class FileActions(QObject):
         ask_files(self._window, "Open a corpus, model, lesson or project", self.open, folder=folder)
 
     def open(self, paths: Sequence[str], options: ReadOptions | None = None, edits: TagMap = ()) -> None:
-        """Projects, models and lessons open one by one; everything else is one corpus."""
+        """A project opens first, and the rest is added to it. All that is not a model or a lesson is one corpus."""
+        projects = [path for path in paths if is_project_file(path)]
+        if len(projects) > 1:
+            self._notice.say("A window holds one project. Open these one at a time.")
+            return
+        if projects:
+            others = [path for path in paths if path not in projects]
+            self._keeper.open(projects[0], then=partial(self.open, others, options, edits))
+            return
         corpora = []
         for path in paths:
             if path.lower().endswith(".toml"):
-                self.lesson_wanted.emit(path)
-            elif is_project_file(path):
-                self.project_wanted.emit(path)
+                self._lessons.open(path)
             elif is_model_file(path):
-                self._workspace.open_model(path)
+                self._controller.open_model(path)
             else:
                 corpora.append(path)
         if corpora:
-            self._workspace.open_corpus(corpora, options, edits)
+            self._controller.open_corpus(corpora, options, edits)
 
-    def _show_trouble(self, why: str, reading: tuple[list[str], ReadOptions, str | None] | None) -> None:
-        error = why.error if isinstance(why, Failure) else None
-        if isinstance(error, SeveralCorpora) and reading:
-            return self._choose_corpus(error, reading[0], reading[1])
-        can_adjust = reading is not None and not (
-            isinstance(error, FileError) and error.message.startswith("cannot be read")
-        )
-        remedies = (
-            [("Import options…", partial(ImportOptions, self._window, self._workspace, *reading))]
-            if can_adjust and reading
-            else []
-        )
-        return self._notice.say(why, remedies)
+    def _show_failure(self, error: StudioError, request: CorpusRequest | None) -> None:
+        if request is None or isinstance(error.__cause__, OSError):
+            self._notice.say(str(error))
+        elif isinstance(error, SeveralCorpora):
+            self._choose_corpus(error, request)
+        else:
+            adjust = partial(ImportOptions, self._window, self._controller, request)
+            self._notice.say(str(error), [("Import options…", adjust)])
 
-    def _choose_corpus(self, error: SeveralCorpora, paths: list[str], options: ReadOptions) -> None:
+    def _choose_corpus(self, error: SeveralCorpora, request: CorpusRequest) -> None:
         names = {choice: choice.removeprefix(error.container + "/") for choice in error.choices}
         choice = Choice("Corpus", {**names, None: "All of them, as one corpus"})
         choice.set_value(error.choices[0])
 
         def accept() -> None:
-            self._workspace.open_corpus(
-                [choice.value] if choice.value else paths,
-                replace(options, merge=options.merge or not choice.value),
-            )
+            if choice.value is None:
+                self._controller.open_corpus(request.paths, replace(request.options, merge=True))
+            else:
+                self._controller.open_corpus([choice.value], request.options)
 
-        Dialog(self._window, "Choose a corpus", "Open").fill(
-            label(f"{PurePath(error.container).name} holds several corpora.", wrap=True),
-            choice,
-            accept=accept,
-        )
+        hint = label(f"{PurePath(error.container).name} holds several corpora.", wrap=True)
+        Dialog(self._window, "Choose a corpus", "Open").fill(hint, choice, accept=accept)
 
     def ask_save_model(self) -> None:
-        if entry := self._workspace.entry:
-            ask_path(
-                self._window,
-                "Save the model",
-                entry.name,
-                _MODEL_FILTERS,
-                lambda path, filter: self.save_model(path, filter == _MODEL_FILTERS[1]),
-            )
+        if (named := self._workspace.named_model) is None:
+            return
 
-    def save_model(self, path: str, text: bool = False) -> None:
-        if (model := self._workspace.model) is not None:
-            save_in_background(self._workspace, path, lambda: save_model(model, path, text))
+        def save(path: str, filter: str) -> None:
+            self._controller.save(path, partial(save_model, named.model, path, filter == _MODEL_AS_TEXT))
+
+        ask_path(self._window, "Save the model", named.name, _MODEL_FILTERS, save)
 
     def ask_save_corpus(self) -> None:
-        if dataset := self._workspace.dataset:
-            save = partial(save_corpus, dataset.corpus)
-            ask_path(
-                self._window,
-                "Save the corpus",
-                dataset.name,
-                _CORPUS_FILTERS,
-                lambda path, _: save_in_background(self._workspace, path, partial(save, path)),
-            )
+        if (dataset := self._workspace.dataset) is None:
+            return
+
+        def save(path: str, _filter: str) -> None:
+            self._controller.save(path, partial(save_corpus, dataset.corpus, path))
+
+        ask_path(self._window, "Save the corpus", dataset.name, _CORPUS_FILTERS, save)
 
     def ask_tag_text(self) -> None:
+        if (model := self._workspace.model) is None:
+            return
+
         def ask_target(paths: list[str]) -> None:
-            filters = sorted(
-                _CORPUS_FILTERS,
-                key=lambda each: not each.startswith("CoNLL-U" if paths[0].endswith(".conllu") else "word"),
-            )
+            source = PurePath(paths[0])
+            first = _CONLLU if source.suffix == ".conllu" else _SLASH
             ask_path(
                 self._window,
                 "Save the tagged text",
-                f"{PurePath(paths[0]).stem} tagged",
-                filters,
-                lambda path, _: self.tag_text(paths[0], path),
+                f"{source.stem} tagged",
+                list(dict.fromkeys([first, *_CORPUS_FILTERS])),
+                lambda path, _: self.tag_text(model, paths[0], path),
             )
 
-        if self._workspace.model is not None:
-            ask_files(self._window, "Text to tag", ask_target)
+        ask_files(self._window, "Text to tag", ask_target)
 
-    def tag_text(self, source: str, target: str) -> None:
+    def tag_text(self, model: Tagger, source: str, target: str) -> None:
+        name = PurePath(source).name
+
         def done(dead_ends: list[str]) -> None:
-            self._workspace.announced.emit(f"Saved {target}")
-            self._notice.say(
-                f"Some sentences have no path, and got the tag _. {dead_ends[0]}" if dead_ends else ""
-            )
+            message = f"{name} is tagged, and saved as {os.path.abspath(target)}."
+            if dead_ends:
+                message += f" Some sentences have no path, and got the tag _. {dead_ends[0]}"
+            folder = QUrl.fromLocalFile(os.path.dirname(os.path.abspath(target)))
+            self._notice.say(message, [("Show the folder", partial(QDesktopServices.openUrl, folder))])
 
-        if (model := self._workspace.model) is not None:
-            self._workspace.work(
-                f"save {target}",
-                f"Tagging {PurePath(source).name}",
-                lambda: tag_file(model, source, target),
-                done,
-            )
+        write = partial(tag_file, model, source, target)
+        self._controller.save(target, write, done, f"Tagging {name}", also_read=[source])

@@ -1,215 +1,202 @@
-"""Saves and opens projects, asks before unsaved work is lost, and keeps a copy in case of a crash."""
+"""Saves and opens projects, and asks before any work is lost."""
 
 import os
-import secrets
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
-from PySide6.QtWidgets import QDialogButtonBox, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
-from hmmstudio.core.errors import StudioError
-from hmmstudio.core.evaluation.run import Run
-from hmmstudio.core.files import naming_errors
+from hmmstudio.core.files import check_output
 from hmmstudio.core.notation import LOG_BASES
-from hmmstudio.core.storage.projects import EXTENSION, Project, SavedRun, load_project, save_project
+from hmmstudio.gui.controller import CHANGES, Controller
+from hmmstudio.gui.dialogs.questions import Question, StillWorking
 from hmmstudio.gui.exporting import ask_path
+from hmmstudio.gui.lesson_bar import LessonBar
+from hmmstudio.gui.recovery import Recovery
 from hmmstudio.gui.stage import Stage
-from hmmstudio.gui.widgets.controls import Notice, label
-from hmmstudio.gui.widgets.options_form import Dialog
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.projects import EXTENSION, Project, load_project, save_project
+from hmmstudio.workspace.run import Run
+from hmmstudio.workspace.workspace import Snapshot
 
 Then = Callable[[], object]
-_RECOVERY_DELAY = 3000  # milliseconds after a change
+_SAVING = "project"
 
 
-def recovery_folder() -> Path:
-    return Path(
-        os.environ.get("HMMSTUDIO_RECOVERY")
-        or Path(
-            QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation), "recovery"
-        )
-    )
+def _nothing() -> None:
+    pass
 
 
-def _lock_of(copy: Path) -> QLockFile:
-    lock = QLockFile(str(copy.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # stale only once its process is gone
-    return lock
+class Stamp(NamedTuple):
+    """Tells one save of a file from the next. Every save makes a new file, with a new number."""
+
+    number: int
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, path: str) -> "Stamp | None":
+        try:
+            status = os.stat(path)
+        except OSError:
+            return None
+        return cls(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
-def _opened(path: str) -> tuple[Project, list[Run]]:
+class Opened(NamedTuple):
+    project: Project
+    runs: list[Run]
+    stamp: Stamp | None
+
+
+def _opened(path: str) -> Opened:
+    stamp = Stamp.of(path)
     project = load_project(path)
     if project.dataset is not None:
-        _ = project.dataset.split
+        project.dataset.warm()
     if project.entry is not None:
         project.entry.warmed()
-    return project, [saved.resumed() for saved in project.runs]
+    return Opened(project, [saved.resumed() for saved in project.runs], stamp)
 
 
 class ProjectKeeper(QObject):
-    def __init__(self, window: QWidget, workspace: Workspace, stage: Stage) -> None:
+    def __init__(self, window: QWidget, controller: Controller, stage: Stage, lessons: LessonBar) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._stage = window, workspace, stage
-        self.path: str | None = None
-        self.offer = Notice(closable=True)
-        self._changes = 0
-        self._copy = recovery_folder() / f"{secrets.token_hex(6)}{EXTENSION}"
-        self._lock: QLockFile | None = None
-        self.recovery_timer = QTimer(self, singleShot=True, interval=_RECOVERY_DELAY)
-        self.recovery_timer.timeout.connect(self._keep_copy)
-        workspace.modified.connect(self._changed)
+        self._window = window
+        self._controller = controller
+        self._workspace = controller.workspace
+        self._stage = stage
+        self._lessons = lessons
+        self._stamp: Stamp | None = None  # of the project's file, as this window last saw it
+        self.recovery = Recovery(self, controller, self._project)
+        self.recovery.wanted.connect(partial(self.open, recovering=True))
+        controller.modified.connect(self._show_state)
 
-    def _changed(self) -> None:
-        self._changes += 1
-        self._window.setWindowModified(True)
-        if not self.recovery_timer.isActive():
-            self.recovery_timer.start()
+    def _show_state(self) -> None:
+        self._window.setWindowModified(self._workspace.is_unsaved)
 
     def _project(self) -> Project:
-        workspace = self._workspace
-        copies = {
-            entry: replace(entry) for entry in workspace.entries
-        }  # editing goes on while this is written
-        runs, current = (
-            tuple(map(SavedRun.of, workspace.runs)),
-            copies[workspace.entry] if workspace.entry else None,
-        )
-        return Project(
-            tuple(workspace.datasets),
-            tuple(copies.values()),
-            runs,
-            workspace.dataset,
-            current,
-            workspace.base,
-            self._stage.state(),
-        )
+        place = self._lessons.own_place()
+        return Project.of(self._workspace, place.base, place.layout)
 
-    def save(self, then: Then = lambda: None) -> None:
-        return self.save_to(self.path, then) if self.path else self.ask_save(then)
+    def _belongs_to(self, path: str | None, stamp: Stamp | None) -> None:
+        self._controller.project_path = path
+        self._stamp = stamp
+        if path is None:
+            self._window.setWindowTitle("HMM Studio[*]")
+        else:
+            self._window.setWindowTitle(f"{Path(path).stem}[*] – HMM Studio")
+            self._controller.files_used.emit([path])
 
-    def ask_save(self, then: Then = lambda: None) -> None:
-        name = (
-            Path(self.path).stem
-            if self.path
-            else self._workspace.dataset.name
-            if self._workspace.dataset
-            else "project"
-        )
-        ask_path(
+    def save(self, then: Then = _nothing) -> None:
+        if self._controller.project_path is None:
+            self.ask_save(then)
+        else:
+            self.save_to(self._controller.project_path, then)
+
+    def ask_save(self, then: Then = _nothing) -> None:
+        name = "project"
+        if self._controller.project_path is not None:
+            name = Path(self._controller.project_path).stem
+        elif self._workspace.dataset is not None:
+            name = self._workspace.dataset.name
+        filters = [f"HMM Studio project (*{EXTENSION})"]
+        ask_path(self._window, "Save the project", name, filters, lambda path, _: self.save_to(path, then))
+
+    def save_to(self, path: str, then: Then = _nothing) -> None:
+        """With every change that was asked for before."""
+        write = partial(self._write, path, then)
+        self._controller.in_turn(CHANGES, partial(self._controller.jobs.in_turn, _SAVING, write))
+
+    def _write(self, path: str, then: Then) -> None:
+        if self._was_changed_elsewhere(path):
+            self._ask_about_conflict(path, then)
+            return
+        snapshot = self._workspace.snapshot()
+        project = self._project()
+        inputs = self._workspace.input_files()
+
+        def work() -> Stamp | None:
+            check_output(path, inputs)
+            save_project(project, path)
+            return Stamp.of(path)
+
+        def done(stamp: Stamp | None) -> None:
+            self._belongs_to(path, stamp)
+            self._workspace.mark_saved(snapshot)
+            self._controller.announced.emit(f"Saved {path}")
+            then()
+
+        self._controller.work(_SAVING, "Saving the project", work, done)
+
+    def _was_changed_elsewhere(self, path: str) -> bool:
+        own = self._controller.project_path
+        if own is None or os.path.realpath(own) != os.path.realpath(path):
+            return False
+        return Stamp.of(path) not in (None, self._stamp)
+
+    def _ask_about_conflict(self, path: str, then: Then) -> None:
+        def replace_it() -> None:
+            self._stamp = Stamp.of(path)
+            self.save_to(path, then)
+
+        Question(
             self._window,
-            "Save the project",
-            name,
-            [f"HMM Studio project (*{EXTENSION})"],
-            lambda path, _: self.save_to(path, then),
+            "The project has changed",
+            f"Another window or program has saved {Path(path).name} since this one read it. "
+            "Replacing it would lose what was saved there.",
+            safe=("Save under another name…", partial(self.ask_save, then)),
+            drastic=("Replace it", replace_it),
         )
 
-    def save_to(self, path: str, then: Then = lambda: None) -> None:
-        changes = self._changes
-
-        def done(_: None) -> None:
-            self._name_window(path)
-            self._workspace.opened.emit([path])
-            self._workspace.announced.emit(f"Saved {path}")
-            if changes == self._changes:
-                self.forget_changes()
-                then()
-
-        self._workspace.work(
-            f"save {path}", "Saving the project", partial(save_project, self._project(), path), done
-        )
-
-    def _name_window(self, path: str | None) -> None:
-        self.path = path
-        self._window.setWindowTitle(f"{Path(path).stem}[*] – HMM Studio" if path else "HMM Studio[*]")
-
-    def forget_changes(self) -> None:
-        self._window.setWindowModified(False)
-        self.recovery_timer.stop()
-        self._workspace.jobs.drop("recovery", wait=True)
-        if self._lock is not None:
-            self._copy.unlink(missing_ok=True)
-
-    def release(self) -> None:
-        if self._lock is not None:
-            self._lock.unlock()
+    @property
+    def is_safe(self) -> bool:
+        return not self._workspace.is_unsaved and not self._controller.jobs.unfinished
 
     def once_safe(self, then: Then) -> None:
-        """Straight away if nothing is unsaved; otherwise once the user has saved it or let it go."""
-        if not self._window.isWindowModified():
+        """Straight away if nothing can be lost; otherwise once the user has kept it or let it go."""
+        self._controller.rest_wanted.emit()
+        again = partial(self.once_safe, then)
+        if self._controller.jobs.unfinished:
+            StillWorking(self._window, self._controller.jobs, again)
+        elif self._workspace.is_unsaved:
+            Question(
+                self._window,
+                "Unsaved work",
+                "Your corpora, models or runs have changed. Save them as a project?",
+                safe=("Save…", partial(self.save, again)),
+                drastic=("Don't save", then),
+            )
+        else:
             then()
-            return
-        dialog = Dialog(self._window, "Unsaved work", "Save…")
-        discard = dialog.buttons.addButton("Don't save", QDialogButtonBox.ButtonRole.DestructiveRole)
-        discard.setAutoDefault(False)
-        discard.clicked.connect(dialog.reject)
-        discard.clicked.connect(then)
-        dialog.fill(
-            label("Your models, runs and tag edits have changed. Save them as a project?", wrap=True),
-            accept=partial(self.save, then),
-        )
 
-    def open(self, path: str, recovering: bool = False) -> None:
-        def done(opened: tuple[Project, list[Run]]) -> None:
-            project, runs = opened
-            self.forget_changes()
-            self._workspace.reset(project.datasets, project.entries, runs, project.dataset, project.entry)
-            self._workspace.set_base(project.base if project.base in LOG_BASES.values() else None)
-            self._stage.restore(project.view)
-            self._name_window(None if recovering else path)
+    def open(self, path: str, then: Then = _nothing, recovering: bool = False) -> None:
+        def done(given_up: Snapshot, opened: Opened) -> None:
+            if self._workspace.snapshot() != given_up or self._controller.jobs.unfinished:
+                self.open(path, then, recovering)  # more was done while it was being read
+                return
+            self._show(opened)
             if recovering:
-                self._take_over(Path(path))
+                self._belongs_to(None, None)
+                self.recovery.take_over(Path(path))
             else:
-                self._workspace.opened.emit([path])
+                self._belongs_to(path, opened.stamp)
+            then()
 
-        self.once_safe(
-            lambda: self._workspace.work("corpus", "Opening the project", partial(_opened, path), done)
+        def read() -> None:
+            show = partial(done, self._workspace.snapshot())
+            self._controller.queue(CHANGES, "Opening the project", partial(_opened, path), show)
+
+        self.once_safe(read)
+
+    def _show(self, opened: Opened) -> None:
+        project = opened.project
+        self._lessons.finish()
+        self._controller.jobs.drop_views()
+        self._workspace.reset(
+            [*project.datasets, *project.entries, *opened.runs], project.dataset, project.entry
         )
-
-    def _hold_lock(self) -> None:
-        if self._lock is None:
-            with naming_errors(self._copy.parent, "written"):
-                self._copy.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._lock = _lock_of(self._copy)
-            self._lock.tryLock(0)
-
-    def _keep_copy(self) -> None:
-        def failed(why: str) -> None:
-            self._workspace.announced.emit(f"No copy for crash recovery could be kept. {why}")
-
-        if self._workspace.jobs.is_running("recovery"):
-            return self.recovery_timer.start()
-        try:
-            self._hold_lock()
-        except StudioError as error:
-            return failed(str(error))
-        return self._workspace.jobs.start(
-            "recovery", partial(save_project, self._project(), self._copy), lambda _: None, failed
-        )
-
-    def _take_over(self, copy: Path) -> None:
-        self._hold_lock()
-        copy.replace(self._copy)
-        self._window.setWindowModified(True)
-        self.offer_recovery()
-
-    def offer_recovery(self) -> None:
-        """A copy whose lock is free belongs to a studio that never closed properly."""
-        copies = sorted(recovery_folder().glob(f"*{EXTENSION}"), key=os.path.getmtime, reverse=True)
-        orphan = next((copy for copy in copies if copy != self._copy and _lock_of(copy).tryLock(0)), None)
-        if orphan is None:
-            return self.offer.say()
-
-        def discard() -> None:
-            orphan.unlink(missing_ok=True)
-            self.offer_recovery()
-
-        remedies: list[tuple[str, Then]] = [
-            ("Recover it", partial(self.open, str(orphan), recovering=True)),
-            ("Discard it", discard),
-        ]
-        return self.offer.say(
-            "HMM Studio did not close properly last time, and there was unsaved work.", remedies
-        )
+        self._controller.set_base(project.base if project.base in LOG_BASES.values() else None)
+        self._stage.restore(project.layout)

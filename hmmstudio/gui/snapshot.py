@@ -13,8 +13,8 @@ from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import atomic_write, naming_errors
 from hmmstudio.gui.application import application, keep_responsive, open_first
-from hmmstudio.gui.panels.panel import sentence_state
 from hmmstudio.gui.window import Window
+from hmmstudio.workspace.views import DecodeView, LearnView, NewRun
 
 _ITERATIONS = 15
 _TYPICAL_LENGTH = 7
@@ -22,11 +22,12 @@ _TYPICAL_LENGTH = 7
 
 def settle(window: Window, seconds: float = 0.0) -> None:
     """Until no work is left, and for at least this long."""
-    quiet, until = 0, time.monotonic() + seconds
+    quiet = 0
+    until = time.monotonic() + seconds
     while quiet < 3 or time.monotonic() < until:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        quiet = 0 if window.workspace.jobs.is_running() else quiet + 1
+        quiet = 0 if window.controller.jobs.is_running() else quiet + 1
         time.sleep(0.001)
 
 
@@ -41,44 +42,49 @@ def snapshot(
     with naming_errors(folder, "written"):
         Path(folder).mkdir(parents=True, exist_ok=True)
     application(theme)
-    window, troubles = Window(), list[str]()
+    window = Window()
+    errors: list[StudioError] = []
     keep_responsive(window)
-    window.workspace.opened.disconnect()  # this is not the user's list of recent files
-    window.workspace.modified.disconnect()
-    window.workspace.troubled.disconnect()
-    window.workspace.troubled.connect(lambda why, _: troubles.append(why))
+    window.controller.files_used.disconnect()  # this is not the user's list of recent files
+    window.controller.modified.disconnect()  # nor their unsaved work
+    window.controller.failed.disconnect()
+    window.controller.failed.connect(lambda error, _: errors.append(error))
     window.resize(*size)
     window.show()
     try:
         open_first(window, corpora, options, edits)
         settle(window)
-        if any(troubles):
-            raise StudioError(next(filter(None, troubles)))
-        for name, state in _tour(window):
-            window.stage.show_panel(name, state)
+        if errors:
+            raise errors[0]
+        views = {view.panel: view for view in (_decode_view(window), _learn_view(window))}
+        for name in window.stage.panels:
+            if name in views:
+                window.stage.show_view(views[name])
+            window.stage.show_panel(name)
             settle(window)
             settle(window, 0.3)
             yield _save(window, Path(folder, f"{name}.png"))
     finally:
-        window.workspace.jobs.shut_down()
+        window.controller.jobs.shut_down()
         window.hide()
 
 
-def _tour(window: Window) -> list[tuple[str, dict[str, object]]]:
-    dataset, decode = window.workspace.dataset, dict[str, object]()
-    if dataset is not None and not window.workspace.sentence:
-        text = dataset.split.held_out if len(dataset.split.held_out) else dataset.corpus
-        decode = sentence_state(
-            text, int(text.offsets[np.abs(np.diff(text.offsets) - _TYPICAL_LENGTH).argmin()])
-        )
+def _decode_view(window: Window) -> DecodeView:
+    """A held-out sentence of a typical length, unless one is typed already."""
+    dataset = window.workspace.dataset
+    if dataset is None or window.controller.sentence:
+        return DecodeView()
+    text = dataset.split.held_out
+    if not len(text):
+        text = dataset.corpus
+    sentence = np.abs(np.diff(text.offsets) - _TYPICAL_LENGTH).argmin()
+    return DecodeView.of_token(text, int(text.offsets[sentence]))
+
+
+def _learn_view(window: Window) -> LearnView:
     setup = window.stage.learn.setup
-    learn: dict[str, object] = {
-        "start": setup.start,
-        "states": setup.options.states,
-        "iterations": _ITERATIONS,
-        "iteration": _ITERATIONS,
-    }
-    return [("corpus", {}), ("model", {}), ("decode", decode), ("learn", learn), ("evaluate", {})]
+    new_run = NewRun(start=setup.start, options={"states": setup.options.states, "iterations": _ITERATIONS})
+    return LearnView(new_run=new_run, iteration=_ITERATIONS)
 
 
 def _save(window: Window, path: Path) -> Path:

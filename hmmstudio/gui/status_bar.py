@@ -13,8 +13,10 @@ _STEPS = 1000
 class StatusBar(QWidget):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._jobs, self._said = jobs, ""
-        self.message, self.bar = label(role="muted"), QProgressBar(textVisible=False)
+        self._jobs = jobs
+        self._said = ""
+        self.message = label(role="muted")
+        self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(220)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.cancel = button("Cancel", self.cancel_job, "link")
@@ -39,7 +41,12 @@ class StatusBar(QWidget):
 
     def _show(self) -> None:
         job = self._jobs.announced
-        self.message.setText(f"{job.message}…" if job else self._said)
+        if job is None:
+            self.message.setText(self._said)
+        elif waiting := self._jobs.waiting_behind(job):
+            self.message.setText(f"{job.message}… ({waiting} more to follow)")
+        else:
+            self.message.setText(f"{job.message}…")
         self.bar.setVisible(job is not None)
         self.cancel.setVisible(job is not None)
         if job is not None:

@@ -4,23 +4,29 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent, QShortcut
-from PySide6.QtWidgets import QLineEdit, QMainWindow
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QPaintEvent, QShortcut
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu
 
-from hmmstudio.core.corpus.dataset import Dataset
 from hmmstudio.gui import menus, theme
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.get_corpus import GetCorpus
-from hmmstudio.gui.dialogs.models import TrainDialog
+from hmmstudio.gui.dialogs.models import NewModelDialog, TrainDialog
+from hmmstudio.gui.exporting import ask_files
 from hmmstudio.gui.file_actions import FileActions
 from hmmstudio.gui.lesson_bar import LessonBar
-from hmmstudio.gui.panels.panel import Panel
+from hmmstudio.gui.menus import Command, MenuItem, Submenu
+from hmmstudio.gui.panels.panel import Pane, fill_numbers_menu
 from hmmstudio.gui.project_keeper import ProjectKeeper
 from hmmstudio.gui.stage import Stage
 from hmmstudio.gui.status_bar import StatusBar
 from hmmstudio.gui.widgets.controls import Choice, Handler, IconButton, Notice, button, label, menu_button
 from hmmstudio.gui.widgets.inspector import Inspector
 from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.dataset import Dataset
+
+Key = QKeySequence.StandardKey
+_GET_A_CORPUS = "Get a corpus…"
+_PRESENTING = "Page Down and Page Up step, Space plays, Ctrl+1 to 5 choose a panel, Ctrl+F types, Esc leaves."
 
 
 class Window(QMainWindow):
@@ -30,35 +36,31 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("HMM Studio[*]")
         self.setAcceptDrops(True)
-        self.workspace = workspace = Workspace(self)
-        self.stage, self.status, self.notice = (
-            Stage(workspace),
-            StatusBar(workspace.jobs),
-            Notice(closable=True),
-        )
-        self.lessons, self.files = LessonBar(workspace, self.stage), FileActions(self, workspace, self.notice)
-        self.keeper = ProjectKeeper(self, workspace, self.stage)
-        self.inspector, self.back = Inspector(), IconButton("back", "Back (Alt+Left)", self.stage.go_back)
-        self.corpora, self.models = Choice("Corpus"), Choice("Model")
-        self.actions_by_name: dict[str, QAction] = {}
+        self.controller = controller = Controller(self)
+        self.workspace = controller.workspace
+        self.stage = Stage(controller)
+        self.status = StatusBar(controller.jobs)
+        self.notice = Notice(closable=True)
+        self.lessons = LessonBar(controller, self.stage)
+        self.keeper = ProjectKeeper(self, controller, self.stage, self.lessons)
+        self.files = FileActions(self, controller, self.notice, self.keeper, self.lessons)
+        self.inspector = Inspector()
+        self.back = IconButton("back", "Back (Alt+Left)", self.stage.go_back)
+        self.corpora = Choice("Corpus")
+        self.models = Choice("Model")
         self.presenting = False
-        self._inspector_wanted: dict[bool, bool] = {
-            False: True,
-            True: False,
-        }  # by whether the view is crowded
+        self._inspector_wanted = {False: True, True: False}  # by whether two panels are in view
         self._explained_in = ""
+        self._may_close = False
         self._lay_out()
-        menus.build(self)
+        self.actions_by_name = menus.build(self, self._menus())
         self._connect()
         self._show_choices()
         self._show_explanation()
 
     def _lay_out(self) -> None:
-        self.open_button = button(
-            "Open…",
-            self.files.ask_open,
-            hint="A corpus, a model or a project. You can also drop it on the window.",
-        )
+        hint = "A corpus, a model or a project. You can also drop it on the window."
+        self.open_button = button("Open…", self.files.ask_open, hint=hint)
         self.train_button = button("Train…", self.ask_train)
         choices = row(
             self.back,
@@ -71,38 +73,100 @@ class Window(QMainWindow):
         )
         for each in (self.corpora, self.models):
             each.setMinimumWidth(130)
-        self.lessons_button = menu_button("Lessons", partial(menus.fill_lessons, self))
-        self._top = holder(
-            row(
-                choices,
-                None,
-                menu_button("Side by side", partial(menus.fill_split, self)),
-                self.lessons_button,
-            )
-        )
+        split_button = menu_button("Side by side", partial(menus.fill_split, self.stage))
+        self.lessons_button = menu_button("Lessons", partial(menus.fill_lessons, self, self.files))
+        self._top = holder(row(choices, None, split_button, self.lessons_button))
         self._inspector_card = card(self.inspector)
         self._inspector_card.setMinimumWidth(200)
-        self._body = splitter((self.stage, 3), (self._inspector_card, 1))
-        work = column(self.keeper.offer, self.notice, self.lessons, self._body, grow=self._body)
+        body = splitter((self.stage, 3), (self._inspector_card, 1))
+        work = column(self.keeper.recovery.offer, self.notice, self.lessons, body, grow=body)
         middle = row(self.stage.rail, work, grow=work)
         whole = column(self._top, middle, grow=middle, spacing=12)
         layout = column(whole, self.status, grow=whole, spacing=0)
         layout.setContentsMargins(8, 4, 8, 0)
         self.setCentralWidget(holder(layout))
 
+    def _menus(self) -> dict[str, list[MenuItem]]:
+        controller = self.controller
+        files = self.files
+        stage = self.stage
+        panels = [
+            Command(name.capitalize(), partial(stage.show_panel, name), f"Ctrl+{number}")
+            for number, name in enumerate(stage.panels, 1)
+        ]
+        return {
+            "&File": [
+                Command("Open…", files.ask_open, Key.Open),
+                Command("Open a folder…", partial(files.ask_open, folder=True), "Ctrl+Shift+O"),
+                Submenu("Open recent", partial(menus.fill_recent, files)),
+                Submenu("Open an example", partial(menus.fill_examples, files)),
+                Command(_GET_A_CORPUS, partial(GetCorpus, self, controller)),
+                None,
+                Command("Train a model…", self.ask_train, "Ctrl+T"),
+                Command("New model by hand…", partial(NewModelDialog, self, controller), Key.New),
+                Command("Tag a text…", files.ask_tag_text),
+                Command(
+                    "Score another tagger's output…",
+                    partial(ask_files, self, "Tagged output", stage.evaluate.ask_gold),
+                ),
+                None,
+                Command("Save the project", self.keeper.save, Key.Save),
+                Command("Save the project as…", self.keeper.ask_save, "Ctrl+Shift+S"),
+                Command("Save the model…", files.ask_save_model),
+                Command("Save the corpus…", files.ask_save_corpus),
+                Command("Export…", lambda: stage.panel.export.showMenu(), "Ctrl+E"),
+                None,
+                Command("Close the model", lambda: controller.close(self.workspace.named_model)),
+                Command("Close the corpus", lambda: controller.close(self.workspace.dataset)),
+                Command("Quit", self.close, "Ctrl+Q"),
+            ],
+            "&Edit": [
+                Command("Undo", controller.undo, Key.Undo),
+                Command("Redo", controller.redo, Key.Redo),
+                None,
+                Command("Type or search", self.focus_text, Key.Find),
+                Command("Cancel the running job", self.status.cancel_job, "Ctrl+."),
+            ],
+            "&View": [
+                *panels,
+                None,
+                Command("Back", stage.go_back, "Alt+Left"),
+                Command("Show or hide the inspector", self.toggle_inspector, "Ctrl+I"),
+                Command("Light or dark", self.toggle_theme, "Ctrl+D"),
+                Command("Presentation mode", self.toggle_presentation, "F5"),
+                None,
+                Submenu("Side by side with", partial(menus.fill_split, stage)),
+                Submenu("Numbers", partial(fill_numbers_menu, controller)),
+            ],
+            "&Play": [
+                Command("Play or pause", partial(self.drive, "play"), "Ctrl+Space"),
+                Command("Step forward", partial(self.drive, "forward"), "F8"),
+                Command("Step back", partial(self.drive, "back"), "F7"),
+                Command("Rewind", partial(self.drive, "rewind"), "F6"),
+                Command("Go to the end", partial(self.drive, "finish"), "F9"),
+                None,
+                Command("Next step of the lesson", partial(self._step_lesson, 1), "Ctrl+PgDown"),
+                Command("Previous step of the lesson", partial(self._step_lesson, -1), "Ctrl+PgUp"),
+            ],
+            "&Help": [
+                Command("Keys", lambda: menus.show_keys(self, self.actions_by_name), "F1"),
+                Command("About", partial(menus.show_about, self)),
+            ],
+        }
+
     def _connect(self) -> None:
-        workspace = self.workspace
-        workspace.corpus_changed.connect(self._show_choices)
-        workspace.model_changed.connect(self._show_choices)
-        workspace.explained.connect(self._show_explanation)
-        workspace.base_changed.connect(self._show_explanation)
-        workspace.announced.connect(self.status.say)
+        controller = self.controller
+        for changed in (controller.corpus_changed, controller.model_changed):
+            changed.connect(self._show_choices)
+            changed.connect(self._close_menus)
+        controller.runs_changed.connect(self._close_menus)
+        controller.explained.connect(self._show_explanation)
+        controller.base_changed.connect(self._show_explanation)
+        controller.announced.connect(self.status.say)
         self.stage.changed.connect(self._place_inspector)
-        self.inspector.followed.connect(workspace.follow)
+        self.inspector.followed.connect(controller.follow)
         self.corpora.chosen.connect(self._choose_corpus)
-        self.models.chosen.connect(workspace.choose_entry)
-        self.files.project_wanted.connect(self.keeper.open)
-        self.files.lesson_wanted.connect(self.lessons.open)
+        self.models.chosen.connect(self.workspace.choose)
         keys = {
             "PgDown": partial(self._page, 1),
             "PgUp": partial(self._page, -1),
@@ -113,50 +177,54 @@ class Window(QMainWindow):
             QShortcut(key, self, cast(Handler, handler), enabled=False) for key, handler in keys.items()
         ]
 
+    def _close_menus(self) -> None:
+        """A panel's open menu is about what the panel showed, and must not act on what it shows next."""
+        for menu in self.stage.findChildren(QMenu):
+            if menu.isVisible():
+                menu.close()
+
     def _choose_corpus(self, choice: Dataset | str | None) -> None:
         if isinstance(choice, Dataset):
-            self.workspace.choose_dataset(choice)
+            self.workspace.choose(choice)
         elif choice is not None:
             self._show_choices()
-            GetCorpus(self, self.workspace)
+            GetCorpus(self, self.controller)
 
     def _show_choices(self) -> None:
         workspace = self.workspace
         corpora: dict[object, str] = {each: each.title for each in workspace.datasets} or {None: "none"}
-        self.corpora.set_choices({**corpora, "get": "Get a corpus…"}, workspace.dataset)
-        self.models.set_choices(
-            {each: each.name for each in workspace.entries} or {None: "none"}, workspace.entry
-        )
-        self.models.setEnabled(bool(workspace.entries))
+        self.corpora.set_choices({**corpora, _GET_A_CORPUS: _GET_A_CORPUS}, workspace.dataset)
+        models: dict[object, str] = {each: each.name for each in workspace.models} or {None: "none"}
+        self.models.set_choices(models, workspace.named_model)
+        self.models.setEnabled(bool(workspace.models))
 
     def _show_explanation(self) -> None:
-        self.inspector.show_explanation(self.workspace.explanation, self.workspace.base)
-        self._explained_in = self.stage.current if self.workspace.explanation else self._explained_in
+        self.inspector.show_explanation(self.controller.explanation, self.controller.base)
+        if self.controller.explanation is not None:
+            self._explained_in = self.stage.current
         self._place_inspector()
 
     @property
-    def _crowded(self) -> bool:
+    def _is_split(self) -> bool:
         return self.stage.beside is not None
 
     def _place_inspector(self) -> None:
         """The wide panels keep their room until one of their own numbers is clicked."""
-        useful = self.stage.current in ("decode", self._explained_in) or self._crowded
-        self._inspector_card.setVisible(useful and self._inspector_wanted[self._crowded])
+        useful = self.stage.current in ("decode", self._explained_in) or self._is_split
+        self._inspector_card.setVisible(useful and self._inspector_wanted[self._is_split])
         self.back.setEnabled(bool(self.stage.history))
 
     def toggle_inspector(self) -> None:
-        shown = self._inspector_card.isHidden()
-        self._inspector_wanted[self._crowded] = shown
+        self._inspector_wanted[self._is_split] = self._inspector_card.isHidden()
         self._explained_in = self.stage.current
         self._place_inspector()
 
     def ask_train(self) -> None:
-        TrainDialog(self, self.workspace)
+        TrainDialog(self, self.controller)
 
     def focus_text(self) -> None:
-        if field := next(
-            (each for each in self.stage.panel.findChildren(QLineEdit) if each.isVisible()), None
-        ):
+        fields = self.stage.panel.findChildren(QLineEdit)
+        if field := next((each for each in fields if each.isVisible()), None):
             field.setFocus()
             field.selectAll()
 
@@ -166,13 +234,15 @@ class Window(QMainWindow):
         if transport := next((each.transport for each in shown if each.transport), None):
             getattr(transport, control).click()
 
+    def _step_lesson(self, by: int) -> None:
+        self.lessons.go_to(self.lessons.step + by)
+
     def _page(self, by: int) -> None:
         """What a presenter's clicker sends. One press too many must not close the lesson."""
-        if (lesson := self.lessons.lesson) is not None:
-            if self.lessons.step + by < len(lesson.steps):
-                self.lessons.go_to(self.lessons.step + by)
-        else:
+        if (lesson := self.lessons.lesson) is None:
             self.drive("forward" if by > 0 else "back")
+        elif self.lessons.step + by < len(lesson.steps):
+            self._step_lesson(by)
 
     def toggle_theme(self) -> None:
         name = "dark" if theme.current().name == "light" else "light"
@@ -188,15 +258,12 @@ class Window(QMainWindow):
         self._restyle(theme.current().name)
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.stage.setFocus()
-        self.status.say(
-            "Page Down and Page Up step, Space plays, Ctrl+1 to 5 choose a panel, Ctrl+F types, Esc leaves."
-            * self.presenting
-        )
+        self.status.say(_PRESENTING if self.presenting else "")
 
     def _restyle(self, name: str) -> None:
         theme.apply(name, theme.PRESENTATION_SCALE if self.presenting else 1.0)
-        for panel in self.findChildren(Panel):
-            panel.invalidate()
+        for pane in self.findChildren(Pane):
+            pane.invalidate()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -210,14 +277,16 @@ class Window(QMainWindow):
         self.painted.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.isWindowModified():
+        self.controller.rest_wanted.emit()
+        if not self._may_close and not self.keeper.is_safe:
             event.ignore()
-            return self.keeper.once_safe(self.close_without_saving)
+            self.keeper.once_safe(self.close_without_saving)
+            return
         self.hide()  # a kernel that is compiling cannot be interrupted, and need not be watched
-        self.stage.learn.transport.pause()
-        self.workspace.jobs.shut_down()
-        return self.keeper.release()
+        self.controller.jobs.shut_down()
+        self.keeper.recovery.discard()
+        self.keeper.recovery.release()
 
     def close_without_saving(self) -> None:
-        self.keeper.forget_changes()
+        self._may_close = True
         self.close()

@@ -28,21 +28,23 @@ extra = f"; accuracy {100 * hmmstudio.evaluate(model, brown.take(range(9, len(br
 LONG_RUN = """
 from hmmstudio.gui.application import application, keep_responsive
 from hmmstudio.gui.window import Window
+from hmmstudio.workspace.settings import view_from
+from hmmstudio.workspace.views import LearnView
 from tests.benchmarks.window import wait
 application(); window = Window(); keep_responsive(window); window.show()
-window.workspace.modified.disconnect(); window.workspace.opened.disconnect()
+window.controller.modified.disconnect(); window.controller.files_used.disconnect()
 window.files.open([path]); wait(window)
 panel = window.stage.learn
-window.stage.show_panel("learn", dict(start="clusters", states=45, iterations=200, tolerance=0, iteration=200)); wait(window)
+window.stage.show_view(view_from(LearnView, dict(start="clusters", states=45, iterations=200, tolerance=0, iteration=200))); wait(window)
 def timed(work):
     began = time.perf_counter(); work(); return time.perf_counter() - began
 slowest = max(timed(lambda: panel.run.model_at(n)) for n in (31, 63, 95, 127, 159, 191))
-window.stage.show_panel("learn", dict(start="random", states=45, iterations=200, tolerance=0, iteration=200))
+window.stage.show_view(view_from(LearnView, dict(start="random", states=45, iterations=200, tolerance=0, iteration=200)))
 from PySide6.QtTest import QTest
 while not panel.run or len(panel.run.frames) < 5: QTest.qWait(20)
-stopping = timed(lambda: window.workspace.jobs.drop("learn", wait=True))
+stopping = timed(lambda: window.controller.jobs.drop("learn", wait=True))
 extra = f"; recomputing an iteration at most {slowest:.1f} s; stopping {1000 * stopping:.0f} ms"
-window.workspace.jobs.shut_down()
+window.controller.jobs.shut_down()
 """
 
 

@@ -14,6 +14,8 @@ import hmmstudio
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.gui.application import application, keep_responsive, open_first
 from hmmstudio.gui.window import Window
+from hmmstudio.workspace.settings import view_from
+from hmmstudio.workspace.views import ChecksView, LearnView, LexiconView, TableView
 from tests.benchmarks.harness import CORPORA, corpus, say, seconds
 
 
@@ -21,7 +23,7 @@ def wait(window):
     """In a real event loop, until no work is left."""
     loop = QEventLoop()
     timer = QTimer(loop, interval=5)
-    timer.timeout.connect(lambda: window.workspace.jobs.is_running() or loop.quit())
+    timer.timeout.connect(lambda: window.controller.jobs.is_running() or loop.quit())
     timer.start()
     loop.exec()
 
@@ -70,8 +72,9 @@ def full_speed(window, states, iterations=100):
     options = {"states": states, "start": "random", "iterations": iterations, "tolerance": 0}
 
     def in_window():
-        window.workspace.runs.clear()
-        window.stage.show_panel("learn", {**options, "speed": "full", "play": True})
+        for run in window.workspace.runs:
+            window.workspace.close(run)
+        window.stage.show_view(view_from(LearnView, {**options, "speed": "full", "play": True}))
         wait(window)
         assert panel.run.stopped and len(panel.run.frames) == iterations + 1
 
@@ -98,7 +101,7 @@ def run():
     keep_responsive(window)
     window.resize(1280, 720)
     window.show()
-    open_first(window, [], None, ())
+    open_first(window, [], ReadOptions(), ())
     wait(window)
     list(
         hmmstudio.baum_welch(corpus("de_gsd-ud-dev.conllu"), start="random", iterations=1)
@@ -106,12 +109,15 @@ def run():
 
     brown_jobs = {
         "loading Brown and training on it": lambda: window.files.open([str(CORPORA / "brown.zip")]),
-        "its lexicon": lambda: window.stage.show_panel("corpus", {"page": "lexicon"}),
-        "its checks": lambda: window.stage.show_panel("corpus", {"page": "checks"}),
-        "its table B": lambda: window.stage.show_panel("model", {"table": "emission"}),
+        "its lexicon": lambda: window.stage.show_view(LexiconView()),
+        "its checks": lambda: window.stage.show_view(ChecksView()),
+        "its table B": lambda: window.stage.show_view(TableView(table="emission")),
         "evaluating it": lambda: window.stage.show_panel("evaluate"),
-        "EM on it, 45 states": lambda: window.stage.show_panel(
-            "learn", {"start": "clusters", "states": 45, "iterations": 10, "speed": "full", "play": True}
+        "EM on it, 45 states": lambda: window.stage.show_view(
+            view_from(
+                LearnView,
+                {"start": "clusters", "states": 45, "iterations": 10, "speed": "full", "play": True},
+            )
         ),
     }
     for job, start in brown_jobs.items():
@@ -123,7 +129,7 @@ def run():
     keystrokes(window, "EWT XPOS")
     for states in (17, 49):
         full_speed(window, states)
-    window.workspace.jobs.shut_down()
+    window.controller.jobs.shut_down()
     window.hide()
     gc.enable()  # later benchmarks run as Python does by default
     sys.setswitchinterval(switch_interval)

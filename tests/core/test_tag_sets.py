@@ -9,7 +9,7 @@ from hmmstudio.core.evaluation import comparison, experiments
 from hmmstudio.core.evaluation.confidence import Confidence
 from hmmstudio.core.evaluation.monitor import Monitor
 from hmmstudio.core.storage.models import save_model
-from hmmstudio.core.storage.projects import load_project
+from hmmstudio.workspace.projects import load_project
 
 NOUNS = rename(["NOUN", "PRON"], "N")
 VERBS = rename(["VERB", "AUX"], "V")

@@ -3,8 +3,9 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPushButton
 
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.gui.application import application, open_first
 from hmmstudio.gui.snapshot import settle
 from hmmstudio.gui.window import Window
@@ -14,7 +15,20 @@ class User:
     """Works the window with the mouse and the keyboard, and waits for it."""
 
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.stage, self.workspace = qtbot, window, window.stage, window.workspace
+        self.qtbot = qtbot
+        self.window = window
+        self.stage = window.stage
+        self.workspace = window.workspace
+        self.controller = window.controller
+
+    def command(self, name):
+        self.window.actions_by_name[name].trigger()
+        self.wait()
+
+    def view(self, view):
+        self.stage.show_view(view)
+        self.wait()
+        return self.stage.panels[view.panel]
 
     def wait(self):
         settle(self.window)
@@ -76,6 +90,9 @@ class User:
     def dialog(self):
         return [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]
 
+    def answer(self, text):
+        self.click(next(each for each in self.dialog.findChildren(QPushButton) if each.text() == text))
+
     def pick_file(self, path):
         dialog = self.dialog
         assert isinstance(dialog, QFileDialog)
@@ -99,7 +116,7 @@ def user(qtbot, tmp_path, monkeypatch):
     window.resize(1280, 720)
     window.show()
     window.activateWindow()
-    open_first(window, [], None, ())
+    open_first(window, [], ReadOptions(), ())
     settle(window)
     yield User(qtbot, window)
     window.close_without_saving()
@@ -112,3 +129,12 @@ def user(qtbot, tmp_path, monkeypatch):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.enable()
     gc.collect(1)
+
+
+@pytest.fixture
+def second_window(user):
+    window = Window()
+    window.show()
+    yield User(user.qtbot, window)
+    window.close_without_saving()
+    window.deleteLater()

@@ -29,7 +29,7 @@ def test_the_user_picks_among_several_corpora(user, tmp_path):
 
 def test_one_click_switches_the_tag_column(user):
     user.click(user.show("corpus").columns.buttons["xpos"])
-    assert "NNS" in user.workspace.model.tags and len(user.workspace.entries) == 1
+    assert "NNS" in user.workspace.model.tags and len(user.workspace.models) == 1
 
 
 def test_tags_can_be_merged_and_the_merge_undone(user):

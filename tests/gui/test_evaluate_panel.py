@@ -3,6 +3,7 @@ import openpyxl
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio import save_corpus
+from hmmstudio.workspace.views import InformationView
 
 
 def page(user, name):
@@ -40,14 +41,14 @@ def test_mistakes(user):
     mistakes = page(user, "mistakes")
     user.click(mistakes.merge)
     assert "Retraining gives" in mistakes.notice.message.text()
-    user.click(mistakes.views.buttons["all"])
+    user.click(mistakes.lists.buttons["all"])
     mistakes.surest.click()
     user.wait()
     sure = mistakes._confidence.of_tags(mistakes.scored.evaluation.predicted)[
         mistakes.errors.list.figure.matches
     ]
     assert len(sure) > 10 and (np.diff(sure) <= 0).all()
-    user.click(mistakes.views.buttons["curve"])
+    user.click(mistakes.lists.buttons["curve"])
     assert mistakes.curves.charts.charts[0].lines[0].x[-1] > 90
 
 
@@ -76,7 +77,7 @@ def test_experiments_and_information(user):
         {"view": "perplexity"},
         *({"view": "chain", "show": each} for each in ("table", "diagram", "samples")),
     ):
-        information.restore(state)
+        information.restore(InformationView(**state))
         user.wait()
         assert information.exports() and not information.notice.isVisible()
 
@@ -87,9 +88,12 @@ def test_scoring_a_file_and_saving_a_report(user, tmp_path):
     user.pick_file(tmp_path / "r.html")
     report = (tmp_path / "r.html").read_text("utf-8")
     assert (
-        panel.headlines[0][0].text() in report and "seed 0" in report and report.count("data:image/png") == 2
+        panel.headlines.figures[0].text() in report
+        and "seed 0" in report
+        and report.count("data:image/png") == 2
     )
     save_corpus(user.workspace.dataset.split.held_out, tmp_path / "perfect.conllu")
     user.window.actions_by_name["Score another tagger's output…"].trigger()
     user.pick_file(tmp_path / "perfect.conllu")
-    assert panel.headlines[0][0].text() == "100.00%"
+    user.click(user.dialog.confirm)
+    assert panel.headlines.figures[0].text() == "100.00%"

@@ -3,21 +3,21 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
+from hmmstudio.workspace.settings import view_from
+from hmmstudio.workspace.views import LearnView
+
 
 def finished(user, **state):
-    panel = user.show("learn")
-    panel.restore({"iterations": 12, "iteration": 12, "tolerance": 0, **state})
-    user.wait()
-    return panel
+    return user.view(view_from(LearnView, {"iterations": 12, "iteration": 12, "tolerance": 0, **state}))
 
 
 def test_the_inspector_explains_both_steps(user):
     user.open("example:ice-cream")
     panel = finished(user, start="model", iteration=0, e_step=True)
-    user.click_item(panel.tables.views[1], (0, 0))
+    user.click_item(panel.tables.b, (0, 0))
     assert user.explained.startswith("expected uses of 1 | C") and "word 11, 1" in user.explained
     user.click(panel.transport.forward)
-    user.click_item(panel.tables.views[1], (0, 0))
+    user.click_item(panel.tables.b, (0, 0))
     assert user.explained.startswith("P(1 | C)\n0.6765")
 
 
@@ -26,7 +26,7 @@ def test_a_symmetric_start_is_diagnosed_and_a_button_perturbs_it(user):
     panel = finished(user, start="model")
     assert "exactly alike" in panel.notice.message.text() and "Stopped: limit reached" in panel.status.text()
     stuck = panel.run.curve(0)[-1]
-    panel.restore({"speed": "full"})
+    panel.player.set_speed("full")
     user.click(panel.notice.remedies[0])
     assert panel.run.curve(0)[-1] > stuck and len(panel.curves.charts.charts[0].lines) == 2
 
@@ -34,7 +34,7 @@ def test_a_symmetric_start_is_diagnosed_and_a_button_perturbs_it(user):
 @pytest.mark.parametrize("start", ["clusters", "random", "uniform", "dictionary", "labelled", "model"])
 def test_every_start_from_the_dialog(user, start):
     panel = user.show("learn")
-    panel.restore({"speed": "full"})
+    panel.player.set_speed("full")
     user.click(panel.new_run)
     user.dialog.start.set_value(start)
     user.dialog.options.fields["iterations"].setValue(3)
@@ -49,12 +49,12 @@ def test_the_best_held_out_model_can_be_kept_and_a_branch_continues_the_curve(us
     parent = panel.run
     user.choose(panel.more, "Keep the best held-out")
     assert (
-        user.workspace.entry.iteration == parent.best_held_out
+        user.workspace.named_model.iteration == parent.best_held_out
         and user.stage.decode.lattice.result is not None
     )
     panel.transport.slider.setValue(8)
     user.choose(panel.more, "Branch from here")
-    assert user.stage.model.isVisible() and user.workspace.entry.editable
+    assert user.stage.model.isVisible() and user.workspace.named_model.editable
     finished(user, start="model", learn_from="corpus")
     assert panel.run.offset == 4 and panel.run.curve(0)[:9] == pytest.approx(parent.curve(0)[4:])
 
@@ -97,7 +97,7 @@ def test_a_crf_trains_live_and_is_explained_beside_another_model(user):
     dialog, heard = user.dialog, []
     dialog.kind.set_value("crf")
     user.press(dialog.forms["crf"].fields["features"].boxes["word-pairs"], Qt.Key.Key_Space)
-    user.workspace.passed.connect(heard.append)
+    user.controller.pass_finished.connect(heard.append)
     user.click(dialog.confirm)
     loss, accuracy = (chart.lines[0].y for chart in user.stage.learn.curves.charts.charts)
     assert (
@@ -111,7 +111,7 @@ def test_a_crf_trains_live_and_is_explained_beside_another_model(user):
     user.type(tables.tables.search, "book")
     assert tables.tables.matrix.table.row_labels[tables.tables.matrix.matrix.rows[0]].startswith("book")
     decode = user.show("decode")
-    decode.compare_with(user.workspace.entries[0])
+    decode.compare_with(user.workspace.models[0])
     user.wait()
     assert decode.second.result.decoding.model.kind == "bigram-hmm"
     user.follow("exp features(VERB, book)")
@@ -119,7 +119,7 @@ def test_a_crf_trains_live_and_is_explained_beside_another_model(user):
 
 
 def test_a_trigram_model_shows_a_for_a_chosen_tag_and_its_pruning_can_be_turned_off(user):
-    user.workspace.train("trigram-hmm", {})
+    user.controller.train("trigram-hmm", {})
     user.wait()
     decode = user.stage.decode
     user.type(decode.sentence, "glorping")

@@ -81,7 +81,7 @@ def test_the_lattice_follows_each_keystroke_and_can_be_stepped(on_corpus):
     assert panel.lattice.figure.text_of(first) == ""
     while panel.transport.position < panel.transport.slider.maximum() - 1:
         user.click(panel.transport.forward)
-        phases.append(panel.algorithm.active)
+        phases.append(panel.stepper.algorithm.active)
     assert list(dict.fromkeys(phases)) == ["initialisation", "recursion", "termination", "backtrace"]
     assert panel.lattice.figure.text_of(first) != "" and panel.lattice.figure.progress.traced_to == 0
     user.click(panel.transport.rewind)
@@ -94,7 +94,7 @@ def test_the_lattice_follows_each_keystroke_and_can_be_stepped(on_corpus):
 def test_playing_stepping_and_rewinding_baum_welch(on_corpus):
     user, panel = on_corpus, on_corpus.show("learn")
     user.click(panel.transport.forward)
-    a, b = panel.tables.views
+    a, b = panel.tables.a, panel.tables.b
     first = a.table.dense(), b.table.dense()
     user.click(panel.transport.forward)
     assert a.table.unit == "count" and "E-step" in panel.status.text()
@@ -117,7 +117,8 @@ def test_playing_stepping_and_rewinding_baum_welch(on_corpus):
 def test_evaluating_and_exporting(on_corpus, tmp_path):
     user, panel = on_corpus, on_corpus.show("evaluate")
     assert (
-        panel.description.text().startswith("Held-out data") and float(panel.headlines[0][0].text()[:-1]) > 90
+        panel.description.text().startswith("Held-out data")
+        and float(panel.headlines.figures[0].text()[:-1]) > 90
     )
     assert len(panel.confusion.bars.figure.labels) == panel.confusion.matrix.table.shape[0]
     for kind, name in (("table", "matrix.csv"), ("picture", "matrix.png")):
@@ -129,12 +130,14 @@ def test_evaluating_and_exporting(on_corpus, tmp_path):
 
 
 def test_a_stale_result_never_replaces_a_newer_one(user):
-    gate, heard, jobs = threading.Event(), [], user.workspace.jobs
-    jobs.start("test", lambda: gate.wait() and "old", heard.append, heard.append)
-    jobs.start("test", lambda: "new", heard.append, heard.append)
+    """The old result is already on its way to the window's thread when the new request is made."""
+    heard, jobs = [], user.controller.jobs
+    jobs.start("race", lambda: "old", heard.append, heard.append)
+    for thread in threading.enumerate():
+        if thread.name == "hmmstudio-race":
+            thread.join()
+    jobs.start("race", lambda: "new", heard.append, heard.append)
     user.wait()
-    gate.set()
-    user.qtbot.wait(30)
     assert heard == ["new"]
 
 
@@ -144,11 +147,11 @@ def test_long_work_shows_progress_and_can_be_cancelled(user):
             progress.report("Counting", 0.5)
 
     status, heard = user.window.status, []
-    user.workspace.jobs.start("test", endless, heard.append, heard.append, "Starting")
+    user.controller.jobs.start("test", endless, heard.append, heard.append, "Starting")
     user.qtbot.waitUntil(lambda: status.message.text() == "Counting…")
     assert status.bar.value() == status.bar.maximum() / 2
     user.click(status.cancel)
-    assert heard == ["Cancelled."] and not status.cancel.isVisible()
+    assert [str(error) for error in heard] == ["Cancelled."] and not status.cancel.isVisible()
 
 
 def test_bad_input_gets_a_message_in_place_and_loses_nothing(user, file):

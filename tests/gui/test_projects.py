@@ -5,33 +5,29 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QPushButton
 
 from hmmstudio import load_model
 from hmmstudio.core.corpus import tagmap
-from hmmstudio.core.storage.projects import load_project
-from hmmstudio.gui.snapshot import settle
-from hmmstudio.gui.window import Window
+from hmmstudio.workspace.projects import load_project
+from hmmstudio.workspace.views import DecodeView, LearnView, NewRun
 
 FORMATS = Path(__file__).parents[1] / "formats"
 
 
 def some_work(user):
-    user.workspace.edit_tags(tagmap.rename(["AUX", "VERB"], "V"))
+    user.controller.edit_tags(tagmap.rename(["AUX", "VERB"], "V"))
     user.wait()
-    user.stage.show_panel("learn", {"start": "random", "states": 5, "iterations": 9, "iteration": 6})
-    user.wait()
-    user.workspace.train("trigram-hmm", {})
-    user.wait()
-    user.stage.show_panel("decode", {"sentence": "Zed can race", "view": "forward"})
+    user.view(LearnView(new_run=NewRun(start="random", options={"states": 5, "iterations": 9}), iteration=6))
+    user.view(DecodeView(sentence="Zed can race", view="forward"))
     user.stage.split_with("model")
+    user.controller.train("trigram-hmm", {})
     user.wait()
 
 
 def results(window):
     workspace, run = window.workspace, window.workspace.runs[0]
     return (
-        [(entry.name, entry.model.tag_all(workspace.dataset.split.held_out)) for entry in workspace.entries],
+        [(entry.name, entry.model.tag_all(workspace.dataset.split.held_out)) for entry in workspace.models],
         workspace.dataset.corpus.taggings(),
         run.history().rows,
         run.model_at(5).emissions.weights.values.tolist(),
@@ -39,19 +35,10 @@ def results(window):
     )
 
 
-@pytest.fixture
-def second_window(user):
-    window = Window()
-    window.show()
-    yield window
-    window.close_without_saving()
-    window.deleteLater()
-
-
 def test_a_project_reopens_elsewhere_with_identical_results(user, second_window, tmp_path, file):
     source = file("private folder/mine.txt", "cats/N sleep/V\nbad\ndogs/N bark/V\n")
     user.open(source)
-    user.workspace.choose_dataset(user.workspace.datasets[0])
+    user.workspace.choose(user.workspace.datasets[0])
     some_work(user)
     user.window.actions_by_name["Save the project"].trigger()
     user.pick_file(path := tmp_path / "class.hmmstudio")
@@ -59,16 +46,15 @@ def test_a_project_reopens_elsewhere_with_identical_results(user, second_window,
         "header.json"
     )
     source.unlink()
-    second_window.files.open([str(path)])
-    settle(second_window)
-    assert results(second_window) == results(user.window)
+    second_window.open(path)
+    assert results(second_window.window) == results(user.window)
     assert str(second_window.workspace.datasets[1].corpus.report.problems[0]).startswith("mine.txt, line 2")
 
 
 def test_closing_with_unsaved_work_asks_first(user, tmp_path):
     some_work(user)
     assert not user.window.close()
-    user.click(next(each for each in user.dialog.findChildren(QPushButton) if each.text() == "Cancel"))
+    user.answer("Cancel")
     assert user.window.isVisible() and not user.window.close()
     user.click(user.dialog.confirm)
     user.pick_file(tmp_path / "kept.hmmstudio")
@@ -76,23 +62,22 @@ def test_closing_with_unsaved_work_asks_first(user, tmp_path):
 
 
 def test_work_is_recovered_after_a_crash(user, second_window):
-    user.window.keeper.recovery_timer.setInterval(0)
+    recovery = second_window.window.keeper.recovery
+    user.window.keeper.recovery.timer.setInterval(0)
     some_work(user)
-    user.workspace.modified.emit()
-    user.wait()
-    second_window.keeper.offer_recovery()
-    assert not second_window.keeper.offer.isVisible()  # its owner is still running
-    user.window.keeper.release()
-    second_window.keeper.offer_recovery()
-    second_window.keeper.offer.remedies[0].click()
-    settle(second_window)
-    assert results(second_window) == results(user.window) and second_window.isWindowModified()
+    recovery.offer_orphan()
+    assert not recovery.offer.isVisible()  # its owner is still running
+    user.window.keeper.recovery.release()
+    recovery.offer_orphan()
+    recovery.offer.remedies[0].click()
+    second_window.wait()
+    assert results(second_window.window) == results(user.window) and second_window.window.isWindowModified()
 
 
 def test_a_damaged_project_gets_a_message_and_changes_nothing(user, file):
-    entries = list(user.workspace.entries)
+    entries = list(user.workspace.models)
     user.open(file("cut.hmmstudio", (FORMATS / "project-1.hmmstudio").read_bytes()[:-200]))
-    assert "damaged or incomplete" in user.window.notice.message.text() and user.workspace.entries == entries
+    assert "damaged or incomplete" in user.window.notice.message.text() and user.workspace.models == entries
 
 
 def test_killing_the_process_during_a_save_leaves_the_previous_file(tmp_path):
@@ -101,7 +86,7 @@ def test_killing_the_process_during_a_save_leaves_the_previous_file(tmp_path):
     script = f"""
 import os
 from hmmstudio.core import progress
-from hmmstudio.core.storage.projects import load_project, save_project
+from hmmstudio.workspace.projects import load_project, save_project
 project = load_project(r"{path}")
 with progress.listening(lambda message, fraction: (fraction or 0) > 0.5 and os._exit(9)):
     save_project(project, r"{path}")
@@ -114,7 +99,7 @@ def test_files_of_format_1_still_open(user):
     """These two files were written once, and must never be written again."""
     assert load_model(FORMATS / "model-1.model").tag(["Ram", "found", "many", "things", "."]) == list("NVAN.")
     user.open(FORMATS / "project-1.hmmstudio")
-    models = {entry.model.kind: entry.model for entry in user.workspace.entries}
+    models = {entry.model.kind: entry.model for entry in user.workspace.models}
     assert len(models) == 7 and user.workspace.dataset.corpus.tagging(0) == ["N", "V", "MOD", "N", "N", "."]
     assert all(
         model.tag(["He", "got", "books", "."]) == list("NVN.")

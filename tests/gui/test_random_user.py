@@ -17,11 +17,13 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from hmmstudio.core.storage.lessons import bundled_lessons
+from hmmstudio.core.models.scene import Cell
 from hmmstudio.core.storage.models import example_models
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice
 from hmmstudio.gui.widgets.sheet_view import SheetView
+from hmmstudio.workspace.lessons import bundled_lessons
+from hmmstudio.workspace.projects import load_project
 
 CASES = sorted((Path(__file__).parents[1] / "cases").iterdir())
 TEXTS = [
@@ -66,10 +68,10 @@ class Monkey:
         return self.random.choice(found) if found else None
 
     def act(self):
-        for menu in self.window.findChildren(QMenu):
-            if menu.isVisible():
-                self.from_menu(menu)
-                menu.close()
+        menus = [menu for menu in self.window.findChildren(QMenu) if menu.isVisible()]
+        if menus and self.random.random() < 0.6:  # otherwise it stays open while something else happens
+            self.from_menu(menus[0], refill=False)
+            menus[0].close()
         if dialog := self.one_of(QDialog):
             return self.in_dialog(dialog)
         deeds = {
@@ -83,14 +85,15 @@ class Monkey:
             self.menu_bar: 6,
             self.open: 4,
             self.cancel: 3,
-            self.lesson: 1,
+            self.lesson: 2,
+            self.context_menu: 3,
         }
         return self.random.choices(list(deeds), list(deeds.values()))[0]()
 
     def in_dialog(self, dialog):
         if (
             isinstance(dialog, QFileDialog)
-            or dialog.windowTitle() in ("Get a corpus", "Unsaved work")
+            or dialog.windowTitle() in ("Get a corpus", "Unsaved work", "Still working")
             or self.random.random() < 0.1
         ):
             return dialog.reject()
@@ -98,8 +101,9 @@ class Monkey:
             return dialog.confirm.click()
         return self.random.choice([self.button, self.choice, self.text, self.row])(dialog)
 
-    def from_menu(self, menu):
-        menu.aboutToShow.emit()
+    def from_menu(self, menu, refill=True):
+        if refill:
+            menu.aboutToShow.emit()
         if actions := [
             each
             for each in menu.actions()
@@ -110,9 +114,12 @@ class Monkey:
 
     def button(self, scope=None):
         if button := self.one_of(QAbstractButton, scope):
-            self.from_menu(button.menu()) if isinstance(
-                button, QToolButton
-            ) and button.menu() else button.click()
+            if not isinstance(button, QToolButton) or not button.menu():
+                button.click()
+            elif self.random.random() < 0.3:
+                button.menu().popup(QPoint(50, 50))
+            else:
+                self.from_menu(button.menu())
 
     def canvas(self):
         if canvas := self.one_of(Canvas):
@@ -122,6 +129,12 @@ class Monkey:
             )
             for key in self.random.choices(KEYS, k=3):
                 QTest.keyClick(canvas.editor or canvas, key)
+
+    def context_menu(self):
+        lattice = self.window.stage.decode.lattice
+        if lattice.isVisible() and lattice.result:
+            t = self.random.randrange(len(lattice.result.decoding.words))
+            lattice.menu_wanted.emit(Cell(t, 0), QPoint(50, 50))
 
     def text(self, scope=None):
         if (field := self.one_of(QLineEdit, scope)) and field.objectName() != "qt_spinbox_lineedit":
@@ -180,18 +193,74 @@ def assert_nothing_is_stale(user):
     if stage.decode.isVisible() and (result := stage.decode.lattice.result):
         assert (
             result.decoding.model.vocabulary is workspace.model.vocabulary
-            and result.scene.view == stage.decode.views.value
+            and result.scene.view == stage.decode.algorithms.value
         )
     if stage.model.tables.isVisible() and stage.model.tables.matrix.table:
-        assert stage.model.tables._shown is workspace.model
+        assert stage.model.tables.shown is workspace.model
     if stage.evaluate.isVisible() and (scored := stage.evaluate.scored):
-        assert scored.entry in (workspace.entry, None) and scored.dataset.key == workspace.dataset.key
+        assert scored.named is None or (scored.named, scored.dataset.key) == (
+            workspace.named_model,
+            workspace.dataset.key,
+        )
     if stage.corpus.isVisible() and workspace.dataset:
         assert stage.corpus.totals.text().startswith(f"{len(workspace.dataset.corpus):,} sentence")
 
 
-def test_random_use_ends_in_no_exception_hang_or_stale_view(user):
+def own_work(workspace):
+    """In plain values, so that it can be set against a file."""
+    own = [
+        each
+        for each in (*workspace.datasets, *workspace.models, *workspace.runs)
+        if not workspace.is_lent(each)
+    ]
+    return described(own)
+
+
+def described(items):
+    """A corpus by its tags and its held-out part, a model by its first table, and a run by its length."""
+    values = []
+    for item in items:
+        if hasattr(item, "frames"):
+            values.append((item.name, len(item.frames)))
+        elif hasattr(item, "model"):
+            values.append((item.name, next(iter(item.model.tables().values()))().dense().tobytes()))
+        else:
+            values.append((item.title, len(item.edits), len(item.split.held_out)))
+    return values
+
+
+def work_in(path):
+    project = load_project(path)
+    return described([*project.datasets, *project.entries, *project.runs])
+
+
+def quit_and_stay(user, saved, path):
+    """Whatever differs from the last save must be recoverable, and asked about. Returns what is saved now."""
+    for each in (*user.window.findChildren(QDialog), *user.window.findChildren(QMenu)):
+        each.close()
+    user.controller.rest_wanted.emit()
+    user.wait()
+    present = own_work(user.workspace)
+    if present == saved:
+        return saved
+    assert user.window.isWindowModified() and not user.window.close()
+    assert user.dialog.windowTitle() == "Unsaved work"
+    user.answer("Cancel")
+    recovery = user.window.keeper.recovery
+    if recovery.timer.isActive():
+        recovery.timer.start(0)
+        user.wait()
+        recovery.timer.setInterval(10_000)
+    assert work_in(recovery.copy) == present
+    user.window.keeper.save_to(str(path))
+    user.wait()
+    assert work_in(path) == present and not user.window.isWindowModified()
+    return present
+
+
+def test_random_use_ends_in_no_exception_hang_stale_view_or_lost_work(user, tmp_path):
     monkey = Monkey(user.window, int(os.environ.get("HMMSTUDIO_SEED", 0)))
+    saved = own_work(user.workspace)
     for done in range(int(os.environ.get("HMMSTUDIO_ACTIONS", 250))):
         monkey.act()
         QApplication.processEvents()
@@ -199,9 +268,11 @@ def test_random_use_ends_in_no_exception_hang_or_stale_view(user):
             QTest.qWait(10)
         if done % 20 == 0:
             assert_nothing_is_stale(user)
+        if done % 25 == 24:
+            saved = quit_and_stay(user, saved, tmp_path / "random.hmmstudio")
     user.open("example:sample")
-    user.workspace.train("crf", {"passes": 10_000})
+    user.controller.train("crf", {"passes": 10_000})
     QTest.qWait(50)
-    assert user.workspace.jobs.is_running(
-        "train"
+    assert (
+        user.controller.jobs.unfinished
     )  # the fixture now closes the window, and checks that no thread is left

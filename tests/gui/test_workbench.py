@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio.core.models.scene import Cell
-from hmmstudio.core.storage.lessons import bundled_lessons
+from hmmstudio.workspace.lessons import bundled_lessons
+from hmmstudio.workspace.views import ConfusionView, DecodeView, LearnView, TableView
 
 
 def cell(user, t, tag):
@@ -44,7 +45,7 @@ def test_from_a_cell_to_a_factor_its_count_its_sentences_and_back(user):
 ])  # fmt: skip
 def test_textbook_values_on_screen(user, name, view, shown):
     user.open(f"example:{name}")
-    user.click(user.stage.decode.views.buttons[view])
+    user.click(user.stage.decode.algorithms.buttons[view])
     assert {place: user.stage.decode.lattice.figure.text_of(cell(user, *place)) for place in shown} == shown
 
 
@@ -109,7 +110,7 @@ def test_in_split_view_the_lattice_follows_each_edit(user):
     assert decode.lattice.result.decoding.tags[-1] == "VB" and "less likely" in decode.outcome.text()
     user.click(model.tables.editor.normalise)
     assert model.tables.matrix.table.row_totals == pytest.approx(1)
-    assert user.workspace.entries[-2].model.transitions.probabilities[1, 0] == 0.83
+    assert user.workspace.models[-2].model.transitions.probabilities[1, 0] == 0.83
 
 
 def test_a_model_from_nothing(user):
@@ -128,27 +129,28 @@ def test_a_model_from_nothing(user):
 @pytest.mark.parametrize("path", bundled_lessons(), ids=lambda path: path.stem)
 def test_every_lesson_plays_to_its_end_and_keeps_the_users_work(user, path):
     user.type(user.stage.decode.sentence, "My own words")
-    bar, before = user.window.lessons, (user.workspace.dataset, user.workspace.entry)
+    bar, before = user.window.lessons, (user.workspace.dataset, user.workspace.named_model)
     bar.open(path)
     user.wait()
     for step in bar.lesson.steps:
-        panel = user.stage.panels[step.panel]
+        view = step.view
+        panel = user.stage.panels[view.panel]
         assert panel.isVisible() and bar.text.text() == step.text and not user.window.notice.isVisible()
-        if step.panel == "decode":
-            assert panel.lattice.result.decoding.model is user.workspace.model
-            assert "path" not in step.view or step.view["path"] in panel.lattice.figure.others
-        if step.panel == "learn" and "iteration" in step.view:
-            assert panel.moment.iteration == min(step.view["iteration"], len(panel.run.frames) - 1)
-        if {"cell", "entry"} & set(step.view):
-            assert all(
-                name in user.explained
-                for name in step.view.get("cell", step.view.get("entry"))
-                if isinstance(name, str)
-            )
+        if isinstance(view, DecodeView):
+            assert panel.lattice.result.model is user.workspace.model
+            assert view.path is None or view.path in panel.lattice.figure.others
+            assert view.cell is None or view.cell.tag in user.explained
+        if isinstance(view, LearnView) and view.iteration is not None:
+            assert panel.player.moment.iteration == min(view.iteration, len(panel.run.frames) - 1)
+        if isinstance(view, TableView):
+            assert all(name in user.explained for name in view.entry or () if isinstance(name, str))
+        if isinstance(view, ConfusionView):
+            assert all(name in user.explained for name in view.cell or ())
         assert not user.window.grab().isNull() and user.window.size().toTuple() == (1280, 720)
         user.click(bar.next)
-    assert not bar.isVisible() and (user.workspace.dataset, user.workspace.entry) == before
+    assert not bar.isVisible() and (user.workspace.dataset, user.workspace.named_model) == before
     assert user.stage.decode.sentence.text() == "My own words"
+    assert len(user.workspace.models) == 1 and not user.workspace.runs and not user.window.isWindowModified()
 
 
 def test_a_lecturers_own_lesson(user, file):

@@ -4,16 +4,17 @@ from PySide6.QtWidgets import QWidget
 
 from hmmstudio.core.corpus import catalogue
 from hmmstudio.core.errors import StudioError
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.widgets.layouts import card
 from hmmstudio.gui.widgets.options_form import Dialog
 from hmmstudio.gui.widgets.sheet_view import SheetView
-from hmmstudio.gui.workspace import Workspace
 
 
 class GetCorpus(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
         super().__init__(parent, "Get a corpus", "Get and open")
-        self._workspace, self.list = workspace, SheetView("Corpora")
+        self._controller = controller
+        self.list = SheetView("Corpora")
         self.list.show_sheet(catalogue.listing())
         self.list.setColumnHidden(0, True)
         self.list.setMinimumSize(min(self.list.horizontalHeader().length() + 16, 1000), 220)
@@ -25,8 +26,9 @@ class GetCorpus(Dialog):
     def _get(self) -> None:
         if not self.list.selected_rows():
             raise StudioError("Select a corpus.")
-        workspace, name = self._workspace, str(list(self.list.sheet.rows)[self.list.selected_rows()[0]][0])
+        controller = self._controller
+        name = str(list(self.list.sheet.rows)[self.list.selected_rows()[0]][0])
         if name in catalogue.CATALOGUE:
-            workspace.work("fetch", "Downloading", lambda: catalogue.fetch(name), workspace.open_corpus)
+            controller.queue("fetch", "Downloading", lambda: catalogue.fetch(name), controller.open_corpus)
         else:
-            workspace.open_corpus([name])
+            controller.open_corpus([name])

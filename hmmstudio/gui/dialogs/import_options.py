@@ -1,7 +1,7 @@
 """Every guess about a corpus file, open to change, with a live preview."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
@@ -9,12 +9,13 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import preview
 from hmmstudio.core.corpus.io.registry import FORMATS
+from hmmstudio.core.errors import StudioError
+from hmmstudio.gui.controller import Controller, CorpusRequest
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, check_box, label
 from hmmstudio.gui.widgets.layouts import card, row
 from hmmstudio.gui.widgets.list_figures import SentencesFigure
 from hmmstudio.gui.widgets.options_form import Dialog, form
-from hmmstudio.gui.workspace import Workspace
 
 _AUTOMATIC = "automatic"
 _ENCODINGS = (
@@ -24,16 +25,11 @@ _ENCODINGS = (
 
 
 class ImportOptions(Dialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        workspace: Workspace,
-        paths: Sequence[str],
-        options: ReadOptions,
-        key: str | None,
-    ) -> None:
+    def __init__(self, parent: QWidget, controller: Controller, request: CorpusRequest) -> None:
         super().__init__(parent, "Import options", "Open")
-        self._workspace, self._paths, self._options, self._key = workspace, list(paths), options, key
+        self._controller = controller
+        self._request = request
+        options = request.options
         self.format = Choice(
             "Format", {None: _AUTOMATIC} | {name: each.title for name, each in FORMATS.items()}
         )
@@ -61,7 +57,7 @@ class ImportOptions(Dialog):
             self.merge.toggled,
         ):
             changed.connect(self._preview)
-        self.finished.connect(lambda: workspace.jobs.drop("preview"))
+        self.finished.connect(lambda: controller.jobs.drop("preview"))
         fields = row(
             form(("Format", self.format), ("Encoding", self.encoding)),
             form(("Words", self.word_column), ("Tags", self.tag_column)),
@@ -74,7 +70,7 @@ class ImportOptions(Dialog):
     def _chosen(self) -> ReadOptions:
         encoding = self.encoding.currentText().strip()
         return replace(
-            self._options,
+            self._request.options,
             format=self.format.value,
             encoding=None if encoding in ("", _AUTOMATIC) else encoding,
             word_column=self.word_column.text().strip() or None,
@@ -84,8 +80,8 @@ class ImportOptions(Dialog):
         )
 
     def _preview(self) -> None:
-        paths, options = self._paths, self._chosen()
-        self._workspace.jobs.start("preview", lambda: preview(paths, options), self._show, self._show_failure)
+        work = partial(preview, self._request.paths, self._chosen())
+        self._controller.jobs.start("preview", work, self._show, self._show_failure)
 
     def _show(self, corpus: Corpus) -> None:
         report = corpus.report
@@ -105,13 +101,15 @@ class ImportOptions(Dialog):
         )
         self.preview.show_figure(SentencesFigure(corpus))
 
-    def _show_failure(self, why: str) -> None:
+    def _show_failure(self, error: StudioError) -> None:
         self.summary.clear()
-        self.preview.show_message(why)
+        self.preview.show_message(str(error))
 
     def _open(self) -> None:
-        before = next((each for each in self._workspace.datasets if each.key == self._key), None)
-        same_column = before is not None and self._chosen().tag_column == self._options.tag_column
-        self._workspace.open_corpus(
-            self._paths, self._chosen(), before.edits if before and same_column else (), self._key
-        )
+        paths, earlier, key = self._request
+        options = self._chosen()
+        before = self._controller.workspace.find_dataset(key)
+        if before is not None and options.tag_column == earlier.tag_column:
+            self._controller.open_corpus(paths, options, before.edits, key)
+        else:
+            self._controller.open_corpus(paths, options, key=key)

@@ -5,94 +5,93 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.models.editing import new_model
 from hmmstudio.core.notation import plural
-from hmmstudio.core.options import Options
-from hmmstudio.core.storage.shelf import Entry
 from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, label
 from hmmstudio.gui.widgets.layouts import card, column
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form
 from hmmstudio.gui.widgets.structure_figure import StructureFigure
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.views import DecodeView, TableView
 
 
 class TrainDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    """Each kind opens with the options that the user last gave it here, never with a lesson's."""
+
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
         super().__init__(parent, "Train a model", "Train")
-        self._workspace, model, dataset = workspace, workspace.model, workspace.dataset
+        self._controller = controller
+        model = controller.workspace.model
         self.kind = Choice("Kind of model", {name: kind.title for name, kind in KINDS.items()})
-        self.kind.set_value(model.kind if model and model.kind in KINDS else DEFAULT_KIND)
-        self._summary, self._structure = (
-            label(role="muted", wrap=True),
-            Canvas("What it conditions on", scales=(0.6, 1.0)),
-        )
-        self._structure.setFixedHeight(8 * self.fontMetrics().height())
-        columns = (
-            tuple(name for name in dataset.corpus.columns if name != dataset.corpus.tag_column)
-            if dataset
-            else ()
-        )
-        self.forms = {name: OptionsForm(self._last_options(name), open_choices=columns) for name in KINDS}
+        self.kind.set_value(DEFAULT_KIND)
+        if model is not None and model.kind in KINDS:
+            self.kind.set_value(model.kind)
         self.kind.currentIndexChanged.connect(self._show_kind)
-        on = ""
-        if dataset is not None:
-            on = f"On {plural(len(dataset.split.train), 'sentence')} of {dataset.title}; "
-            on += f"{len(dataset.split.held_out):,} are held out."
-        parts = (
+        self._summary = label(role="muted", wrap=True)
+        self._structure = Canvas("What it conditions on", scales=(0.6, 1.0))
+        self._structure.setFixedHeight(8 * self.fontMetrics().height())
+        data = label(role="muted", wrap=True)
+        columns: tuple[str, ...] = ()
+        if (dataset := controller.workspace.dataset) is not None:
+            columns = tuple(name for name in dataset.corpus.columns if name != dataset.corpus.tag_column)
+            data.setText(
+                f"On {plural(len(dataset.split.train), 'sentence')} of {dataset.title}; "
+                f"{len(dataset.split.held_out):,} are held out."
+            )
+        self.forms = {
+            name: OptionsForm(kind.options(**controller.last_options.get(name, {})), open_choices=columns)
+            for name, kind in KINDS.items()
+        }
+        self.setMinimumWidth(30 * self.fontMetrics().height())
+        self.fill(
             form(("Model", self.kind)),
             self._summary,
             card(self._structure),
             column(*self.forms.values(), spacing=0),
+            data,
+            accept=self._train,
         )
-        self.setMinimumWidth(30 * self.fontMetrics().height())
-        self.fill(*parts, label(on, "muted", wrap=True), accept=self._train)
         self._show_kind()
 
-    def _last_options(self, kind: str) -> Options:
-        trained = [
-            each.model
-            for each in self._workspace.entries
-            if each.seconds is not None and each.model.kind == kind
-        ]
-        return KINDS[kind].options(**(trained[-1].origin.options if trained else {}))
-
     def _show_kind(self) -> None:
-        self._summary.setText(KINDS[self.kind.value].summary)
-        self._structure.show_figure(StructureFigure(KINDS[self.kind.value].model.structure))
+        kind = KINDS[self.kind.value]
+        self._summary.setText(kind.summary)
+        self._structure.show_figure(StructureFigure(kind.model.structure))
         for name, each in self.forms.items():
             each.setVisible(name == self.kind.value)
         self.shrink_to_fit()
 
     def _train(self) -> None:
-        self._workspace.train(self.kind.value, self.forms[self.kind.value].values())
+        options = self.forms[self.kind.value].values()
+        self._controller.train(self.kind.value, options)
+        self._controller.last_options[self.kind.value] = options
 
 
 class NewModelDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, controller: Controller) -> None:
         super().__init__(parent, "New model", "Create")
-        self._workspace = workspace
-        self.states, self.words = QLineEdit("N V"), QLineEdit("fish swim")
-        self.end_state, self.on_arcs = (
-            QCheckBox("With an end state"),
-            QCheckBox("Emit words on arcs, not in states"),
-        )
+        self._controller = controller
+        self.states = QLineEdit("N V")
+        self.words = QLineEdit("fish swim")
+        self.end_state = QCheckBox("With an end state")
+        self.on_arcs = QCheckBox("Emit words on arcs, not in states")
         self.on_arcs.toggled.connect(self.end_state.setDisabled)
-        hint = label(
-            "Put spaces between the names. Then type or paste the probabilities into the tables.",
-            "muted",
-            wrap=True,
-        )
+        hint = "Put spaces between the names. Then type or paste the probabilities into the tables."
         self.fill(
             form(("States", self.states), ("Words", self.words), ("", self.end_state), ("", self.on_arcs)),
-            hint,
+            label(hint, "muted", wrap=True),
             accept=self._create,
         )
 
     def _create(self) -> None:
-        states, words = (split_on_spaces(each.text()) for each in (self.states, self.words))
-        states, words = ([name.rstrip(",") or name for name in names] for names in (states, words))
-        model = new_model(states, words, self.end_state.isChecked(), self.on_arcs.isChecked())
-        self._workspace.add(Entry("My model", model, editable=True))
-        self._workspace.modified.emit()
-        self._workspace.view_wanted.emit("decode", {"sentence": model.origin.sentences[0]})
-        self._workspace.view_wanted.emit("model", {"table": "transition"})
+        model = new_model(
+            _names(self.states), _names(self.words), self.end_state.isChecked(), self.on_arcs.isChecked()
+        )
+        self._controller.workspace.add(NamedModel("My model", model, editable=True))
+        self._controller.view_wanted.emit(DecodeView(sentence=model.origin.sentences[0]))
+        self._controller.view_wanted.emit(TableView(table="transition"))
+
+
+def _names(field: QLineEdit) -> list[str]:
+    return [name.rstrip(",") or name for name in split_on_spaces(field.text())]

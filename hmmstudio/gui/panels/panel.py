@@ -1,98 +1,96 @@
 """What the panels, and the pages inside them, share."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
-import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import LOG_BASES
 from hmmstudio.gui import exporting
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
-from hmmstudio.gui.jobs import CANCELLED
+from hmmstudio.gui.jobs import JobCancelled
 from hmmstudio.gui.widgets.controls import Notice, add_choices, menu_button
 from hmmstudio.gui.widgets.transport import Transport
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.views import AnyView
 
-State = Mapping[str, Any]
+Shown = TypeVar("Shown", bound=AnyView)
+Result = TypeVar("Result")
+
 NO_MODEL = "There is no model yet. Open a tagged corpus or a model, or pick a lesson."
 NO_CORPUS = "There is no corpus yet. Drop a file here, press Open, or choose File › Get a corpus."
 
 
-def sentence_state(corpus: Corpus, position: int) -> dict[str, Any]:
-    """What Decode needs to show the sentence around this token, with its gold path."""
-    sentence = int(corpus.sentence_of(np.array(position)))
-    given = {
-        name: column.values(*corpus.offsets[sentence : sentence + 2])
-        for name, column in corpus.columns.items()
-    }
-    return {
-        "words": corpus.sentence(sentence),
-        "gold": corpus.tagging(sentence) if corpus.is_tagged else None,
-        "columns": given,
-        "focus": position - int(corpus.offsets[sentence]),
-        "practice": False,
-    }
-
-
-def fill_numbers_menu(menu: QMenu, workspace: Workspace) -> None:
+def fill_numbers_menu(controller: Controller, menu: QMenu) -> None:
     logs = {base: f"Logs, {name}" for name, base in LOG_BASES.items()}
-    add_choices(menu, {None: "Probabilities", **logs}, workspace.base, workspace.set_base)
+    add_choices(menu, {None: "Probabilities", **logs}, controller.base, controller.set_base)
 
 
-class Panel(QWidget):
-    """A hidden panel does no work: it is marked stale, and catches up when it is shown."""
+class Pane(QWidget):
+    """A hidden pane does no work: it is marked stale, and catches up when it is shown."""
 
-    transport: Transport | None = None
-
-    def __init__(self, workspace: Workspace, name: str) -> None:
+    def __init__(self, controller: Controller, name: str) -> None:
         super().__init__()
-        self.workspace, self.name, self._stale = workspace, name, True
+        self.controller = controller
+        self.workspace = controller.workspace
+        self.name = name
         self.channel = f"view {name}"
-        self.setAccessibleName(name.capitalize())
         self.notice = Notice()
+        self._is_stale = True
+        self.setAccessibleName(name.capitalize())
 
     def invalidate(self) -> None:
-        self.workspace.jobs.drop(self.channel)
-        self._stale = not self.isVisible()
-        if not self._stale:
+        self.controller.jobs.drop(self.channel)
+        self._is_stale = not self.isVisible()
+        if not self._is_stale:
             self.notice.say()
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._stale:
+        if self._is_stale:
             self.invalidate()
 
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def compute(self, work: Callable[[], Any], done: Callable[[Any], object], message: str = "") -> None:
-        self.workspace.jobs.start(self.channel, work, done, self.show_failure, message)
+    def compute(self, work: Callable[[], Result], done: Callable[[Result], object], title: str = "") -> None:
+        """In the background, in place of whatever this pane was working out."""
+        self.controller.jobs.start(self.channel, work, done, self.show_failure, title)
 
-    def show_failure(self, why: str) -> None:
+    def show_failure(self, error: StudioError) -> None:
         self.clear("")
-        self.notice.say(why, [("Try again", self.invalidate)] if why == CANCELLED else [])
+        if isinstance(error, JobCancelled):
+            self.notice.say(str(error), [("Try again", self.invalidate)])
+        else:
+            self.notice.say(str(error))
 
     def clear(self, message: str) -> None:
         """Show nothing but the message."""
 
-    def state(self) -> dict[str, Any]:
-        """Plain data, for going back, for lessons and for projects."""
-        return {}
-
-    def restore(self, state: State) -> None:
-        """Whatever `state` leaves out stays as it is."""
-
-    def undo(self, redo: bool) -> None:
-        self.workspace.announced.emit(f"There is nothing to {'redo' if redo else 'undo'} here.")
-
     def exports(self) -> list[Exportable]:
         return []
 
+
+class Panel(Pane, Generic[Shown]):
+    """A pane that a link, a lesson or a project can set: one of the five, or a page of one."""
+
+    transport: Transport | None = None
+
+    def view(self) -> Shown:
+        """What it shows now."""
+        raise NotImplementedError
+
+    def views(self) -> list[Any]:
+        """Of each of its pages, the open one last."""
+        return [self.view()]
+
+    def restore(self, view: Shown) -> None:
+        """Whatever the view leaves out stays as it is."""
+
     def fill_export_menu(self, menu: QMenu) -> None:
-        exporting.fill_menu(menu, self, self.workspace, self.exports())
+        exporting.fill_menu(menu, self, self.controller, self.exports())
 
     def export_button(self) -> QToolButton:
         self.export = menu_button("Export", self.fill_export_menu)

@@ -1,127 +1,160 @@
 """The lexicon, the checks and the list of problems."""
 
 from dataclasses import replace
+from functools import partial
 
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.checks import Finding, check
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.corpus.lexicon import lexicon_sheet
+from hmmstudio.core.corpus.report import Report
 from hmmstudio.core.corpus.search import escaped
 from hmmstudio.core.notation import plural
 from hmmstudio.core.table import Cell, Sheet
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, sheet_export
-from hmmstudio.gui.panels.panel import NO_CORPUS, Panel
+from hmmstudio.gui.panels.panel import NO_CORPUS, Panel, Shown
 from hmmstudio.gui.widgets.controls import button, label, search_field
 from hmmstudio.gui.widgets.layouts import card, column, row
 from hmmstudio.gui.widgets.sheet_view import SheetView
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.views import ChecksView, LexiconView, ProblemsView, SentencesView
+
+_NOTHING = Sheet("", (), [])
 
 
-class _SheetPage(Panel):
-    def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace, name)
-        self.table, self.hint = SheetView(name.capitalize()), label(role="muted", wrap=True)
-        self.footer, shown = row(self.hint, grow=self.hint), card(self.table)
+class _SheetPage(Panel[Shown]):
+    """A list that is worked out from the chosen corpus."""
+
+    def __init__(self, controller: Controller, name: str) -> None:
+        super().__init__(controller, name)
+        self.table = SheetView(name.capitalize())
+        self.hint = label(role="muted", wrap=True)
+        self.footer = row(self.hint, grow=self.hint)
+        shown = card(self.table)
         self.body = column(self.notice, shown, self.footer, grow=shown)
         self.setLayout(self.body)
 
+    def refresh(self) -> None:
+        if (dataset := self.workspace.dataset) is None:
+            self.clear(NO_CORPUS)
+        else:
+            self.clear("")
+            self.present(dataset)
+
+    def present(self, dataset: Dataset) -> None:
+        raise NotImplementedError
+
     def clear(self, message: str) -> None:
-        self.table.show_sheet(Sheet("", (), []))
+        self.table.show_sheet(_NOTHING)
         self.hint.setText(message)
 
     def _find(self, pattern: str) -> None:
-        self.workspace.go_to("corpus", page="sentences", part="all", search=pattern, match_case=True)
+        self.controller.go_to(SentencesView(part="all", search=pattern, match_case=True))
 
     def exports(self) -> list[Exportable]:
         return sheet_export(self.name, self.table)
 
 
-class LexiconPage(_SheetPage):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "lexicon")
-        self._whole = Sheet("", (), [])
+class LexiconPage(_SheetPage[LexiconView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "lexicon")
+        self._whole = _NOTHING
+        self._words: list[str] = []  # of the rows on show
         self.search = search_field("Find a word", self._narrow)
         self.body.insertWidget(0, self.search)
-        self.table.opened.connect(lambda n: self._find(escaped(str(list(self.table.sheet.rows)[n][0]))))
+        self.table.opened.connect(lambda number: self._find(escaped(self._words[number])))
 
-    def refresh(self) -> None:
-        self._whole = Sheet("", (), [])
-        self.clear("" if self.workspace.dataset else NO_CORPUS)
-        if dataset := self.workspace.dataset:
-            self.compute(lambda: lexicon_sheet(dataset.corpus), self._show, "Building the lexicon")
+    def clear(self, message: str) -> None:
+        self._whole = _NOTHING
+        super().clear(message)
+
+    def present(self, dataset: Dataset) -> None:
+        self.compute(partial(lexicon_sheet, dataset.corpus), self._show, "Building the lexicon")
 
     def _show(self, sheet: Sheet) -> None:
         self._whole = sheet
         self._narrow()
 
     def _narrow(self) -> None:
-        start = normalised(self.search.text().strip(" ")).casefold()
-        rows = (
-            [each for each in self._whole.rows if str(each[0]).casefold().startswith(start)]
-            if start
-            else self._whole.rows
-        )
+        rows = self._whole.rows
+        if start := normalised(self.search.text().strip(" ")).casefold():
+            rows = [each for each in rows if str(each[0]).casefold().startswith(start)]
+        self._words = [str(word) for word, *_ in rows]
         self.table.show_sheet(replace(self._whole, rows=rows))
         self.hint.setText(
-            f"{plural(len(rows), 'word')}, the most ambiguous first (count × entropy). Double-click one for its sentences."
+            f"{plural(len(rows), 'word')}, the most ambiguous first (count × entropy). "
+            "Double-click one for its sentences."
         )
 
+    def view(self) -> LexiconView:
+        return LexiconView(search=self.search.text())
 
-class ChecksPage(_SheetPage):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "checks")
+    def restore(self, view: LexiconView) -> None:
+        if view.search is not None:
+            self.search.setText(view.search)
+
+
+class ChecksPage(_SheetPage[ChecksView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "checks")
         self._findings: list[Finding] = []
         self.fix = button("Merge these two tags", self._fix)
         self.footer.addWidget(self.fix)
-        self.table.opened.connect(lambda n: self._find(self._findings[n].pattern))
-        self.table.chosen.connect(lambda n: self.fix.setVisible(self._findings[n].fix is not None))
+        self.table.opened.connect(lambda number: self._find(self._findings[number].pattern))
+        self.table.chosen.connect(lambda number: self.fix.setVisible(self._findings[number].fix is not None))
 
-    def refresh(self) -> None:
+    def clear(self, message: str) -> None:
         self.fix.hide()
-        self.clear("" if self.workspace.dataset else NO_CORPUS)
-        if dataset := self.workspace.dataset:
-            self.compute(lambda: check(dataset.corpus, dataset.split), self._show, "Checking the corpus")
+        super().clear(message)
+
+    def present(self, dataset: Dataset) -> None:
+        self.compute(partial(check, dataset.corpus, dataset.split), self._show, "Checking the corpus")
 
     def _show(self, findings: list[Finding]) -> None:
         self._findings = findings
-        self.table.show_sheet(Sheet("Checks", ("check", "finding"), [each[:2] for each in findings]))
-        self.hint.setText(
-            "These may be mistakes (at most 200 of each kind). Double-click one for its sentences."
-            if findings
-            else "The checks found nothing."
-        )
+        rows = [(each.check, each.detail) for each in findings]
+        self.table.show_sheet(Sheet("Checks", ("check", "finding"), rows))
+        if findings:
+            self.hint.setText(
+                "These may be mistakes (at most 200 of each kind). Double-click one for its sentences."
+            )
+        else:
+            self.hint.setText("The checks found nothing.")
 
     def _fix(self) -> None:
-        if fix := next((self._findings[n].fix for n in self.table.selected_rows()), None):
-            self.workspace.edit_tags(tagmap.rename([fix[0]], fix[1]))
+        if fix := next((self._findings[number].fix for number in self.table.selected_rows()), None):
+            typo, meant = fix
+            self.controller.edit_tags(tagmap.rename([typo], meant))
+
+    def view(self) -> ChecksView:
+        return ChecksView()
 
 
-class ProblemsPage(_SheetPage):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "problems")
+class ProblemsPage(_SheetPage[ProblemsView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "problems")
 
-    def refresh(self) -> None:
-        if (dataset := self.workspace.dataset) is None:
-            return self.clear(NO_CORPUS)
-        reports = [dataset.corpus.report, *([dataset.split.held_out.report] if dataset.other else [])]
-        rows: list[list[Cell]] = [["", "", note] for report in reports for note in report.notes]
-        rows += [
-            [_short(each.file), f"{each.line:,}", each.message]
-            for report in reports
-            for each in report.problems
-        ]
-        rows += [
-            [_short(file), "", f"left out: {why}"]
-            for report in reports
-            for file, why in report.left_out.items()
-        ]
+    def present(self, dataset: Dataset) -> None:
+        reports = [dataset.corpus.report]
+        if dataset.other is not None:
+            reports.append(dataset.split.held_out.report)
+        rows = [row for report in reports for row in _problem_rows(report)]
         self.table.show_sheet(Sheet("Problems", ("file", "line", "what happened"), rows))
-        aside = sum(report.set_aside for report in reports)
-        return self.hint.setText(
-            f"{plural(aside, 'sentence')} set aside; the rest was loaded."
-            if aside
-            else "Every sentence was loaded."
-        )
+        if set_aside := sum(report.set_aside for report in reports):
+            self.hint.setText(f"{plural(set_aside, 'sentence')} set aside; the rest was loaded.")
+        else:
+            self.hint.setText("Every sentence was loaded.")
+
+    def view(self) -> ProblemsView:
+        return ProblemsView()
+
+
+def _problem_rows(report: Report) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [["", "", note] for note in report.notes]
+    rows += [[_short(each.file), f"{each.line:,}", each.message] for each in report.problems]
+    rows += [[_short(file), "", f"left out: {why}"] for file, why in report.left_out.items()]
+    return rows
 
 
 def _short(file: str) -> str:

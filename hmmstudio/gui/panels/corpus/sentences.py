@@ -1,22 +1,21 @@
 """The corpus's sentences, and the concordance of a search."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.search import Matches, concordance_sheet, search
 from hmmstudio.core.notation import plural
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
-from hmmstudio.gui.panels.panel import NO_CORPUS, Panel, State, sentence_state
+from hmmstudio.gui.panels.panel import NO_CORPUS, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, button, label, search_field, tip
 from hmmstudio.gui.widgets.layouts import card, column, row, toolbar
 from hmmstudio.gui.widgets.list_figures import SentencesFigure
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.views import DecodeView, SentencesView
 
 _PARTS = {
     "all": "All sentences",
@@ -28,108 +27,113 @@ _SYNTAX = (
     "race  finds a word\nNOUN  finds a tag\nto/TO */VB  finds a pattern\n"
     "* stands for anything, as in *ing\n(start) and (end) anchor a pattern"
 )
+_NO_TRAINING_TEXT = "This model's training text is not open. Open it to see these sentences."
 
 
-class SentencesPage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "sentences")
+class SentencesPage(Panel[SentencesView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "sentences")
+        self._summary = ""
         self.search = search_field("Search: a word, a tag, or to/TO */VB", self.invalidate)
         self.search.setToolTip(tip(_SYNTAX))
         self.search.setMinimumWidth(200)
-        self.part, self.match_case = Choice("Part of the corpus", _PARTS), QCheckBox("Match case")
+        self.part = Choice("Part of the corpus", _PARTS)
         self.part.chosen.connect(self.invalidate)
+        self.match_case = QCheckBox("Match case")
         self.match_case.clicked.connect(self.invalidate)
-        self.list, self.count = Canvas("Sentences"), label(role="muted", wrap=True)
+        self.list = Canvas("Sentences")
         self.list.selected.connect(self._describe)
         self.list.activated.connect(self._open)
-        self.open = button(
-            "Show its lattice →", lambda: self._open(self.list.figure and self.list.figure.selected), "link"
-        )
-        self._summary = ""
-        workspace.model_changed.connect(lambda: self.invalidate() if self.part.value == "model" else None)
+        self.count = label(role="muted", wrap=True)
+        self.open = button("Show its lattice →", self._open_selected, "link")
+        controller.model_changed.connect(self._follow_model)
         shown = card(self.list)
+        bar = toolbar(self.search, self.part, self.match_case, grow=self.search)
         self.setLayout(
-            column(
-                toolbar(self.search, self.part, self.match_case, grow=self.search),
-                self.notice,
-                shown,
-                row(self.count, self.open, grow=self.count),
-                grow=shown,
-            )
+            column(bar, self.notice, shown, row(self.count, self.open, grow=self.count), grow=shown)
         )
+
+    @property
+    def _figure(self) -> SentencesFigure | None:
+        if isinstance(self.list.figure, SentencesFigure):
+            return self.list.figure
+        return None
+
+    def _follow_model(self) -> None:
+        if self.part.value == "model":
+            self.invalidate()
 
     def _corpus(self) -> Corpus | None:
         if self.part.value == "model":
             return self.workspace.training_text()
-        dataset = self.workspace.dataset
-        if dataset is None:
+        if (dataset := self.workspace.dataset) is None:
             return None
-        return dataset.corpus if self.part.value == "all" else getattr(dataset.split, self.part.value)
+        parts = {"all": dataset.corpus, "train": dataset.split.train, "held_out": dataset.split.held_out}
+        return parts[self.part.value]
 
     def refresh(self) -> None:
-        corpus, pattern, match_case = (
-            self._corpus(),
-            self.search.text().strip(" "),
-            self.match_case.isChecked(),
-        )
-        if corpus is None:
-            return self.clear(
-                "This model's training text is not open. Open it to see these sentences."
-                if self.part.value == "model"
-                else NO_CORPUS
-            )
-        if not pattern:
-            return self._show(corpus, None)
-        return self.compute(
-            lambda: search(corpus, pattern, match_case), lambda matches: self._show(corpus, matches)
-        )
+        corpus = self._corpus()
+        pattern = self.search.text().strip(" ")
+        if corpus is None and self.part.value == "model":
+            self.clear(_NO_TRAINING_TEXT)
+        elif corpus is None:
+            self.clear(NO_CORPUS)
+        elif pattern:
+            find = partial(search, corpus, pattern, self.match_case.isChecked())
+            self.compute(find, partial(self._show_matches, corpus))
+        else:
+            self._show(SentencesFigure(corpus), plural(len(corpus), "sentence"))
 
     def clear(self, message: str) -> None:
         self.list.show_message(message)
         self.count.clear()
         self.open.hide()
 
-    def _show(self, corpus: Corpus, matches: Matches | None) -> None:
-        self.clear("Nothing matches." if len(corpus) else "This part has no sentences.")
-        positions: Ints | None = None if matches is None else matches.positions
-        self._summary = plural(len(corpus), "sentence")
-        if positions is not None:
-            sentences = np.count_nonzero(np.diff(corpus.sentence_of(positions), prepend=-1))
-            self._summary = f"{plural(len(positions), 'match')} in {plural(int(sentences), 'sentence')}"
-        self.count.setText(self._summary)
-        if (figure := SentencesFigure(corpus, positions, matches.length if matches else 1)).length:
+    def _show_matches(self, corpus: Corpus, matches: Matches) -> None:
+        sentences = int(np.count_nonzero(np.diff(corpus.sentence_of(matches.positions), prepend=-1)))
+        summary = f"{plural(len(matches.positions), 'match')} in {plural(sentences, 'sentence')}"
+        self._show(SentencesFigure(corpus, matches.positions, matches.length), summary)
+
+    def _show(self, figure: SentencesFigure, summary: str) -> None:
+        if not len(figure.corpus):
+            self.clear("This part has no sentences.")
+        elif not figure.length:
+            self.clear("Nothing matches.")
+        else:
+            self.clear("")
             self.list.show_figure(figure)
+        self._summary = summary
+        self.count.setText(summary)
 
     def _describe(self, row: int) -> None:
-        assert isinstance(self.list.figure, SentencesFigure)
-        file, line = self.list.figure.corpus.place(self.list.figure.position_of(row))
-        self.count.setText(f"{self._summary}  ·  {file.rpartition('/')[2]}, line {line:,}")
-        self.open.show()
+        if (figure := self._figure) is not None:
+            file, line = figure.corpus.place(figure.position_of(row))
+            self.count.setText(f"{self._summary}  ·  {file.rpartition('/')[2]}, line {line:,}")
+            self.open.show()
 
-    def _open(self, row: Any) -> None:
-        if isinstance(figure := self.list.figure, SentencesFigure) and row is not None:
-            self.workspace.go_to("decode", **sentence_state(figure.corpus, figure.position_of(row)))
+    def _open_selected(self) -> None:
+        if (figure := self._figure) is not None and isinstance(figure.selected, int):
+            self._open(figure.selected)
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "search": self.search.text(),
-            "part": self.part.value,
-            "match_case": self.match_case.isChecked(),
-        }
+    def _open(self, row: int) -> None:
+        if (figure := self._figure) is not None:
+            self.controller.go_to(DecodeView.of_token(figure.corpus, figure.position_of(row)))
 
-    def restore(self, state: State) -> None:
-        state = {**self.state(), **state}
-        self.part.set_value(state["part"])
-        self.match_case.setChecked(bool(state["match_case"]))
-        self.search.setText(str(state["search"]))
+    def view(self) -> SentencesView:
+        return SentencesView(
+            search=self.search.text(), part=self.part.value, match_case=self.match_case.isChecked()
+        )
+
+    def restore(self, view: SentencesView) -> None:
+        view = view.over(self.view())
+        self.part.set_value(view.part)
+        self.match_case.setChecked(bool(view.match_case))
+        self.search.setText(view.search or "")
         self.invalidate()
 
     def exports(self) -> list[Exportable]:
-        if not isinstance(figure := self.list.figure, SentencesFigure) or figure.matches is None:
+        figure = self._figure
+        if figure is None or figure.matches is None:
             return []
-        return [
-            Exportable(
-                "concordance",
-                partial(concordance_sheet, figure.corpus, Matches(figure.matches, figure.match_length)),
-            )
-        ]
+        matches = Matches(figure.matches, figure.match_length)
+        return [Exportable("concordance", partial(concordance_sheet, figure.corpus, matches))]

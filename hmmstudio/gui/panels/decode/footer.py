@@ -1,6 +1,7 @@
 """What stands under the lattice: the result in words, and the algorithm with its active line."""
 
 import math
+from itertools import zip_longest
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -12,9 +13,12 @@ from hmmstudio.gui.panels.decode.result import Result
 from hmmstudio.gui.widgets.controls import label
 
 _MOST_LINES = 4
+_LOG_PREFIXES: dict[float | None, str] = {base: f"{name} " for name, base in notation.LOG_BASES.items()}
 
 
 class Algorithm(QWidget):
+    """A line for each phase of the algorithm: its name and its formula."""
+
     def __init__(self) -> None:
         super().__init__()
         self.active: str | None = None
@@ -23,67 +27,68 @@ class Algorithm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         grid.setColumnStretch(1, 1)
-        for n, (phase, formula) in enumerate(self._lines):
+        for number, (name, formula) in enumerate(self._lines):
             formula.setMinimumWidth(40)
-            grid.addWidget(phase, n, 0)
-            grid.addWidget(formula, n, 1)
+            grid.addWidget(name, number, 0)
+            grid.addWidget(formula, number, 1)
 
-    def show_lines(self, lines: dict[str, str], active: str | None) -> None:
-        self.active, colours, listed = active, theme.current(), list(lines.items())
-        for n, labels in enumerate(self._lines):
-            phase, formula = listed[n] if n < len(listed) else ("", "")
-            look = (
-                f"background: {colours.soft}; color: {colours.text}"
-                if phase == active
-                else f"color: {colours.muted}"
-            )
-            for each, text in zip(
-                labels, (("▸ " if phase == active else "   ") + phase.capitalize(), formula), strict=True
-            ):
-                each.setText(text)
+    def show_lines(self, formulas: dict[str, str], active: str | None) -> None:
+        self.active = active
+        colours = theme.current()
+        for (name, formula), phase in zip_longest(self._lines, formulas):
+            for each in (name, formula):
+                each.setVisible(phase is not None)
+            if phase is None:
+                continue
+            marker = "   "
+            look = f"color: {colours.muted}"
+            if phase == active:
+                marker = "▸ "
+                look = f"background: {colours.soft}; color: {colours.text}"
+            name.setText(marker + phase.capitalize())
+            formula.setText(formulas[phase])
+            for each in (name, formula):
                 each.setStyleSheet(f"{look}; padding: 1px 8px")
-                each.setVisible(bool(phase))
 
 
 def outcome(decoding: Decoding, base: float | None, before: Decoding | None = None) -> str:
     """`before` is the same sentence before the model's last edit."""
-    prefix = next((f"{name} " for name, each in notation.LOG_BASES.items() if each == base), "")
-    parts = [f"{prefix}{decoding.score_name} = {notation.in_base(decoding.log_probability, base)}"]
-    whole = decoding.unpinned.trellis.total
+    log = _LOG_PREFIXES.get(base, "")
+    parts = [f"{log}{decoding.score_name} = {notation.in_base(decoding.log_probability, base)}"]
+    total = decoding.unpinned.trellis.total
     if decoding.log_likelihood is not None and decoding.path is not None:
-        name = "P(words)" if decoding.model.is_probability(decoding.words) else "total"
-        parts.append(f"{notation.percent(math.exp(decoding.trellis.best_score - whole))} of all paths")
-        parts.append(f"{prefix}{name} = {notation.in_base(whole, base)}")
+        name = "total"
+        if decoding.model.is_probability(decoding.words):
+            name = "P(words)"
+        parts.append(f"{notation.percent(math.exp(decoding.trellis.best_score - total))} of all paths")
+        parts.append(f"{log}{name} = {notation.in_base(total, base)}")
     if before is not None:
-        parts.append(_change(before.unpinned.trellis.total, whole))
+        parts.append(_change(before.unpinned.trellis.total, total))
     return "   ·   ".join(parts)
 
 
 def _change(before: float, after: float) -> str:
+    """Both are log likelihoods."""
     if before == after or abs(after - before) < 1e-12:
         return "the edit left the sentence as likely as it was"
-    arrow, degree, possible = ("▲", "more", "possible") if after > before else ("▼", "less", "impossible")
-    if math.isinf(before) or math.isinf(after):
-        return f"{arrow} the edit made the sentence {possible}"
-    return f"{arrow} the edit made the sentence {notation.probability(abs(after - before))}× {degree} likely"
+    if math.isinf(before):
+        return "▲ the edit made the sentence possible"
+    if math.isinf(after):
+        return "▼ the edit made the sentence impossible"
+    factor = notation.probability(abs(after - before))
+    if after > before:
+        return f"▲ the edit made the sentence {factor}× more likely"
+    return f"▼ the edit made the sentence {factor}× less likely"
 
 
 def paths_sheet(result: Result, base: float | None) -> Sheet:
-    best = result.decoding.tags
+    decoding = result.decoding
     rows: list[list[Cell]] = []
     for name, path in result.listed.items():
-        changes = [
-            f"{word}/{tag}"
-            for word, tag, ours in zip(result.decoding.words, path.tags, best or path.tags, strict=True)
-            if tag != ours
-        ]
+        tokens = zip(decoding.words, path.tags, decoding.tags or path.tags, strict=True)
+        changes = " ".join(f"{word}/{tag}" for word, tag, best in tokens if tag != best)
         rows.append(
-            [
-                name,
-                notation.in_base(path.score, base),
-                path.share,
-                " ".join(changes) or "–",
-                " ".join(path.tags),
-            ]
+            [name, notation.in_base(path.score, base), path.share, changes or "–", " ".join(path.tags)]
         )
-    return Sheet("Paths", ("path", "score", "share", "differs from the best in", "tags"), rows, ("share",))
+    score = f"{_LOG_PREFIXES.get(base, '')}score"
+    return Sheet("Paths", ("path", score, "share", "differs from the best in", "tags"), rows, ("share",))

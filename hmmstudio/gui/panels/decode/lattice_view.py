@@ -1,13 +1,17 @@
 """The lattice on a canvas, with stepping and practice."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models import practice
 from hmmstudio.core.models.scene import Cell, Stage
+from hmmstudio.core.notation import shortened
 from hmmstudio.gui.panels.decode.result import Result
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.lattice_figure import WORD, LatticeFigure, Progress
+from hmmstudio.workspace.views import LatticeCell
 
 
 class LatticeView(Canvas):
@@ -21,18 +25,38 @@ class LatticeView(Canvas):
 
     @property
     def lattice(self) -> LatticeFigure | None:
-        return self.figure if isinstance(self.figure, LatticeFigure) else None
+        if isinstance(self.figure, LatticeFigure):
+            return self.figure
+        return None
+
+    @property
+    def selected_cell(self) -> Cell | None:
+        if self.lattice is not None and isinstance(self.lattice.selected, Cell):
+            return self.lattice.selected
+        return None
+
+    def named_cell(self) -> LatticeCell | None:
+        """The selected cell as a view names it, if it is one of a word and a tag."""
+        cell = self.selected_cell
+        if cell is None or self.lattice is None or not 0 <= cell.tag < len(self.lattice.tags):
+            return None
+        return LatticeCell(cell.t + 1, self.lattice.tags[cell.tag])
 
     def show_result(self, result: Result, base: float | None, practising: bool = False) -> None:
-        before, figure = self.lattice, LatticeFigure(result.scene, base, result.drawn)
-        self.result, self.takes_typing = result, practising
+        figure = LatticeFigure(result.scene, base, result.drawn)
         if practising:
-            blank = {Cell(t, tag) for t, column in enumerate(result.scene.columns) for tag in column}
-            same = before and before.progress.asking and _same_exercise(before, figure)
-            figure.progress = Progress(
-                blank & before.progress.pending if before and same else blank, traced_to=None, asking=True
-            )
+            figure.progress = Progress(self._unanswered(result), traced_to=None, asking=True)
+        self.result = result
+        self.takes_typing = practising
         self.show_figure(figure, keep_place=True)
+
+    def _unanswered(self, result: Result) -> set[Cell]:
+        """Answers stand while the exercise is the same."""
+        cells = {Cell(t, tag) for t, column in enumerate(result.scene.columns) for tag in column}
+        before = self.lattice
+        if before is not None and before.progress.asking and _is_same_exercise(result, self.result):
+            return cells & before.progress.pending
+        return cells
 
     def show_message(self, message: str) -> None:
         self.result = None
@@ -40,62 +64,59 @@ class LatticeView(Canvas):
 
     def show_stage(self, stages: list[Stage], done: int) -> None:
         """After `done` of the stages. One more than there are shows the finished lattice."""
-        if (figure := self.lattice) is None or figure.progress.asking:
+        figure = self.lattice
+        if figure is None or figure.progress.asking:
             return
-        active = stages[done - 1] if 0 < done <= len(stages) else None
         pending = {cell for stage in stages[done:] if stage.phase != "backtrace" for cell in stage.cells}
-        traced_to = (
-            0 if done > len(stages) else active.cells[0].t if active and active.phase == "backtrace" else None
-        )
-        figure.progress = Progress(pending, active, traced_to)
+        figure.progress = Progress(pending, None, None)
+        if done > len(stages):
+            figure.progress.traced_to = 0
+        elif done > 0:
+            active = figure.progress.active = stages[done - 1]
+            if active.phase == "backtrace":
+                figure.progress.traced_to = active.cells[0].t
         self.viewport().update()
 
     def is_blank(self, cell: Cell) -> bool:
         return self.lattice is not None and cell in self.lattice.progress.pending
 
-    def _ask(self, cell: Cell, key: str = "") -> None:
+    def _ask(self, cell: Cell, typed: str = "") -> None:
         if self.takes_typing and cell.tag != WORD and self.is_blank(cell):
-            self.edit(cell, key, lambda text: self.answer(cell, text))
+            self.edit(cell, typed, partial(self.answer, cell))
 
     def answer(self, cell: Cell, text: str) -> None:
         if (figure := self.lattice) is None:
-            return None
+            return
         try:
             verdict = practice.mark(figure.decoding, figure.scene.view, *cell, text, figure.base)
         except StudioError as error:
             verdict = practice.Verdict(False, str(error))
         if verdict.right:
-            return self.fill_in(cell, "Right.")
+            self.fill_in(cell, "Right.")
+            return
         figure.progress.wrong.add(cell)
         self.viewport().update()
-        return self.marked.emit(None, f"You typed {text.strip()[:40]}. {verdict.message}")
+        self.marked.emit(None, f"You typed {shortened(text.strip(), 40)}. {verdict.message}")
 
     def fill_in(self, cell: Cell, message: str = "") -> None:
+        """Shows the cell's value, and moves on to the next one that the algorithm would work out."""
         if (figure := self.lattice) is None:
             return
         progress = figure.progress
         progress.pending.discard(cell)
         progress.wrong.discard(cell)
-        waiting = [
-            each
-            for stage in figure.scene.stages(by_column=False)
-            for each in stage.cells
-            if each in progress.pending
-        ]
-        progress.traced_to = None if waiting else 0
-        self.select(waiting[0] if waiting else cell)
-        self.marked.emit(
-            cell,
-            f"{message} {len(progress.pending)} to go.".strip()
-            if waiting
-            else f"{message} The lattice is complete.".strip(),
-        )
+        in_order = [each for stage in figure.scene.stages(by_column=False) for each in stage.cells]
+        following = next((each for each in in_order if each in progress.pending), None)
+        if following is None:
+            progress.traced_to = 0
+            message += " The lattice is complete."
+        else:
+            message += f" {len(progress.pending)} to go."
+        self.select(following or cell)
+        self.marked.emit(cell, message.strip())
 
 
-def _same_exercise(one: LatticeFigure, other: LatticeFigure) -> bool:
-    ours, theirs = one.decoding, other.decoding
-    return ours.model is theirs.model and (ours.words, ours.pins, one.scene.view) == (
-        theirs.words,
-        theirs.pins,
-        other.scene.view,
-    )
+def _is_same_exercise(result: Result, other: Result | None) -> bool:
+    if other is None or other.model is not result.model or not result.is_same_sentence(other):
+        return False
+    return other.decoding.pins == result.decoding.pins and other.scene.view == result.scene.view

@@ -15,6 +15,8 @@ from hmmstudio.core.models.scene import MAX_WORDS, Scene
 from hmmstudio.core.models.tagger import Tagger
 
 BEST_PATHS = 5
+GOLD = "gold"
+UNPINNED = "best without pins"
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Result:
+    model: Tagger  # as chosen; the decoding may have used an unpruned copy
     scene: Scene
     drawn: dict[str, Ints]
     listed: dict[str, Path]
@@ -50,59 +53,59 @@ class Result:
     def decoding(self) -> Decoding:
         return self.scene.decoding
 
+    def is_same_sentence(self, other: "Result | None") -> bool:
+        return other is not None and other.decoding.words == self.decoding.words
+
 
 def decode(model: Tagger, request: Request) -> Result:
-    known, model = request.known, model if request.prune else model.unpruned()
-    sentence = analysis.read_sentence(model, request.text, request.tokenised, known.words if known else None)
+    known = request.known or Known([])
+    sentence = analysis.read_sentence(model, request.text, request.tokenised, known.words or None)
     if len(sentence.words) > MAX_WORDS:
         raise StudioError(
             f"The lattice shows up to {MAX_WORDS} words, and this is {len(sentence.words):,}. "
             "File › Tag a text takes any length."
         )
-    text = Corpus.from_sentences([sentence.words])
-    if known and known.words == sentence.words:
-        text = replace(
-            text,
-            columns={
-                name: Column.of(values)
-                for name, values in known.columns.items()
-                if name in model.input_columns
-            },
-        )
-    decoding = model.decode(text, sentence.pins)
-    listed, remarks = _other_paths(
-        decoding, request, known.gold if known and known.words == sentence.words else None
-    )
-    drawn = {
-        name: path.ids
-        for name, path in listed.items()
-        if name in ("gold", "best without pins", request.drawn)
+    if known.words != sentence.words:
+        known = Known(sentence.words)
+    decoder = model
+    if not request.prune:
+        decoder = model.unpruned()
+    decoding = decoder.decode(_text_of(known, model), sentence.pins)
+
+    listed = _other_paths(decoding, request.list_paths, known.gold)
+    drawn = {name: path.ids for name, path in listed.items() if name in (GOLD, UNPINNED, request.drawn)}
+    scene = Scene.of(decoding, request.view, list(drawn.values()), request.max_rows, request.show_all)
+    return Result(model, scene, drawn, listed, _remarks(decoding, known.gold))
+
+
+def _text_of(known: Known, model: Tagger) -> Corpus:
+    columns = {
+        name: Column.of(values) for name, values in known.columns.items() if name in model.input_columns
     }
-    return Result(
-        Scene.of(decoding, request.view, list(drawn.values()), request.max_rows, request.show_all),
-        drawn,
-        listed,
-        remarks,
-    )
+    return replace(Corpus.from_sentences([known.words]), columns=columns)
 
 
-def _other_paths(
-    decoding: Decoding, request: Request, gold: list[str] | None
-) -> tuple[dict[str, Path], list[str]]:
-    model, remarks, listed = decoding.model, [], {}
-    if request.list_paths:
-        listed = {
-            f"path {rank}" if rank > 1 else "Viterbi": path
-            for rank, path in enumerate(analysis.best_paths(decoding, BEST_PATHS), 1)
-        }
+def _other_paths(decoding: Decoding, list_all: bool, gold: list[str] | None) -> dict[str, Path]:
+    listed = {}
+    if list_all:
+        names = ["Viterbi", *(f"path {rank}" for rank in range(2, BEST_PATHS + 1))]
+        listed = dict(zip(names, analysis.best_paths(decoding, BEST_PATHS), strict=False))
         named = {"greedy": analysis.greedy_path(decoding), "posterior": analysis.posterior_path(decoding)}
         listed |= {name: path for name, path in named.items() if path is not None}
+    if decoding.pins and (free := decoding.unpinned.path) is not None:
+        listed[UNPINNED] = Path.of(decoding, free)
+    tag_index = decoding.model.tag_index
+    if gold and all(tag in tag_index for tag in gold):
+        listed[GOLD] = Path.of(decoding, np.array([tag_index[tag] for tag in gold]))
+    return listed
+
+
+def _remarks(decoding: Decoding, gold: list[str] | None) -> list[str]:
+    remarks = []
+    if decoding.dead_end:
+        remarks.append(decoding.dead_end)
     if (tied := analysis.tied_position(decoding)) is not None:
         remarks.append(f"A tie: another path, which differs at word {tied + 1}, is exactly as good.")
-    if decoding.pins and (free := decoding.unpinned.path) is not None:
-        listed["best without pins"] = Path.of(decoding, free)
-    if gold and (foreign := [tag for tag in gold if tag not in model.tag_index]):
+    if foreign := [tag for tag in gold or () if tag not in decoding.model.tag_index]:
         remarks.append(f"The gold path is not drawn, because this model has no tag {foreign[0]}.")
-    elif gold:
-        listed["gold"] = Path.of(decoding, np.array([model.tag_index[tag] for tag in gold]))
-    return listed, remarks
+    return remarks

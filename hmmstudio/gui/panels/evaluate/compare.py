@@ -1,38 +1,53 @@
-"""All the models on the same held-out data, and the current one against another."""
+"""All the models on the same held-out data, and the chosen one against another."""
 
-from collections.abc import Iterator
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
-from hmmstudio.core import progress
+from hmmstudio.core.arrays import Ints
 from hmmstudio.core.evaluation import comparison
 from hmmstudio.core.evaluation.comparison import Trial
+from hmmstudio.core.evaluation.significance import PairedTest
 from hmmstudio.core.notation import plural
-from hmmstudio.core.storage.shelf import Entry
-from hmmstudio.core.table import Sheet
+from hmmstudio.core.table import Sheet, Table
 from hmmstudio.core.training.kinds import KINDS
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
 from hmmstudio.gui.panels.evaluate.errors import ErrorList
-from hmmstudio.gui.panels.evaluate.page import Scored, ScoredPage
-from hmmstudio.gui.panels.panel import State
+from hmmstudio.gui.panels.evaluate.page import ScoredPage
 from hmmstudio.gui.widgets.controls import button, label
 from hmmstudio.gui.widgets.layouts import card, column, row, splitter
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.scores import Scored, trials_on_common_tags
+from hmmstudio.workspace.views import CompareView
+
+Trials = dict[NamedModel, Trial]
 
 
-class ComparePage(ScoredPage):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "comparison")
-        self._trials: dict[Entry, Trial] = {}
-        self._other: str | None = None
-        self.table, self.verdict = SheetView("Models"), label(wrap=True)
-        self.difference, self.disagreements = (
-            MatrixView("Difference of the confusion matrices"),
-            ErrorList(workspace, "this model / the other"),
-        )
-        self.train_rest = button("Train the other kinds", self._train_rest)
+class Contrast(NamedTuple):
+    test: PairedTest
+    difference: Table
+    disagreements: Ints
+
+    @classmethod
+    def of(cls, ours: Trial, theirs: Trial) -> "Contrast":
+        pair = ours.evaluations[0], theirs.evaluations[0]
+        test = comparison.paired_test(ours, theirs)
+        return cls(test, comparison.confusion_difference(*pair), comparison.disagreements(*pair))
+
+
+class ComparePage(ScoredPage[CompareView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "comparison")
+        self._trials: Trials = {}
+        self._other = ""
+        self.table = SheetView("Models")
         self.table.chosen.connect(self._pair_with)
+        self.verdict = label(wrap=True)
+        self.difference = MatrixView("Difference of the confusion matrices")
+        self.disagreements = ErrorList(controller, "this model / the other")
+        self.train_rest = button("Train the other kinds", self._train_rest)
         self._pair = splitter((card(self.difference), 1), (self.disagreements, 1))
         body = splitter((card(self.table), 2), (self._pair, 3), vertical=True)
         self.setLayout(
@@ -43,101 +58,80 @@ class ComparePage(ScoredPage):
         self._trials = {}
         self.table.show_sheet(Sheet("", (), []))
         self.verdict.setText(message)
+        self.train_rest.hide()
         self._pair.hide()
 
-    def _entries(self, scored: Scored) -> list[Entry]:
-        """Those that share most of their tags with the gold, and the current one."""
-        gold = set(scored.evaluation.corpus.tags.labels)
-        return [
-            each
-            for each in self.workspace.entries
-            if each is scored.entry or len(gold & set(each.model.tags)) > 0.6 * len(gold)
-        ]
-
     def present(self, scored: Scored) -> None:
-        entries, held_out = self._entries(scored), scored.evaluation.corpus
+        if (chosen := scored.named) is None:
+            self.clear("Only the studio's own models are compared here.")
+            return
         self.clear("")
         self.train_rest.setVisible(bool(self._missing_kinds(scored)))
+        models = self.workspace.models
 
-        def work() -> tuple[dict[Entry, Trial], Sheet]:
-            trials: dict[Entry, Trial] = {}
-            for entry in entries:
-                with progress.stage(f"Scoring {entry.name}", len(trials) / len(entries)):
-                    trials[entry] = Trial.of(entry.model, held_out, entry.seconds)
-            return trials, comparison.trials_sheet(
-                scored.description, {entry.name: trial for entry, trial in trials.items()}
-            )
+        def work() -> tuple[Trials, Sheet]:
+            trials = trials_on_common_tags(chosen, models, scored.evaluation.corpus)
+            by_name = {named.name: trial for named, trial in trials.items()}
+            return trials, comparison.trials_sheet(scored.description, by_name)
 
-        self.compute(work, lambda result: self._show(*result), "Comparing the models")
+        self.compute(work, lambda result: self._show(chosen, *result), "Comparing the models")
 
-    def _show(self, trials: dict[Entry, Trial], sheet: Sheet) -> None:
+    def _show(self, chosen: NamedModel, trials: Trials, sheet: Sheet) -> None:
         self._trials = trials
         self.table.show_sheet(sheet)
-        self.verdict.setText(
-            "Select a model to set it against the current one."
-            if len(trials) > 1
-            else "Train another model to compare it with this one."
-        )
-        for n, entry in enumerate(trials):
-            if (
-                self._other in (entry.name, entry.model.kind)
-                and self.scored
-                and entry is not self.scored.entry
-            ):
-                self.table.selectRow(n)
+        if len(trials) > 1:
+            self.verdict.setText("Select a model to set it against the current one.")
+        else:
+            self.verdict.setText("Train another model to compare it with this one.")
+        if any(named.model.origin.tag_map != chosen.model.origin.tag_map for named in trials):
+            self.notice.say(
+                "Some of these models have merged tags that others lack. All are scored with the merges."
+            )
+        for number, named in enumerate(trials):
+            if self._other in (named.name, named.model.kind) and named is not chosen:
+                self.table.selectRow(number)
 
     def _pair_with(self, row: int) -> None:
-        current, other = self.scored.entry if self.scored else None, list(self._trials)[row]
-        if current is None or current is other or current not in self._trials:
-            return self._pair.hide()
-        self._other, ours, theirs = other.name, self._trials[current], self._trials[other]
-        (first,), (second,) = ours.evaluations, theirs.evaluations
+        chosen = self.workspace.named_model
+        other = list(self._trials)[row]
+        if chosen is None or chosen is other or chosen not in self._trials:
+            self._pair.hide()
+            return
+        self._other = other.name
+        ours = self._trials[chosen]
+        theirs = self._trials[other]
 
-        def show(result: tuple[Any, ...]) -> None:
-            self.verdict.setText(f"{current.name} against {other.name}: {result[0]}.")
-            self.difference.show_table(result[1])
+        def show(contrast: Contrast) -> None:
+            self.verdict.setText(f"{chosen.name} against {other.name}: {contrast.test}.")
+            self.difference.show_table(contrast.difference)
+            positions = contrast.disagreements
+            title = plural(len(positions), "disagreement")
             self.disagreements.show_tokens(
-                plural(len(result[2]), "disagreement"), first, result[2], second, other.name
+                title, ours.evaluations[0], positions, theirs.evaluations[0], other.name
             )
             self._pair.show()
 
-        return self.compute(
-            lambda: (
-                comparison.paired_test(ours, theirs),
-                comparison.confusion_difference(first, second),
-                comparison.disagreements(first, second),
-            ),
-            show,
-        )
+        self.compute(partial(Contrast.of, ours, theirs), show)
 
     def _missing_kinds(self, scored: Scored) -> list[str]:
-        trained = {each.model.kind for each in self.workspace.entries if each.dataset is scored.dataset}
+        trained = {each.model.kind for each in self.workspace.models if each.dataset is scored.dataset}
         return [kind for kind in KINDS if kind not in trained]
 
     def _train_rest(self) -> None:
-        if (scored := self.scored) is None:
-            return
-        kinds = self._missing_kinds(scored)
+        if self.scored is not None:
+            self.train_rest.hide()
+            for kind in self._missing_kinds(self.scored):
+                self.controller.train(kind, {}, self.scored.dataset)
 
-        def work() -> Iterator[Entry]:
-            for kind in kinds:
-                yield Entry.trained(scored.dataset, kind)
+    def view(self) -> CompareView:
+        return CompareView(other=self._other)
 
-        def add(entry: Entry) -> None:
-            self.workspace.add(entry)
-            self.workspace.modified.emit()
-
-        self.workspace.work("train all", "Training", work, add)
-
-    def state(self) -> dict[str, Any]:
-        return {"other": self._other}
-
-    def restore(self, state: State) -> None:
-        self._other = state.get("other", self._other)
+    def restore(self, view: CompareView) -> None:
+        self._other = view.over(self.view()).other or ""
         self.invalidate()
 
     def exports(self) -> list[Exportable]:
-        return [
-            *sheet_export("comparison", self.table),
-            *matrix_export("difference", self.difference)[: self._pair.isVisible()],
-        ]
+        exports = sheet_export("comparison", self.table)
+        if self._pair.isVisible():
+            exports += matrix_export("difference", self.difference)
+        return exports

@@ -1,18 +1,19 @@
 """The confusion matrix and the per-tag bars. A cell or a bar opens its tokens."""
 
 from functools import partial
-from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
+from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.confusion import Confusion
 from hmmstudio.core.evaluation.explanations import explain_confusion, explain_scores
-from hmmstudio.core.evaluation.scoring import SLICES
-from hmmstudio.core.notation import parse_number, percent, plural
+from hmmstudio.core.evaluation.scoring import SLICES, Evaluation
+from hmmstudio.core.notation import parse_number, plural
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export
 from hmmstudio.gui.panels.evaluate.errors import ErrorList
-from hmmstudio.gui.panels.evaluate.page import Scored, ScoredPage
-from hmmstudio.gui.panels.panel import State
+from hmmstudio.gui.panels.evaluate.page import ScoredPage
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, IconButton, Segments, add_action, add_choices, menu_button
 from hmmstudio.gui.widgets.layouts import card, column, splitter, toolbar
@@ -20,60 +21,67 @@ from hmmstudio.gui.widgets.list_figures import scores_figure
 from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.options_form import ask_text
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.scores import Scored
+from hmmstudio.workspace.views import MOST_BETA, ConfusionView, Order
 
+_SHARES = {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}
 _ORDERS = {"common": "Commonest tags first", "together": "Confused tags together"}
 
 
-class ConfusionPage(ScoredPage):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "confusion")
+def _arranged(evaluation: Evaluation, part: str, order: Order) -> Confusion:
+    confusion = evaluation.confusion_on(part)
+    if order == "together":
+        return confusion.reordered(confusion.confused_together())
+    return confusion
+
+
+class ConfusionPage(ScoredPage[ConfusionView]):
+    given_changed = Signal()
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "confusion")
         self.confusion: Confusion | None = None
-        self._given: Confusion | None = None  # a lesson's, in place of the model's
-        self._wanted_tag: str | None = None
-        self._order, self._beta, self._wanted_cell = "common", 1.0, None
-        self.shares = Segments(
-            "Numbers", {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}
-        )
+        self.given: Confusion | None = None  # a lesson's, in place of the model's
+        self._wanted = ConfusionView()  # the cell or bar to select once the matrix arrives
+        self._order: Order = "common"
+        self._beta = 1.0
+        self.shares = Segments("Numbers", _SHARES)
+        self.shares.chosen.connect(self.invalidate)
         self.part = Choice("Words", {part: f"{part.capitalize()} words" for part in SLICES})
-        self.matrix, self.bars, self.errors = (
-            MatrixView("Confusion matrix"),
-            Canvas("Scores per tag"),
-            ErrorList(workspace),
-        )
+        self.part.chosen.connect(self.invalidate)
+        self.options = menu_button("Options", self._fill_options)
+        self.matrix = MatrixView("Confusion matrix")
+        self.matrix.selected.connect(self._cell_chosen)
+        self.bars = Canvas("Scores per tag")
+        self.bars.selected.connect(self._bar_chosen)
+        self.errors = ErrorList(controller)
         self.errors.header.addWidget(IconButton("close", "Close the list", self.errors.hide))
         self.errors.hide()
-        self.shares.chosen.connect(self.invalidate)
-        self.part.chosen.connect(self.invalidate)
-        self.matrix.selected.connect(self._cell_chosen)
-        self.bars.selected.connect(self._bar_chosen)
-        self.options = menu_button("Options", self._fill_options)
-        body = splitter(
-            (splitter((card(self.matrix), 5), (card(self.bars), 2)), 3), (self.errors, 2), vertical=True
-        )
-        self.setLayout(
-            column(
-                toolbar(self.shares, self.part, self.options, None, self.matrix.zoom_buttons()),
-                self.notice,
-                body,
-                grow=body,
-            )
-        )
+        pictures = splitter((card(self.matrix), 5), (card(self.bars), 2))
+        body = splitter((pictures, 3), (self.errors, 2), vertical=True)
+        bar = toolbar(self.shares, self.part, self.options, None, self.matrix.zoom_buttons())
+        self.setLayout(column(bar, self.notice, body, grow=body))
 
     def _fill_options(self, menu: QMenu) -> None:
-        add_choices(menu, _ORDERS, self._order, lambda order: self.restore({"order": order}))
-        add_action(
-            menu,
-            "Set β of the F score…",
-            partial(
-                ask_text,
-                self,
-                "Set β",
-                "Recall counts β times as much as precision",
-                lambda text: self.restore({"beta": parse_number(text)}),
-                f"{self._beta:g}",
-            ),
-        )
+        add_choices(menu, _ORDERS, self._order, self._set_order)
+        prompt = "Recall counts β times as much as precision"
+        ask = partial(ask_text, self, "Set β", prompt, self._set_beta, f"{self._beta:g}")
+        add_action(menu, "Set β of the F score…", ask)
+
+    def _set_order(self, order: Order) -> None:
+        self._order = order
+        self.invalidate()
+
+    def _set_beta(self, text: str) -> None:
+        beta = parse_number(text)
+        if not 0 <= beta <= MOST_BETA:
+            raise StudioError(f"β must be from 0 to {MOST_BETA:,}.")
+        self._beta = beta
+        self.invalidate()
+
+    def give(self, confusion: Confusion | None) -> None:
+        self.given = confusion
+        self.given_changed.emit()
 
     def clear(self, message: str) -> None:
         self.confusion = None
@@ -82,101 +90,85 @@ class ConfusionPage(ScoredPage):
         self.errors.hide()
 
     def refresh(self) -> None:
-        self.part.setEnabled(self._given is None)
-        if self._given is None:
-            return super().refresh()
-        self.notice.say(
-            f"This is the lesson's matrix (accuracy {percent(self._given.accuracy, 2)}), not the current model's."
-        )
-        return self._show(self._given)
+        self.part.setEnabled(self.given is None)
+        if self.given is None:
+            super().refresh()
+        else:
+            self._show(self.given)
 
     def present(self, scored: Scored) -> None:
-        part, order = self.part.value, self._order
-
-        def work() -> Confusion:
-            confusion = scored.evaluation.confusion_on(part)
-            return confusion.reordered(confusion.confused_together()) if order == "together" else confusion
-
-        self.compute(work, self._show)
+        self.compute(partial(_arranged, scored.evaluation, self.part.value, self._order), self._show)
 
     def _show(self, confusion: Confusion) -> None:
-        if not confusion.labels:
-            return self.clear(f"There are no {self.part.value} words here.")
+        labels = confusion.labels
+        if not labels:
+            self.clear(f"There are no {self.part.value} words here.")
+            return
         self.confusion = confusion
         self.errors.hide()
         self.matrix.show_table(confusion.table(self.shares.value), MatrixStyle(diagonal=True))
         self.matrix.select(None)
         self.bars.show_figure(scores_figure(confusion, self._beta))
-        wanted, self._wanted_cell = self._wanted_cell, None
-        if wanted and all(tag in confusion.labels for tag in wanted):
-            self.matrix.select(tuple(map(confusion.labels.index, wanted)), announce=True)
-        if self._wanted_tag in confusion.labels:
-            self.bars.select(confusion.labels.index(self._wanted_tag), announce=True)
-        return None
+        wanted = self._wanted
+        if self.given is None:  # a lesson's matrix is drawn again when the model's score arrives
+            self._wanted = ConfusionView()
+        if wanted.cell is not None and set(wanted.cell) <= set(labels):
+            self.matrix.select(tuple(map(labels.index, wanted.cell)), announce=True)
+        if wanted.tag in labels:
+            self.bars.select(labels.index(wanted.tag), announce=True)
 
     def _cell_chosen(self, entry: Entry) -> None:
-        if self.confusion is None or HEADER in entry:
-            return
-        self.workspace.explain(explain_confusion(self.confusion, *entry))
-        if self.scored and self._given is None:
-            gold, predicted = (self.confusion.labels[n] for n in entry)
-            positions = self.scored.evaluation.errors(gold, predicted, self.part.value)
-            self.errors.show_tokens(
-                f"{plural(len(positions), 'token')} with the gold tag {gold}, tagged {predicted}",
-                self.scored.evaluation,
-                positions,
-            )
-            self.errors.show()
+        if self.confusion is not None and HEADER not in entry:
+            self.controller.explain(explain_confusion(self.confusion, *entry))
+            gold, predicted = (self.confusion.labels[number] for number in entry)
+            self._list_tokens(gold, predicted, f"with the gold tag {gold}, tagged {predicted}")
 
     def _bar_chosen(self, row: int) -> None:
-        if self.confusion is None:
-            return
-        self.workspace.explain(explain_scores(self.confusion, row, self._beta))
-        if self.scored and self._given is None:
+        if self.confusion is not None:
+            self.controller.explain(explain_scores(self.confusion, row, self._beta))
             tag = self.confusion.labels[row]
-            positions = self.scored.evaluation.errors(tag, None, self.part.value)
-            self.errors.show_tokens(
-                f"{plural(len(positions), 'token')} of {tag} that got another tag",
-                self.scored.evaluation,
-                positions,
-            )
-            self.errors.show()
+            self._list_tokens(tag, None, f"of {tag} that got another tag")
 
-    def state(self) -> dict[str, Any]:
-        state = {
-            "shares": self.shares.value,
-            "part": self.part.value,
-            "order": self._order,
-            "beta": self._beta,
-        }
-        if (
-            self.confusion
-            and self.matrix.matrix
-            and isinstance(selected := self.matrix.matrix.selected, tuple)
-        ):
-            state["cell"] = [self.confusion.labels[n] for n in selected]
-        return state
+    def _list_tokens(self, gold: str, predicted: str | None, description: str) -> None:
+        if self.scored is None or self.given is not None:
+            return
+        evaluation = self.scored.evaluation
+        positions = evaluation.errors(gold, predicted, self.part.value)
+        self.errors.show_tokens(f"{plural(len(positions), 'token')} {description}", evaluation, positions)
+        self.errors.show()
 
-    def restore(self, state: State) -> None:
-        self._given = Confusion.given(state["labels"], state["counts"]) if "counts" in state else None
-        self._wanted_tag, state = state.get("tag"), {**self.state(), "cell": None, **state}
-        self.shares.set_value(state["shares"])
-        self.part.set_value(state["part"])
-        self._order, self._beta, self._wanted_cell = (
-            state["order"],
-            min(float(state["beta"]), 1e6),
-            state.get("cell"),
+    def view(self) -> ConfusionView:
+        view = ConfusionView(
+            shares=self.shares.value, part=self.part.value, order=self._order, beta=self._beta
         )
+        figure = self.matrix.matrix
+        if self.confusion is not None and figure is not None and isinstance(figure.selected, tuple):
+            gold, predicted = (self.confusion.labels[number] for number in figure.selected)
+            view = ConfusionView(cell=(gold, predicted)).over(view)
+        if self.given is not None:
+            view = ConfusionView(labels=list(self.given.labels), counts=self.given.counts.tolist()).over(view)
+        return view
+
+    def restore(self, view: ConfusionView) -> None:
+        self._wanted = view
+        self.shares.set_value(view.shares or self.shares.value)
+        self.part.set_value(view.part or self.part.value)
+        self._order = view.order or self._order
+        if view.beta is not None:
+            self._beta = view.beta
+        if view.labels is not None and view.counts is not None:
+            self.give(Confusion.given(view.labels, view.counts))
+        else:
+            self.give(None)
         self.invalidate()
 
     def exports(self) -> list[Exportable]:
         if (confusion := self.confusion) is None:
             return []
-        scores = Exportable(
-            "per-tag scores",
-            partial(confusion.sheet, self._beta),
-            partial(scores_figure, confusion, self._beta),
-        )
-        sheets = self.scored.evaluation.sheets(self._beta) if self.scored and self._given is None else []
-        spans = [Exportable("span scores", lambda: sheets[1])] * (len(sheets) > 1)
-        return [*matrix_export("confusion matrix", self.matrix), scores, *spans]
+        exports = matrix_export("confusion matrix", self.matrix)
+        bars = partial(scores_figure, confusion, self._beta)
+        exports.append(Exportable("per-tag scores", partial(confusion.sheet, self._beta), bars))
+        if self.given is None and self.scored is not None and self.scored.evaluation.span_counts:
+            _, spans = self.scored.evaluation.sheets(self._beta)
+            exports.append(Exportable("span scores", lambda: spans))
+        return exports

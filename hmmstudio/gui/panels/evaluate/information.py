@@ -1,8 +1,7 @@
 """Surprisal, the entropy of A and B, perplexity, and word chains."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget
@@ -10,16 +9,17 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget
 from hmmstudio.core import notation
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.dataset import Dataset
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation import information
+from hmmstudio.core.evaluation.information import LanguageModel, Surprisals
 from hmmstudio.core.models.chain import SMOOTHINGS, Chain, ChainOptions
 from hmmstudio.core.models.diagram import Diagram
 from hmmstudio.core.models.scene import MAX_WORDS
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Sheet, Table
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
-from hmmstudio.gui.panels.panel import NO_CORPUS, NO_MODEL, Panel, State
+from hmmstudio.gui.panels.panel import NO_CORPUS, NO_MODEL, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, Segments, check_box, label, named
 from hmmstudio.gui.widgets.diagram_figure import DiagramFigure
@@ -27,208 +27,224 @@ from hmmstudio.gui.widgets.layouts import card, column, toolbar
 from hmmstudio.gui.widgets.list_figures import BarsFigure, SentencesFigure
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.views import InformationView
 
-_VIEWS = {"surprisal": "Surprisal", "entropy": "Entropy", "perplexity": "Perplexity", "chain": "Word chain"}
+_MEASURES = {
+    "surprisal": "Surprisal",
+    "entropy": "Entropy",
+    "perplexity": "Perplexity",
+    "chain": "Word chain",
+}
 _SOURCES = {"model": "The current model", "chain": "A word chain"}
 _ENTROPY_OF = {"transition": "Rows of A", "emission": "Tags of B"}
+_ENTROPY_TITLES = {
+    "transition": "Entropy in bits of the next tag, after each",
+    "emission": "Entropy in bits of the word, given each tag",
+}
 _CHAIN_VIEWS = {"table": "Table", "diagram": "Diagram", "samples": "Samples"}
-Bars = tuple[str, list[str], Floats]
+_SMOOTHINGS = (
+    {"interpolation": "interpolation"} | {name: name for name in SMOOTHINGS} | {"none": "unsmoothed"}
+)
+_SURPRISAL_TITLE = "Surprisal in bits: −log₂ P(word | the words before it)"
+_UNKNOWN_MARK = "†"
 _SAMPLES = 12
+
+
+class Bars(NamedTuple):
+    title: str
+    labels: list[str]
+    bits: Floats
+
+    def figure(self) -> BarsFigure:
+        return BarsFigure(self.title, self.labels, {"bits": self.bits}, _bits)
+
+    def sheet(self) -> Sheet:
+        return Sheet(self.title, ("of", "bits"), list(zip(self.labels, self.bits.tolist(), strict=True)))
+
+
+class InformationPage(Panel[InformationView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "information")
+        self._last_chain: dict[tuple[Dataset, ChainOptions], Chain] = {}
+        self._exports: list[Exportable] = []
+        self.measure = Segments("Measure", _MEASURES)
+        self.source = Choice("Language model", _SOURCES)
+        self.entropy_of = Choice("Table", _ENTROPY_OF)
+        self.chain_view = Choice("View of the chain", _CHAIN_VIEWS)
+        self.order = Choice("Order", {order: f"order {order}" for order in (2, 1, 3)})
+        self.smoothing = Choice("Smoothing", _SMOOTHINGS)
+        self.end_state = check_box("End state", True)
+        self.seed = named(QSpinBox(prefix="seed ", maximum=2**31 - 1), "Seed")
+        self.sentence = named(QLineEdit(placeholderText="Type a sentence"), "Sentence")
+        self.canvas = Canvas("Bits")
+        self.diagram = Canvas("The chain", scales=(0.6, 1.4))
+        self.matrix = MatrixView("The chain's table")
+        self.table = SheetView("Perplexities")
+        self.summary = label(role="heading", wrap=True)
+        self._stack = QStackedWidget()
+        for view in (self.canvas, self.diagram, self.matrix, self.table):
+            self._stack.addWidget(view)
+        choices = self.measure, self.source, self.entropy_of, self.chain_view, self.order, self.smoothing
+        for choice in choices:
+            choice.chosen.connect(self.invalidate)
+        for changed in (self.end_state.clicked, self.seed.valueChanged, self.sentence.textEdited):
+            changed.connect(self.invalidate)
+        controller.model_changed.connect(self.invalidate)
+        controller.corpus_changed.connect(self.invalidate)
+        shown = card(self._stack)
+        bar = toolbar(*choices, self.end_state, self.seed)
+        self.setLayout(column(bar, self.sentence, self.notice, shown, self.summary, grow=shown))
+
+    def clear(self, message: str) -> None:
+        self._exports = []
+        self.summary.clear()
+        self.canvas.show_message(message)
+        self._stack.setCurrentWidget(self.canvas)
+
+    def refresh(self) -> None:
+        measure = self.measure.value
+        uses_chain = measure == "chain" or (measure == "surprisal" and self.source.value == "chain")
+        self._show_controls(measure, uses_chain)
+        if measure != "surprisal":
+            self.clear("")
+        dataset = self.workspace.dataset
+        if not uses_chain and measure != "perplexity":
+            self._measure_model(measure)
+        elif dataset is None:
+            self.clear(NO_CORPUS)
+        elif uses_chain:
+            self._measure_chain(measure, dataset)
+        else:
+            models = {each.name: each.model for each in self.workspace.models}
+            work = partial(information.perplexity_sheet, dataset.split.train, dataset.split.held_out, models)
+            self.compute(work, self._show_perplexities, "Counting")
+
+    def _show_controls(self, measure: str, uses_chain: bool) -> None:
+        self.source.setVisible(measure == "surprisal")
+        self.sentence.setVisible(measure == "surprisal")
+        self.entropy_of.setVisible(measure == "entropy")
+        self.chain_view.setVisible(measure == "chain")
+        self.seed.setVisible(measure == "chain" and self.chain_view.value == "samples")
+        for each in (self.order, self.smoothing, self.end_state):
+            each.setVisible(uses_chain)
+        if not self.sentence.isModified() and not self.sentence.text():
+            self.sentence.setText(self.controller.sentence)
+
+    def _measure_model(self, measure: str) -> None:
+        if (model := self.workspace.model) is None:
+            self.clear(NO_MODEL)
+        elif measure == "surprisal":
+            self.compute(partial(_surprisals, model, self.sentence.text()), self._show_surprisals)
+        else:
+            self.compute(partial(_entropies, model, self.entropy_of.value), self._show_bars)
+
+    def _measure_chain(self, measure: str, dataset: Dataset) -> None:
+        options = ChainOptions(self.order.value, self.smoothing.value, end_state=self.end_state.isChecked())
+        chain = partial(self._chain, dataset, options)
+        text = self.sentence.text()
+        seed = self.seed.value()
+        if measure == "surprisal":
+            self.compute(lambda: _surprisals(chain(), text), self._show_surprisals)
+        elif self.chain_view.value == "table":
+            self.compute(lambda: chain().table(), self._show_table, "Counting")
+        elif self.chain_view.value == "diagram":
+            self.compute(lambda: chain().diagram(), self._show_diagram, "Counting")
+        else:
+            self.compute(lambda: chain().sample(_SAMPLES, seed), self._show_samples, "Counting")
+
+    def _chain(self, dataset: Dataset, options: ChainOptions) -> Chain:
+        chain = self._last_chain.get((dataset, options)) or Chain(dataset.split.train, options)
+        self._last_chain = {(dataset, options): chain}
+        return chain
+
+    def _show_bars(self, bars: Bars) -> None:
+        self.canvas.show_figure(bars.figure())
+        self._stack.setCurrentWidget(self.canvas)
+        self._exports = [Exportable("bits", bars.sheet, bars.figure)]
+
+    def _show_surprisals(self, surprisals: Surprisals) -> None:
+        labels = list(surprisals.labels)
+        title = _SURPRISAL_TITLE
+        for position in np.flatnonzero(surprisals.unknown).tolist():
+            labels[position] = f"{_UNKNOWN_MARK} {labels[position]}"
+        if surprisals.unknown.any():
+            title += f"; {_UNKNOWN_MARK} is unknown, and pays for its spelling"
+        self._show_bars(Bars(title, labels, surprisals.bits))
+        total = float(np.nansum(surprisals.bits))
+        mean = total / len(labels)
+        perplexity = notation.number(information.Perplexity(mean, 0).perplexity)
+        self.summary.setText(
+            f"{_bits(total)} bits in all   ·   {_bits(mean)} bits each   ·   perplexity {perplexity}"
+        )
+
+    def _show_perplexities(self, sheet: Sheet) -> None:
+        self.table.show_sheet(sheet)
+        self._stack.setCurrentWidget(self.table)
+        self.summary.setText(f"{sheet.title}. Lower is better.")
+
+    def _show_table(self, table: Table) -> None:
+        self.matrix.show_table(table)
+        self._stack.setCurrentWidget(self.matrix)
+
+    def _show_diagram(self, diagram: Diagram) -> None:
+        self.diagram.show_figure(DiagramFigure(diagram))
+        self._stack.setCurrentWidget(self.diagram)
+        self._exports = [Exportable("chain's diagram", figure=partial(DiagramFigure, diagram))]
+
+    def _show_samples(self, sentences: list[list[str]]) -> None:
+        drawn = Corpus.from_sentences(filter(None, sentences))
+        self.canvas.show_figure(SentencesFigure(drawn))
+        sheet = Sheet(
+            "Drawn from the chain", ("sentence",), [[" ".join(words)] for words in drawn.sentences()]
+        )
+        self._exports = [Exportable("sentences", lambda: sheet)]
+
+    def view(self) -> InformationView:
+        return InformationView(
+            view=self.measure.value,
+            sentence=self.sentence.text(),
+            source=self.source.value,
+            of=self.entropy_of.value,
+            show=self.chain_view.value,
+            order=self.order.value,
+            smoothing=self.smoothing.value,
+            end_state=self.end_state.isChecked(),
+        )
+
+    def restore(self, view: InformationView) -> None:
+        view = view.over(self.view())
+        self.measure.set_value(view.view)
+        self.sentence.setText(view.sentence or "")
+        self.source.set_value(view.source)
+        self.entropy_of.set_value(view.of)
+        self.chain_view.set_value(view.show)
+        self.order.set_value(view.order)
+        self.smoothing.set_value(view.smoothing)
+        self.end_state.setChecked(bool(view.end_state))
+        self.invalidate()
+
+    def exports(self) -> list[Exportable]:
+        if self._stack.currentWidget() is self.table:
+            return sheet_export("perplexities", self.table)
+        if self._stack.currentWidget() is self.matrix:
+            return matrix_export("chain's table", self.matrix)
+        return self._exports
 
 
 def _bits(value: float) -> str:
     return notation.number(value, 3)
 
 
-class InformationPage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "information")
-        self._chain: tuple[Dataset, Chain] | None = None
-        self._export: list[Exportable] = []
-        self.views = Segments("Measure", _VIEWS)
-        self.choices = {
-            "source": Choice("Language model", _SOURCES),
-            "of": Choice("Table", _ENTROPY_OF),
-            "show": Choice("View of the chain", _CHAIN_VIEWS),
-        }
-        self.choices["order"] = Choice("Order", {n: f"order {n}" for n in (2, 1, 3)})
-        self.choices["smoothing"] = Choice(
-            "Smoothing", {name: name.replace("none", "unsmoothed") for name in (SMOOTHINGS[2], *SMOOTHINGS)}
-        )
-        self.end_state, self.seed = (
-            check_box("End state", True),
-            named(QSpinBox(prefix="seed ", maximum=2**31 - 1), "Seed"),
-        )
-        self.sentence = named(QLineEdit(placeholderText="Type a sentence"), "Sentence")
-        self.canvas, self.diagram = Canvas("Bits"), Canvas("The chain", scales=(0.6, 1.4))
-        self.matrix, self.table, self.summary = (
-            MatrixView("The chain's table"),
-            SheetView("Perplexities"),
-            label(role="heading", wrap=True),
-        )
-        self._stack = QStackedWidget()
-        for view in (self.canvas, self.diagram, self.matrix, self.table):
-            self._stack.addWidget(view)
-        signals = [
-            self.views.chosen,
-            self.end_state.clicked,
-            self.seed.valueChanged,
-            self.sentence.textEdited,
-            workspace.model_changed,
-            workspace.corpus_changed,
-        ]
-        for changed in (*signals, *(choice.chosen for choice in self.choices.values())):
-            changed.connect(self.invalidate)
-        shown = card(self._stack)
-        bar = toolbar(self.views, *self.choices.values(), self.end_state, self.seed)
-        self.setLayout(column(bar, self.sentence, self.notice, shown, self.summary, grow=shown))
-
-    def clear(self, message: str) -> None:
-        self._export = []
-        self.summary.clear()
-        self.canvas.show_message(message)
-        self._stack.setCurrentWidget(self.canvas)
-
-    def refresh(self) -> None:
-        view, chosen = self.views.value, {name: choice.value for name, choice in self.choices.items()}
-        chained = view == "chain" or (view == "surprisal" and chosen["source"] == "chain")
-        shown = {
-            "source": view == "surprisal",
-            "of": view == "entropy",
-            "show": view == "chain",
-            "order": chained,
-            "smoothing": chained,
-        }
-        for widget, wanted in (
-            *((self.choices[name], each) for name, each in shown.items()),
-            (self.end_state, chained),
-            (self.sentence, view == "surprisal"),
-        ):
-            widget.setVisible(wanted)
-        self.seed.setVisible(view == "chain" and chosen["show"] == "samples")
-        if not self.sentence.isModified() and not self.sentence.text():
-            self.sentence.setText(self.workspace.sentence)
-        dataset, model = self.workspace.dataset, self.workspace.model
-        if (dataset if chained or view == "perplexity" else model) is None:
-            return self.clear(NO_CORPUS if chained or view == "perplexity" else NO_MODEL)
-        chain = partial(
-            self._chain_for,
-            dataset,
-            ChainOptions(chosen["order"], chosen["smoothing"], end_state=self.end_state.isChecked()),
-        )
-        text, seed, models = (
-            self.sentence.text(),
-            self.seed.value(),
-            {each.name: each.model for each in self.workspace.entries},
-        )
-        jobs: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]] = {
-            "surprisal": (lambda: _surprisals(chain() if chained else model, text), self._show_surprisals),
-            "entropy": (lambda: _entropies(model, chosen["of"]), self._show_bars),
-            "perplexity": (lambda: _perplexities(dataset, models), self._show_sheet),
-            "table": (lambda: chain().table(), self._show_table),
-            "diagram": (lambda: chain().diagram(), self._show_diagram),
-            "samples": (
-                lambda: Corpus.from_sentences(filter(None, chain().sample(_SAMPLES, seed))),
-                self._show_samples,
-            ),
-        }
-        if view != "surprisal":
-            self.clear("")
-        return self.compute(
-            *jobs[chosen["show"] if view == "chain" else view], "Counting" * (view in ("perplexity", "chain"))
-        )
-
-    def _chain_for(self, dataset: Any, options: ChainOptions) -> Chain:
-        if (last := self._chain) is None or last[0] is not dataset or last[1].options != options:
-            last = self._chain = dataset, Chain(dataset.split.train, options)
-        return last[1]
-
-    def _show_bars(self, bars: Bars) -> None:
-        title, labels, values = bars
-        figure = partial(BarsFigure, title, labels, {"bits": values}, _bits)
-        self.canvas.show_figure(figure())
-        self._stack.setCurrentWidget(self.canvas)
-        self._export = [
-            Exportable(
-                "bits",
-                lambda: Sheet(title, ("of", "bits"), list(zip(labels, values.tolist(), strict=True))),
-                figure,
-            )
-        ]
-
-    def _show_surprisals(self, bars: Bars) -> None:
-        self._show_bars(bars)
-        total = float(np.nansum(bars[2]))
-        mean = total / len(bars[2])
-        perplexity = notation.number(information.Perplexity(mean, 0).perplexity)
-        self.summary.setText(
-            f"{_bits(total)} bits in all   ·   {_bits(mean)} bits each   ·   perplexity {perplexity}"
-        )
-
-    def _show_sheet(self, sheet: Sheet) -> None:
-        self.table.show_sheet(sheet)
-        self._stack.setCurrentWidget(self.table)
-        self.summary.setText(f"{sheet.title}. Lower is better.")
-        self._export = sheet_export("perplexities", self.table)
-
-    def _show_table(self, table: Table) -> None:
-        self.matrix.show_table(table)
-        self._stack.setCurrentWidget(self.matrix)
-        self._export = matrix_export("chain's table", self.matrix)
-
-    def _show_diagram(self, diagram: Diagram) -> None:
-        self.diagram.show_figure(DiagramFigure(diagram))
-        self._stack.setCurrentWidget(self.diagram)
-        self._export = [Exportable("chain's diagram", figure=partial(DiagramFigure, diagram))]
-
-    def _show_samples(self, drawn: Corpus) -> None:
-        self.canvas.show_figure(SentencesFigure(drawn))
-        self._export = [
-            Exportable(
-                "sentences",
-                lambda: Sheet(
-                    "Drawn from the chain", ("sentence",), [[" ".join(words)] for words in drawn.sentences()]
-                ),
-            )
-        ]
-
-    def state(self) -> dict[str, Any]:
-        chosen = {name: choice.value for name, choice in self.choices.items()}
-        return {
-            "view": self.views.value,
-            "sentence": self.sentence.text(),
-            "end_state": self.end_state.isChecked(),
-            **chosen,
-        }
-
-    def restore(self, state: State) -> None:
-        state = {**self.state(), **state}
-        self.views.set_value(state["view"])
-        self.sentence.setText(str(state["sentence"]))
-        self.end_state.setChecked(bool(state["end_state"]))
-        for name, choice in self.choices.items():
-            choice.set_value(state[name])
-        self.invalidate()
-
-    def exports(self) -> list[Exportable]:
-        return self._export
-
-
-def _surprisals(model: Any, text: str) -> Bars:
-    if not 0 < len(words := model.vocabulary.tokeniser(text)) <= MAX_WORDS:
+def _surprisals(model: LanguageModel, text: str) -> Surprisals:
+    words = model.vocabulary.tokeniser(text)
+    if not 0 < len(words) <= MAX_WORDS:
         raise StudioError(f"Type a sentence of up to {MAX_WORDS} words.")
-    result = information.surprisals(model, words)
-    return "Surprisal in bits: −log₂ P(word | the words before it)", result.labels, result.bits
+    return information.surprisals(model, words)
 
 
-def _entropies(model: Tagger | None, name: str) -> Bars:
-    tables = model.tables() if model and model.generative else {}
-    if (make := tables.get(name) or tables.get("arc")) is None:
+def _entropies(model: Tagger, name: str) -> Bars:
+    table = model.tables().get(name) or model.tables().get("arc")
+    if table is None or not model.generative:
         raise StudioError("Only an HMM has the tables A and B.")
-    what = "the next tag, after each" if name == "transition" else "the word, given each tag"
-    return f"Entropy in bits of {what}", *information.row_entropies(make())
-
-
-def _perplexities(dataset: Any, models: dict[str, Tagger]) -> Sheet:
-    return information.perplexity_sheet(dataset.split.train, dataset.split.held_out, models)
+    return Bars(_ENTROPY_TITLES[name], *information.row_entropies(table()))

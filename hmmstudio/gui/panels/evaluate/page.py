@@ -1,32 +1,21 @@
-"""What the pages of Evaluate share: a score of the current model on the held-out data."""
+"""What the pages of Evaluate share: a score of the chosen model on the held-out data."""
 
-from dataclasses import dataclass
-
-from hmmstudio.core.corpus.dataset import Dataset
-from hmmstudio.core.evaluation.scoring import Evaluation
-from hmmstudio.core.storage.shelf import Entry
-from hmmstudio.gui.panels.panel import Panel
+from hmmstudio.gui.panels.panel import Panel, Shown
+from hmmstudio.workspace.scores import Scored
 
 
-@dataclass(frozen=True, eq=False)
-class Scored:
-    evaluation: Evaluation
-    dataset: Dataset
-    entry: Entry | None  # None for another tagger's output
-    description: str
-
-
-class ScoredPage(Panel):
+class ScoredPage(Panel[Shown]):
     scored: Scored | None = None
-    waiting = ""
+    why_none = ""
 
-    def show_scored(self, scored: Scored | None, waiting: str = "") -> None:
-        self.scored, self.waiting = scored, waiting
+    def show_scored(self, scored: Scored | None, why_none: str = "") -> None:
+        self.scored = scored
+        self.why_none = why_none
         self.invalidate()
 
     def refresh(self) -> None:
         if self.scored is None:
-            self.clear(self.waiting)
+            self.clear(self.why_none)
         else:
             self.present(self.scored)
 

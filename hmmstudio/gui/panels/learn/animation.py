@@ -7,14 +7,16 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from hmmstudio.core import notation, progress
-from hmmstudio.core.evaluation.run import Run
 from hmmstudio.core.files import atomic_write
 from hmmstudio.gui.panels.learn.charts import steady_scale
 from hmmstudio.gui.theme import LIGHT
 from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, Type, pen
 from hmmstudio.gui.widgets.matrix_figure import MatrixFigure, MatrixStyle
+from hmmstudio.workspace.run import Measure, Run
 
-_WIDTH, _HEIGHT, _CURVE = 960, 640, 190
+_WIDTH = 960
+_HEIGHT = 640
+_CURVE = 190  # pixels of the height
 _MOST_FRAMES = 100
 _MILLISECONDS = 300
 
@@ -24,9 +26,8 @@ def save_animation(run: Run, path: str) -> None:
 
     def pictures() -> Iterator[Image.Image]:
         count = len(run.frames)
-        for iteration in np.unique(
-            np.linspace(0, count - 1, min(count, _MOST_FRAMES)).round().astype(int)
-        ).tolist():
+        evenly_spread = np.linspace(0, count - 1, min(count, _MOST_FRAMES)).round().astype(int)
+        for iteration in evenly_spread.tolist():
             progress.report("Drawing the animation", iteration / count)
             image = _frame(run, iteration, count)
             yield Image.frombytes("RGB", (_WIDTH, _HEIGHT), bytes(image.constBits())).quantize(
@@ -62,8 +63,11 @@ def _frame(run: Run, iteration: int, count: int) -> QImage:
 
 
 def _paint_curve(painter: QPainter, run: Run, iteration: int, count: int) -> None:
-    values, box, small = run.curve(0)[:count], QRectF(110, 44, _WIDTH - 140, _CURVE - 74), Type(0.85)
-    low, high = float(values.min()), float(values.max())
+    values = run.curve(Measure.LOG_LIKELIHOOD)[:count]
+    low = float(values.min())
+    high = float(values.max())
+    box = QRectF(110, 44, _WIDTH - 140, _CURVE - 74)
+    small = Type(0.85)
     title = f"Baum-Welch, iteration {run.offset + iteration}: log likelihood {notation.number(values[iteration], 6)}"
     Type(1.1, bold=True).draw(painter, QRectF(8, 8, _WIDTH, 28), title, LIGHT.text, LEFT)
     for value, y in ((high, box.top()), (low, box.bottom())):

@@ -1,73 +1,120 @@
 """A run's curves, and the scales that keep its tables' colours steady."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.evaluation.run import Run
-from hmmstudio.core.storage.shelf import Passes
-from hmmstudio.core.table import Table
+from hmmstudio.core.table import Cell, Sheet, Table
 from hmmstudio.gui.widgets.colour_scale import ColourScale
 from hmmstudio.gui.widgets.curves import Chart, Charts, Line
+from hmmstudio.workspace.named_model import Passes
+from hmmstudio.workspace.run import Measure, Run
 
-_FEW = 8
-
-
-def _is_replay(one: Run, other: Run) -> bool:
-    shared = min(len(one.frames), len(other.frames))
-    options = {replace(each.training.options, iterations=1) for each in (one, other)}
-    same_curve = np.array_equal(one.curve(0)[:shared], other.curve(0)[:shared])
-    return one.offset == other.offset and len(options) == 1 and same_curve
+_FEW_STATES = 8
+_LONG_TEXT = 500  # tokens; above this, likelihoods are per token
+_HELD_OUT_COLOUR = 0
+_BEST_PATHS_COLOUR = 1
+_OTHER_RUNS_COLOUR = 4
 
 
 def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
     """Other runs on the same text are overlaid, except this very run as it went another time."""
     others = [each for each in runs if each.same_text_as(run) and not _is_replay(each, run)]
-    has_held_out = run.monitor.held_out is not None
-    scale = run.training.text.tokens if has_held_out or run.training.text.tokens > 500 else 1
-
-    def line(each: Run, figure: int, factor: float, name: str, colour: int | None, **style: object) -> Line:
-        y = each.curve(figure) * factor
-        return Line(name, each.offset + np.arange(len(y), dtype=float), y, colour, **style)  # type: ignore[arg-type]
-
-    likelihoods = [line(each, 0, 1 / scale, "other runs" * (n == 0), 4) for n, each in enumerate(others)]
-    likelihoods.append(line(run, 0, 1 / scale, "training text" if has_held_out else "this run", None))
-    if run.training.options.hard:
-        likelihoods.append(line(run, 1, 1 / scale, "best paths", 1, dashed=True))
-    if has_held_out:
-        likelihoods.append(line(run, 2, 1, "held-out (★ best)", 0, dashed=True, star=run.best_held_out))
-    # Random starts are so poor that, with them in view, the differences between the runs would vanish.
-    later = np.concatenate([each.y[1:][np.isfinite(each.y[1:])] for each in likelihoods])
-    zoomed = others and iteration and len(later) > 1 and np.ptp(later)
-    floor = float(later.min() - 0.1 * np.ptp(later)) if zoomed else None
-    charts = [Chart("ln P per token" if scale > 1 else "log likelihood", likelihoods, floor)]
+    likelihood = _likelihood_chart(run, others)
+    if others and iteration:
+        likelihood = replace(likelihood, floor=_floor(likelihood.lines))
+    charts = [likelihood]
     if run.monitor.gold is not None:
-        accuracies = [*(line(each, 3, 100, "", 4) for each in others), line(run, 3, 100, "", None)]
-        charts.append(Chart("many-to-one %" if run.monitor.is_mapped else "accuracy %", accuracies))
+        charts.append(_accuracy_chart(run, others))
     last = max(each.offset + len(each.frames) - 1 for each in (run, *others))
-    return Charts(
-        "iteration",
-        charts,
-        run.offset + iteration,
-        (0, last if run.stopped else max(-(-last // 10) * 10, 10)),
-    )
+    if not run.stopped:
+        last = 10 * max(math.ceil(last / 10), 1)  # so that the axis does not move at every step
+    return Charts("iteration", charts, run.offset + iteration, (0, last))
+
+
+def _is_replay(one: Run, other: Run) -> bool:
+    if one is other:
+        return True
+    shared = min(len(one.frames), len(other.frames))
+    options = {replace(each.training.options, iterations=1) for each in (one, other)}
+    ours = one.curve(Measure.LOG_LIKELIHOOD)[:shared]
+    theirs = other.curve(Measure.LOG_LIKELIHOOD)[:shared]
+    return one.offset == other.offset and len(options) == 1 and np.array_equal(ours, theirs)
+
+
+def _line(run: Run, measure: Measure, factor: float, name: str = "", colour: int | None = None) -> Line:
+    y = run.curve(measure) * factor
+    return Line(name, run.offset + np.arange(len(y), dtype=float), y, colour)
+
+
+def _likelihood_chart(run: Run, others: list[Run]) -> Chart:
+    has_held_out = run.monitor.held_out is not None
+    tokens = run.training.text.tokens
+    axis = "log likelihood"
+    factor = 1.0
+    if has_held_out or tokens > _LONG_TEXT:
+        axis = "ln P per token"
+        factor = 1 / tokens
+    lines = [_line(each, Measure.LOG_LIKELIHOOD, factor, colour=_OTHER_RUNS_COLOUR) for each in others]
+    if others:
+        lines[0] = replace(lines[0], name="other runs")
+    name = "this run"
+    if has_held_out:
+        name = "training text"
+    lines.append(_line(run, Measure.LOG_LIKELIHOOD, factor, name))
+    if run.training.options.hard:
+        lines.append(
+            replace(_line(run, Measure.OBJECTIVE, factor, "best paths", _BEST_PATHS_COLOUR), dashed=True)
+        )
+    if has_held_out:
+        held_out = _line(run, Measure.HELD_OUT, 1, "held-out (★ best)", _HELD_OUT_COLOUR)
+        lines.append(replace(held_out, dashed=True, star=run.best_held_out))
+    return Chart(axis, lines)
+
+
+def _floor(lines: Sequence[Line]) -> float | None:
+    """Random starts are so poor that, with them in view, the differences between the runs would vanish."""
+    later = np.concatenate([line.y[1:] for line in lines])
+    later = later[np.isfinite(later)]
+    if len(later) < 2 or not np.ptp(later):
+        return None
+    return float(later.min() - 0.1 * np.ptp(later))
+
+
+def _accuracy_chart(run: Run, others: list[Run]) -> Chart:
+    lines = [_line(each, Measure.ACCURACY, 100, colour=_OTHER_RUNS_COLOUR) for each in others]
+    lines.append(_line(run, Measure.ACCURACY, 100))
+    if run.monitor.is_mapped:
+        return Chart("many-to-one %", lines)
+    return Chart("accuracy %", lines)
 
 
 def steady_scale(run: Run, table: Table) -> ColourScale:
-    highest = (
-        1.0
-        if table.unit == "probability"
-        else run.training.text.tokens / min(len(run.training.first.tags), _FEW)
-    )
-    return ColourScale(0, highest, "" if table.shape[0] <= _FEW else "√")
+    highest = 1.0
+    if table.unit != "probability":
+        highest = run.training.text.tokens / min(len(run.training.first.tags), _FEW_STATES)
+    if len(table.row_labels) <= _FEW_STATES:
+        return ColourScale(0, highest)
+    return ColourScale(0, highest, "√")
 
 
 def training_charts(passes: Passes) -> Charts:
     """Of gradient training."""
-    x, (loss, accuracy) = np.arange(1.0, len(passes) + 1), np.array(passes).T
+    x = np.arange(1.0, len(passes) + 1)
+    loss, accuracy = np.array(passes).T
     charts = [Chart("loss per token", [Line("loss", x, loss)])]
-    charts += [Chart("held-out accuracy %", [Line("accuracy", x, 100 * accuracy, 0)])] * bool(
-        accuracy.min() >= 0
-    )
+    if accuracy.min() >= 0:
+        charts.append(Chart("held-out accuracy %", [Line("accuracy", x, 100 * accuracy, _HELD_OUT_COLOUR)]))
     return Charts("pass through the training text", charts, span=(1, max(len(passes), 2)))
+
+
+def training_sheet(passes: Passes) -> Sheet:
+    rows: list[list[Cell]] = []
+    for number, (loss, accuracy) in enumerate(passes, 1):
+        if accuracy >= 0:
+            rows.append([number, loss, accuracy])
+        else:
+            rows.append([number, loss, None])
+    return Sheet("Training", ("pass", "loss per token", "held-out accuracy"), rows)

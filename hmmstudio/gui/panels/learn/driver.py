@@ -3,106 +3,114 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
 from hmmstudio.core import progress
-from hmmstudio.core.evaluation.run import Run
-from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.gui.panels.learn.setup import Setup
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.gui.controller import Controller
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.run import Run
+from hmmstudio.workspace.run_setup import Setup
 
 CHANNEL = "learn"
 _REDRAW_SECONDS = 0.5  # at full speed, drawing every iteration would take longer than computing it
+_SLOW_TOKENS = 100_000  # above this, a single step gets a progress bar
+
+
+def _one_step(run: Run) -> Run:
+    run.advance()
+    return run
 
 
 def _to_the_end(run: Run) -> Iterator[Run]:
     shown = time.monotonic()
     while run.stopped is None:
-        with progress.stage(
-            f"Baum-Welch, iteration {len(run.frames)}",
-            len(run.frames) / (run.training.options.iterations + 1),
-        ):
+        done = len(run.frames)
+        with progress.stage(f"Baum-Welch, iteration {done}", done / (run.training.options.iterations + 1)):
             run.advance()
         if run.stopped or time.monotonic() - shown > _REDRAW_SECONDS:
             shown = time.monotonic()
             yield run
 
 
+def _each_to_its_end(makers: list[Callable[[], Run]]) -> Iterator[Run]:
+    for make in makers:
+        run = make()
+        yield run
+        yield from _to_the_end(run)
+
+
 class Driver(QObject):
+    """A run that is `lent` belongs to the open lesson, and is not the user's work."""
+
     started = Signal(object)
     grew = Signal(object)
-    failed = Signal(str)
+    failed = Signal(object)
 
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+    def __init__(self, parent: QObject, controller: Controller) -> None:
         super().__init__(parent)
-        self._workspace = workspace
-        for signal in (self.started, self.grew):
-            signal.connect(lambda: None if workspace.in_lesson else workspace.modified.emit())
+        self._controller = controller
+        self._workspace = controller.workspace
+        self._jobs = controller.jobs
+        self.grew.connect(lambda: controller.modified.emit())
 
     @property
     def is_busy(self) -> bool:
-        return self._workspace.jobs.is_running(CHANNEL)
+        return self._jobs.is_running(CHANNEL)
 
-    def stop(self) -> None:
-        self._workspace.jobs.drop(CHANNEL)
+    def stop(self, wait: bool = False) -> None:
+        if self._jobs.drop(CHANNEL, wait) is not None or wait:
+            self._controller.modified.emit()  # the run may have grown since it was last heard from
 
-    def _maker(self, setup: Setup, model: Tagger | None = None, name: str = "") -> Callable[[], Run]:
-        workspace, entry = self._workspace, self._workspace.entry
-        offset = entry.iteration if entry and setup.start == "model" and model is None else 0
-        arguments = (
-            workspace.dataset,
-            model or workspace.model,
-            name or (entry.name if entry else ""),
-            workspace.sentence,
-            offset,
-        )
+    def _maker(self, setup: Setup, first: NamedModel | None = None) -> Callable[[], Run]:
+        dataset = self._workspace.dataset
+        named = first or self._workspace.named_model
+        sentence = self._controller.sentence
 
         def make() -> Run:
             import_module("pyqtgraph")  # here, so that the window need not stall for it
-            return setup.run(*arguments)
+            return setup.run(dataset, named, sentence)
 
         return make
 
-    def start(self, setup: Setup, model: Tagger | None = None, name: str = "") -> None:
-        self._workspace.jobs.start(
-            CHANNEL, self._maker(setup, model, name), self._add, self.failed.emit, "Making the first model"
-        )
+    def start(self, setup: Setup, first: NamedModel | None = None, lent: bool = False) -> None:
+        """A start from a model is from `first`, or else from the chosen one."""
+        add = partial(self._add, lent)
+        self._jobs.start(CHANNEL, self._maker(setup, first), add, self.failed.emit, "Making the first model")
 
-    def _add(self, run: Run) -> None:
+    def _add(self, lent: bool, run: Run) -> None:
         for each in self._workspace.runs:
             each.release()
-        self._workspace.runs.append(run)
+        self._workspace.add(run, lent=lent)
         self.started.emit(run)
 
     def advance(self, run: Run, to_the_end: bool = False) -> None:
-        def once() -> Run:
-            run.advance()
-            return run
+        if self.is_busy or run.stopped is not None:
+            return
+        title = ""
+        if to_the_end or run.training.text.tokens > _SLOW_TOKENS:
+            title = "Baum-Welch"
+        work: Callable[[Run], object] = _one_step
+        if to_the_end:
+            work = _to_the_end
+        self._jobs.start(CHANNEL, partial(work, run), self.grew.emit, self.failed.emit, title)
 
-        if not self.is_busy and run.stopped is None:
-            work = (lambda: _to_the_end(run)) if to_the_end else once
-            slow = to_the_end or run.training.text.tokens > 100_000
-            self._workspace.jobs.start(CHANNEL, work, self.grew.emit, self.failed.emit, "Baum-Welch" * slow)
-
-    def restarts(self, setup: Setup, count: int) -> None:
+    def restarts(self, setup: Setup, count: int, lent: bool = False) -> None:
         """More runs from other seeds, each to its end."""
-        seed = max([setup.options.seed, *(run.training.options.seed for run in self._workspace.runs)])
-        start = setup.start if setup.start == "clusters" else "random"
-        makers = [
-            self._maker(replace(setup, start=start, options=replace(setup.options, seed=seed + n)))
-            for n in range(1, count + 1)
-        ]
-
-        def work() -> Iterator[Run]:
-            for make in makers:
-                yield (run := make())
-                yield from _to_the_end(run)
+        if setup.start != "clusters":
+            setup = replace(setup, start="random")
+        highest = max([setup.options.seed, *(run.training.options.seed for run in self._workspace.runs)])
+        seeds = range(highest + 1, highest + 1 + count)
+        makers = [self._maker(replace(setup, options=replace(setup.options, seed=seed))) for seed in seeds]
+        added: set[Run] = set()
 
         def arrived(run: Run) -> None:
-            if run not in self._workspace.runs:
-                self._add(run)
+            if run not in added:
+                added.add(run)
+                self._add(lent, run)
             self.grew.emit(run)
 
-        self._workspace.jobs.start(CHANNEL, work, arrived, self.failed.emit, "Restarting Baum-Welch")
+        work = partial(_each_to_its_end, makers)
+        self._jobs.start(CHANNEL, work, arrived, self.failed.emit, "Restarting Baum-Welch")

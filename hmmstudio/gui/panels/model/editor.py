@@ -1,6 +1,7 @@
 """The controls that edit a model's tables."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,106 +16,124 @@ from hmmstudio.core.models.editing import Editable
 from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.pasting import paste
 from hmmstudio.core.notation import parse_number
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.widgets.controls import IconButton, Notice, add_action, button, label, menu_button
 from hmmstudio.gui.widgets.layouts import Toolbar
 from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.options_form import ask_text
-from hmmstudio.gui.workspace import Workspace
+
+Edit = Callable[[Any], Editable]
+_NAMED_EDITS = (
+    ("Add states", "Names", editing.with_states),
+    ("Add words", "Words", editing.with_words),
+    ("Remove states or words", "Names", editing.without),
+)
 
 
 class Editor(QWidget):
-    def __init__(
-        self, workspace: Workspace, matrix: MatrixView, notice: Notice, table: Callable[[], str]
-    ) -> None:
+    """An edit goes to the model whose table was on show when it began, whichever is chosen by its end."""
+
+    def __init__(self, controller: Controller, matrix: MatrixView, notice: Notice) -> None:
         super().__init__()
-        self._workspace, self._matrix, self._notice, self._table = workspace, matrix, notice, table
+        self._workspace = controller.workspace
+        self._matrix = matrix
+        self._notice = notice
+        self._key = ""
+        self._table = ""
         self.normalise = button(
-            "Normalise",
-            lambda: self._change(editing.normalised_table, table()),
-            hint="Scale each distribution so that it sums to 1",
+            "Normalise", self._normalise, hint="Scale each distribution so that it sums to 1"
         )
-        self.back = IconButton("undo", "Undo", workspace.undo_edit)
-        self.again = IconButton("redo", "Redo", lambda: workspace.undo_edit(redo=True))
+        self.back = IconButton("undo", "Undo", controller.undo)
+        self.again = IconButton("redo", "Redo", controller.redo)
         self.more = menu_button("Add or remove", self._fill_menu)
-        self.setLayout(
-            Toolbar(
-                self.more,
-                self.normalise,
-                self.back,
-                self.again,
-                label("Select a cell, then type 0.25 or 1/4, or paste.", "muted"),
-            )
-        )
+        hint = label("Select a cell, then type 0.25 or 1/4, or paste.", "muted")
+        self.setLayout(Toolbar(self.more, self.normalise, self.back, self.again, hint))
         matrix.typed.connect(self._open)
         matrix.activated.connect(self._open)
-        QShortcut(QKeySequence.StandardKey.Paste, matrix, self.paste).setContext(
-            Qt.ShortcutContext.WidgetShortcut
-        )
-        QShortcut(
-            QKeySequence.StandardKey.Delete, matrix, lambda: self._set(self._selected(), "0")
-        ).setContext(Qt.ShortcutContext.WidgetShortcut)
+        controller.modified.connect(self._show_history)
+        keys = {QKeySequence.StandardKey.Paste: self.paste, QKeySequence.StandardKey.Delete: self._clear_cell}
+        for key, handler in keys.items():
+            QShortcut(key, matrix, handler).setContext(Qt.ShortcutContext.WidgetShortcut)
 
-    def follow_model(self) -> None:
-        entry = self._workspace.entry
-        self.back.setEnabled(bool(entry and entry.earlier))
-        self.again.setEnabled(bool(entry and entry.undone))
+    def follow(self, key: str, table: str) -> None:
+        """The matrix now shows this table of the model with this key."""
+        self._key = key
+        self._table = table
+        self._show_history()
 
-    def _fill_menu(self, menu: QMenu) -> None:
-        for title, prompt, edit in (
-            ("Add states", "Names", editing.with_states),
-            ("Add words", "Words", editing.with_words),
-            ("Remove states or words", "Names", editing.without),
-        ):
-            add_action(
-                menu, f"{title}…", partial(ask_text, self, title, prompt, partial(self._apply_names, edit))
-            )
-        if isinstance(model := self._workspace.model, Hmm):
-            add_action(
-                menu,
-                "End state",
-                lambda: self._change(editing.with_end_state, not model.has_end),
-                model.has_end,
-            )
-        add_action(menu, "Paste from a spreadsheet", self.paste)
+    def _show_history(self) -> None:
+        self.back.setEnabled(self._workspace.history.undoes(self._key))
+        self.again.setEnabled(self._workspace.history.redoes(self._key))
 
-    def _apply_names(self, edit: Callable[[Any, list[str]], Editable], text: str) -> None:
-        self._workspace.edit(edit(self._workspace.model, split_on_spaces(text)))
+    def _apply(self, key: str, title: str, edit: Edit) -> None:
+        named = self._workspace.find_model(key)
+        if named is not None and named.editable:
+            self._workspace.change(title, replace(named, model=edit(named.model)))
 
-    def _change(self, edit: Callable[..., Editable], *arguments: object) -> None:
+    def _try(self, key: str, title: str, edit: Edit) -> None:
         try:
             if self._matrix.takes_typing:
-                self._workspace.edit(edit(self._workspace.model, *arguments))
+                self._apply(key, title, edit)
         except StudioError as error:
             self._notice.say(str(error))
 
+    def _fill_menu(self, menu: QMenu) -> None:
+        for title, prompt, edit in _NAMED_EDITS:
+            apply = partial(self._apply_names, self._key, title, edit)
+            add_action(menu, f"{title}…", partial(ask_text, self, title, prompt, apply))
+        if isinstance(model := self._workspace.model, Hmm):
+            add_action(menu, "End state", partial(self._set_end_state, not model.has_end), model.has_end)
+        add_action(menu, "Paste from a spreadsheet", self.paste)
+
+    def _apply_names(
+        self, key: str, title: str, edit: Callable[[Any, list[str]], Editable], text: str
+    ) -> None:
+        self._apply(key, title, lambda model: edit(model, split_on_spaces(text)))
+
+    def _set_end_state(self, wanted: bool) -> None:
+        self._try(self._key, "End state", lambda model: editing.with_end_state(model, wanted))
+
+    def _normalise(self) -> None:
+        self._try(self._key, "Normalise", lambda model: editing.normalised_table(model, self._table))
+
     def _selected(self) -> Entry | None:
-        return self._matrix.matrix and self._matrix.matrix.selected  # type: ignore[return-value]
+        figure = self._matrix.matrix
+        if figure is None or not isinstance(figure.selected, tuple):
+            return None
+        return figure.selected
 
-    def _open(self, entry: Entry, key: str = "") -> None:
-        if self._matrix.takes_typing and self._matrix.table is not None and HEADER not in entry:
-            self._matrix.edit(
-                entry,
-                key or f"{self._matrix.table.at(*entry):.6g}",
-                partial(self._set, entry, move_on=True),
-                replace=not key,
-            )
+    def _open(self, entry: Entry, typed: str = "") -> None:
+        table = self._matrix.table
+        if self._matrix.takes_typing and table is not None and HEADER not in entry:
+            entered = partial(self._enter, self._key, self._table, entry)
+            self._matrix.edit(entry, typed or f"{table.at(*entry):.6g}", entered, replace=not typed)
 
-    def _set(self, entry: Entry | None, text: str, move_on: bool = False) -> None:
-        if entry is None or (figure := self._matrix.matrix) is None:
-            return
-        if move_on and figure.selected == entry:
+    def _enter(self, key: str, table: str, entry: Entry, text: str) -> None:
+        figure = self._matrix.matrix
+        if figure is not None and figure.selected == entry:
             self._matrix.select(figure.following(entry))
-        self._change(lambda model: editing.with_entries(model, self._table(), {entry: parse_number(text)}))
+        self._set(key, table, entry, text)
+
+    def _clear_cell(self) -> None:
+        if (entry := self._selected()) is not None:
+            self._set(self._key, self._table, entry, "0")
+
+    def _set(self, key: str, table: str, entry: Entry, text: str) -> None:
+        self._try(
+            key,
+            "Type a probability",
+            lambda model: editing.with_entries(model, table, {entry: parse_number(text)}),
+        )
 
     def paste(self) -> None:
-        if (figure := self._matrix.matrix) is not None:
-            rows, columns = figure.rows.tolist(), figure.columns.tolist()
-            row, column = self._selected() or (rows[0], columns[0])
-            self._change(
-                paste,
-                self._table(),
-                QApplication.clipboard().text(),
-                rows[rows.index(row) :],
-                columns[columns.index(column) :],
-            )
+        """From the selected cell, down and to the right, in the order on show."""
+        if (figure := self._matrix.matrix) is None:
+            return
+        rows = figure.rows.tolist()
+        columns = figure.columns.tolist()
+        row, column = self._selected() or (rows[0], columns[0])
+        rows = rows[rows.index(row) :]
+        columns = columns[columns.index(column) :]
+        text = QApplication.clipboard().text()
+        self._try(self._key, "Paste", lambda model: paste(model, self._table, text, rows, columns))

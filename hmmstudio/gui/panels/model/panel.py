@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QStackedWidget
 from hmmstudio.core.models.editing import can_edit
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
-from hmmstudio.core.storage.shelf import Entry
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.panels.model.pictures import DiagramPage, SamplesPage, StructurePage
 from hmmstudio.gui.panels.model.tables import TablesPage
-from hmmstudio.gui.panels.panel import Panel, State
+from hmmstudio.gui.panels.panel import Panel
 from hmmstudio.gui.widgets.controls import Segments, button, label
 from hmmstudio.gui.widgets.layouts import column, toolbar
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.views import AnyView, TableView
 
 _TITLES = {
     "transition": "Transitions A",
@@ -22,92 +23,108 @@ _TITLES = {
     "arc": "Arcs",
     "bigram": "Bigram fallback",
 }
+_EDIT_HINT = "Type your own probabilities, and watch the lattice follow"
 
 
-class ModelPanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "model")
-        self.tables, self._wanted = TablesPage(workspace), "transition"
-        self.pictures: dict[str, Panel] = {
-            "diagram": DiagramPage(workspace),
-            "samples": SamplesPage(workspace),
-            "structure": StructurePage(workspace),
+class ModelPanel(Panel[AnyView]):
+    """Each table has a tab, though one page shows them all."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "model")
+        self._wanted_tab = "transition"  # kept while a model that lacks it is chosen
+        self.tables = TablesPage(controller)
+        self.pictures: dict[str, Panel[Any]] = {
+            "diagram": DiagramPage(controller),
+            "samples": SamplesPage(controller),
+            "structure": StructurePage(controller),
         }
         self._stack = QStackedWidget()
         for page in (self.tables, *self.pictures.values()):
             self._stack.addWidget(page)
-        self.tabs, self.about = Segments("View of the model"), label(role="muted", wrap=True)
-        self.tabs.chosen.connect(lambda name: self.restore({"table": name}))
-        self.edit = button(
-            "Edit a copy", self._edit_copy, hint="Type your own probabilities, and watch the lattice follow"
-        )
-        self.setLayout(
-            column(
-                toolbar(self.tabs, None, self.edit, self.export_button()),
-                self._stack,
-                self.about,
-                grow=self._stack,
-            )
-        )
-        workspace.model_changed.connect(self.invalidate)
+        self.tabs = Segments("View of the model")
+        self.tabs.chosen.connect(self._turn_to)
+        self.about = label(role="muted", wrap=True)
+        self.edit = button("Edit a copy", self._edit_copy, hint=_EDIT_HINT)
+        bar = toolbar(self.tabs, None, self.edit, self.export_button())
+        self.setLayout(column(bar, self._stack, self.about, grow=self._stack))
+        controller.model_changed.connect(self.invalidate)
 
     @property
-    def page(self) -> Panel:
+    def page(self) -> Panel[Any]:
         return self.pictures.get(self.tabs.value, self.tables)
 
+    def _turn_to(self, tab: str) -> None:
+        self._wanted_tab = tab
+        if tab not in self.pictures:
+            self.tables.table_name = tab
+        self.invalidate()
+
     def refresh(self) -> None:
-        entry = self.workspace.entry
-        names = (
-            [name for name in entry.model.tables() if not name.endswith("-counts")]
-            if entry
-            else ["transition"]
-        )
-        names += list(self.pictures) if entry and can_edit(entry.model) else ["structure"] * bool(entry)
-        self.tabs.set_choices(
-            {name: _TITLES.get(name) or name.replace("-", " ").capitalize() for name in names}, self._wanted
-        )
+        named = self.workspace.named_model
+        tabs = self._tabs_of(self.workspace.model)
+        self.tabs.set_choices({name: _title(name) for name in tabs}, self._wanted_tab)
         if self.page is self.tables:
             self.tables.table_name = self.tabs.value
         self._stack.setCurrentWidget(self.page)
         self.page.invalidate()
-        self.edit.setVisible(bool(entry and can_edit(entry.model) and not entry.editable))
-        self.about.setText(_about(entry.model, entry.editable) if entry else "")
+        self.edit.setVisible(named is not None and can_edit(named.model) and not named.editable)
+        self.about.setText(_about(named))
+
+    def _tabs_of(self, model: Tagger | None) -> list[str]:
+        if model is None:
+            return ["transition"]
+        tables = [name for name in model.tables() if not name.endswith("-counts")]
+        if can_edit(model):
+            return [*tables, *self.pictures]
+        return [*tables, "structure"]
 
     def _edit_copy(self) -> None:
-        if entry := self.workspace.entry:
-            self.workspace.add(Entry(f"Copy of {entry.name}", entry.model, entry.dataset, editable=True))
-            self.restore(
-                {"form": "probabilities"}
-                if self.page is self.tables
-                else {"table": "transition", "form": "probabilities"}
-            )
+        if (named := self.workspace.named_model) is None:
+            return
+        self.workspace.add(NamedModel(f"Copy of {named.name}", named.model, named.dataset, editable=True))
+        if self.page is not self.tables:
+            self._turn_to("transition")
+        self.restore(TableView(form="probabilities"))
 
-    def undo(self, redo: bool) -> None:
-        self.workspace.undo_edit(redo)
+    def view(self) -> AnyView:
+        return self.views()[-1]
 
-    def state(self) -> dict[str, Any]:
-        return {"table": self._wanted, **self.page.state()}
+    def views(self) -> list[AnyView]:
+        wanted = self.pictures.get(self._wanted_tab, self.tables)
+        others = [page for page in (self.tables, *self.pictures.values()) if page is not wanted]
+        return [page.view() for page in (*others, wanted)]
 
-    def restore(self, state: State) -> None:
-        self._wanted = str(state.get("table", self._wanted))
-        self.invalidate()
-        self.pictures.get(self._wanted, self.tables).restore(state)
+    def restore(self, view: AnyView) -> None:
+        if isinstance(view, TableView):
+            self._turn_to(view.table or self.tables.table_name)
+            self.tables.restore(view)
+        else:
+            self._turn_to(view.page_name())
+            self.pictures[view.page_name()].restore(view)
 
     def exports(self) -> list[Exportable]:
         return self.page.exports()
 
 
-def _about(model: Tagger, edited: bool) -> str:
-    origin, parts = (
-        model.origin,
-        [f"{plural(len(model.tags), 'tag')}, {plural(len(model.vocabulary), 'word')}"],
-    )
-    if origin.corpus:
-        parts.append(
-            f"{'first ' * edited}trained on {plural(int(model.vocabulary.counts.sum()), 'token')} of {origin.corpus}"
-        )
+def _title(tab: str) -> str:
+    return _TITLES.get(tab) or tab.replace("-", " ").capitalize()
+
+
+def _about(named: NamedModel | None) -> str:
+    if named is None:
+        return ""
+    model = named.model
+    origin = model.origin
+    parts = [f"{plural(len(model.tags), 'tag')}, {plural(len(model.vocabulary), 'word')}"]
+    trained = f"trained on {plural(int(model.vocabulary.counts.sum()), 'token')} of {origin.corpus}"
+    if origin.corpus and named.editable:
+        parts.append(f"first {trained}")
+    elif origin.corpus:
+        parts.append(trained)
     if "smoothing" in origin.options:
         parts.append(f"smoothing: {origin.options['smoothing']}")
-    if edited or not origin.corpus:
+    if named.editable or not origin.corpus:
         parts.append("distributions marked ≠1 are used as given")
-    return "  ·  ".join(parts + [f"example by {origin.credit}"] * bool(origin.credit))
+    if origin.credit:
+        parts.append(f"example by {origin.credit}")
+    return "  ·  ".join(parts)

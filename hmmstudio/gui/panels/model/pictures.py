@@ -1,162 +1,151 @@
-"""The state diagram, and sentences drawn from the model."""
+"""The state diagram, what the model conditions on, and sentences drawn from it."""
 
-from typing import Any
+from functools import partial
 
 from PySide6.QtWidgets import QSpinBox
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models.diagram import MAX_STATES, diagram_of
+from hmmstudio.core.models.diagram import MAX_STATES, Diagram, diagram_of
 from hmmstudio.core.models.sampling import sample
 from hmmstudio.core.table import Sheet
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
-from hmmstudio.gui.panels.panel import NO_MODEL, Panel, State, sentence_state
+from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, button, label, named
 from hmmstudio.gui.widgets.diagram_figure import DiagramFigure
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
 from hmmstudio.gui.widgets.list_figures import SentencesFigure
 from hmmstudio.gui.widgets.structure_figure import StructureFigure
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.views import DecodeView, DiagramView, SamplesView, StructureView
 
 _SAMPLES = 30
+_STRUCTURE_HINT = (
+    "Arrows lead from what is given to what depends on it. Plain lines are scored together, in no order."
+)
+_SAMPLES_HINT = "Each tag is drawn from A, then its word from B, in proportion to their probabilities."
+_NO_SAMPLES = "No sentence can be drawn: the model gives every start, or every first word, probability zero."
 
 
-class DiagramPage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "diagram")
-        self.focus, self._focus_label, self._wanted = Choice("Tag in the middle"), label("Around"), ""
-        self.focus.chosen.connect(lambda tag: self.restore({"focus": tag}))
+class DiagramPage(Panel[DiagramView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "diagram")
+        self._wanted_focus = ""
+        self._focus_label = label("Around")
+        self.focus = Choice("Tag in the middle")
+        self.focus.chosen.connect(self._centre_on)
         self.canvas = Canvas("State diagram", scales=(0.6, 1.5))
         self.canvas.activated.connect(self._move_to)
         shown = card(self.canvas)
-        self.setLayout(
-            column(
-                toolbar(self._focus_label, self.focus, None, self.canvas.zoom_buttons()),
-                self.notice,
-                shown,
-                grow=shown,
-            )
-        )
+        bar = toolbar(self._focus_label, self.focus, None, self.canvas.zoom_buttons())
+        self.setLayout(column(bar, self.notice, shown, grow=shown))
 
     def clear(self, message: str) -> None:
         self.canvas.show_message(message)
 
     def refresh(self) -> None:
         if (model := self.workspace.model) is None:
-            return self.clear(NO_MODEL)
-        self.focus.set_choices({tag: tag for tag in model.tags}, self._wanted)
+            self.clear(NO_MODEL)
+            return
+        self.focus.set_choices({tag: tag for tag in model.tags}, self._wanted_focus)
         for each in (self.focus, self._focus_label):
             each.setVisible(len(model.tags) > MAX_STATES)
-        focus = self.focus.currentIndex()
-        return self.compute(
-            lambda: diagram_of(model, focus), lambda diagram: self.canvas.show_figure(DiagramFigure(diagram))
-        )
+        self.compute(partial(diagram_of, model, self.focus.currentIndex()), self._show)
+
+    def _show(self, diagram: Diagram) -> None:
+        self.canvas.show_figure(DiagramFigure(diagram))
 
     def _move_to(self, state: int) -> None:
         assert isinstance(self.canvas.figure, DiagramFigure)
-        if (model := self.workspace.model) and (
-            name := self.canvas.figure.diagram.states[state].name
-        ) in model.tag_index:
-            self.restore({"focus": name})
+        model = self.workspace.model
+        name = self.canvas.figure.diagram.states[state].name
+        if model is not None and name in model.tag_index:
+            self._centre_on(name)
 
-    def state(self) -> dict[str, Any]:
-        return {"focus": self._wanted}
-
-    def restore(self, state: State) -> None:
-        self._wanted = state.get("focus", self._wanted)
+    def _centre_on(self, tag: str) -> None:
+        self._wanted_focus = tag
         self.invalidate()
 
+    def view(self) -> DiagramView:
+        return DiagramView(focus=self._wanted_focus)
+
+    def restore(self, view: DiagramView) -> None:
+        self._centre_on(view.over(self.view()).focus or "")
+
     def exports(self) -> list[Exportable]:
-        figure = self.canvas.figure
-        return (
-            [Exportable("state diagram", figure=lambda: DiagramFigure(figure.diagram))]
-            if isinstance(figure, DiagramFigure)
-            else []
-        )
+        if not isinstance(figure := self.canvas.figure, DiagramFigure):
+            return []
+        return [Exportable("state diagram", figure=partial(DiagramFigure, figure.diagram))]
 
 
-class StructurePage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "structure")
+class StructurePage(Panel[StructureView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "structure")
         self.canvas = Canvas("What the model conditions on", scales=(0.6, 2.0))
-        hint = label(
-            "Arrows lead from what is given to what depends on it. Plain lines are scored together, in no order.",
-            "muted",
-            wrap=True,
-        )
         shown = card(self.canvas)
-        self.setLayout(column(shown, hint, grow=shown))
+        self.setLayout(column(shown, label(_STRUCTURE_HINT, "muted", wrap=True), grow=shown))
 
     def refresh(self) -> None:
         if model := self.workspace.model:
             self.canvas.show_figure(StructureFigure(model.structure))
 
+    def view(self) -> StructureView:
+        return StructureView()
+
     def exports(self) -> list[Exportable]:
-        model = self.workspace.model
-        return [Exportable("structure", figure=lambda: StructureFigure(model.structure))] if model else []
+        if (model := self.workspace.model) is None:
+            return []
+        return [Exportable("structure", figure=partial(StructureFigure, model.structure))]
 
 
-class SamplesPage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "samples")
+class SamplesPage(Panel[SamplesView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "samples")
         self.seed = named(QSpinBox(maximum=2**31 - 1), "Seed")
         self.seed.valueChanged.connect(self.invalidate)
         self.list = Canvas("Sentences drawn from the model")
         self.list.activated.connect(self._open)
-        hint = label(
-            "Each tag is drawn from A, then its word from B, in proportion to their probabilities.",
-            "muted",
-            wrap=True,
-        )
         shown = card(self.list)
-        self.setLayout(
-            column(
-                toolbar(label("Seed"), self.seed, button("Draw again", self.seed.stepUp)),
-                self.notice,
-                shown,
-                hint,
-                grow=shown,
-            )
-        )
+        bar = toolbar(label("Seed"), self.seed, button("Draw again", self.seed.stepUp))
+        self.setLayout(column(bar, self.notice, shown, label(_SAMPLES_HINT, "muted", wrap=True), grow=shown))
 
     def clear(self, message: str) -> None:
         self.list.show_message(message)
 
     def refresh(self) -> None:
         if (model := self.workspace.model) is None:
-            return self.clear(NO_MODEL)
-        seed = self.seed.value()
-        return self.compute(lambda: sample(model, _SAMPLES, seed), self._show)
+            self.clear(NO_MODEL)
+        else:
+            self.compute(partial(sample, model, _SAMPLES, self.seed.value()), self._show)
 
     def _show(self, drawn: list[list[tuple[str, str]]]) -> None:
-        if not (drawn := [sentence for sentence in drawn if sentence]):
-            return self.clear(
-                "No sentence can be drawn: the model gives every start, or every first word, probability zero."
-            )
-        words, tags = ([[pair[side] for pair in sentence] for sentence in drawn] for side in (0, 1))
-        return self.list.show_figure(
-            SentencesFigure(Corpus.from_sentences(words, tags, "drawn from the model"))
-        )
+        sentences = [sentence for sentence in drawn if sentence]
+        if not sentences:
+            self.clear(_NO_SAMPLES)
+            return
+        words = [[word for word, _ in sentence] for sentence in sentences]
+        tags = [[tag for _, tag in sentence] for sentence in sentences]
+        self.list.show_figure(SentencesFigure(Corpus.from_sentences(words, tags, "drawn from the model")))
 
     def _open(self, row: int) -> None:
-        assert isinstance(self.list.figure, SentencesFigure)
-        self.workspace.go_to(
-            "decode", **sentence_state(self.list.figure.corpus, self.list.figure.position_of(row))
-        )
+        figure = self.list.figure
+        assert isinstance(figure, SentencesFigure)
+        self.controller.go_to(DecodeView.of_token(figure.corpus, figure.position_of(row)))
 
-    def state(self) -> dict[str, Any]:
-        return {"seed": self.seed.value()}
+    def view(self) -> SamplesView:
+        return SamplesView(seed=self.seed.value())
 
-    def restore(self, state: State) -> None:
-        self.seed.setValue(int(state.get("seed", self.seed.value())))
+    def restore(self, view: SamplesView) -> None:
+        if view.seed is not None:
+            self.seed.setValue(view.seed)
 
     def exports(self) -> list[Exportable]:
         if not isinstance(figure := self.list.figure, SentencesFigure):
             return []
-        rows = [
-            (" ".join(words), " ".join(tags))
-            for words, tags in zip(figure.corpus.sentences(), figure.corpus.taggings(), strict=True)
-        ]
-        return [
-            Exportable("sentences", lambda: Sheet("Sentences drawn from the model", ("words", "tags"), rows))
-        ]
+        return [Exportable("sentences", partial(_sentences_sheet, figure.corpus))]
+
+
+def _sentences_sheet(drawn: Corpus) -> Sheet:
+    pairs = zip(drawn.sentences(), drawn.taggings(), strict=True)
+    rows = [(" ".join(words), " ".join(tags)) for words, tags in pairs]
+    return Sheet("Sentences drawn from the model", ("words", "tags"), rows)

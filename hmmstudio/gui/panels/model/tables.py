@@ -1,73 +1,92 @@
 """A model's tables, as heat maps."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import LOG_BASES
-from hmmstudio.core.table import Table
+from hmmstudio.core.table import END, START, UNKNOWN, Table
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export
 from hmmstudio.gui.panels.model.editor import Editor
-from hmmstudio.gui.panels.panel import NO_MODEL, Panel, State
+from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.controls import Choice, Segments, search_field
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
 from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.widgets.matrix_view import MatrixView
-from hmmstudio.gui.workspace import Workspace
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.views import Form, TableView
 
 _FORMS = {"counts": "Counts", "probabilities": "Probabilities", "logs": "Logs"}
 _SORTS = {"model": "Commonest first", "name": "By name"}
+_FIRST_OR_LAST = {START: -1, END: 1, UNKNOWN: 1}
 
 
-def _prepared(model: Tagger, name: str, form: str, base: float, sort: str) -> tuple[Table, Ints, Ints]:
-    table = model.tables()[f"{name}-counts" if form == "counts" else name]()
-    rows, columns = (
-        _by_name(labels) if sort == "name" else np.arange(len(labels))
-        for labels in (table.row_labels, table.column_labels)
-    )
-    if table.row_title == "word" and sort == "model":
+class Arranged(NamedTuple):
+    name: str
+    table: Table
+    rows: Ints  # in the order to show them
+    columns: Ints
+
+
+def _arranged(model: Tagger, name: str, form: Form, base: float, sort: str) -> Arranged:
+    if form == "counts":
+        table = model.tables()[f"{name}-counts"]()
+    else:
+        table = model.tables()[name]()
+    if form == "logs":
+        table = table.as_logs(base)
+    _ = table.extent  # slow, so it is worked out here
+    if sort == "name":
+        return Arranged(name, table, _by_name(table.row_labels), _by_name(table.column_labels))
+    height, width = table.shape
+    rows = np.arange(height)
+    if table.row_title == "word":
         counts = model.vocabulary.counts
-        rows = np.append(np.argsort(-counts, kind="stable"), np.arange(len(counts), table.shape[0]))
-    table = table.as_logs(base) if form == "logs" else table
-    _ = table.extent
-    return table, rows, columns
+        rows[: len(counts)] = np.argsort(-counts, kind="stable")
+    return Arranged(name, table, rows, np.arange(width))
 
 
-def _by_name(labels: Any) -> Ints:
-    keys = [
-        ({"(start)": 0, "(end)": 2, "(unknown word)": 2}.get(label, 1), label.casefold()) for label in labels
-    ]
+def _by_name(labels: Sequence[str]) -> Ints:
+    keys = [(_FIRST_OR_LAST.get(label, 0), label.casefold()) for label in labels]
     return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-def _located(table: Table, wanted: Any) -> Entry | None:
+def _located(table: Table, wanted: tuple[int | str, int | str] | None) -> Entry | None:
     """A cell named by its row's and column's numbers, or by their labels."""
+    height, width = table.shape
     match wanted:
-        case [int(down), int(across)] if 0 <= down < table.shape[0] and 0 <= across < table.shape[1]:
+        case (int(down), int(across)) if 0 <= down < height and 0 <= across < width:
             return down, across
-        case [str(row), str(column)] if row in table.row_labels and column in table.column_labels:
+        case (str(row), str(column)) if row in table.row_labels and column in table.column_labels:
             return table.row_labels.index(row), table.column_labels.index(column)
     return None
 
 
-class TablesPage(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "tables")
-        self.table_name, self._wanted_form = "transition", "probabilities"
-        self._wanted_entry: Any = None
-        self._shown: Tagger | None = None
-        self.form, self.sort = Segments("Numbers", _FORMS), Choice("Order", _SORTS)
-        self.form.chosen.connect(lambda form: self.restore({"form": form}))
+class TablesPage(Panel[TableView]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "tables")
+        self.table_name = "transition"
+        self.shown: Tagger | None = None
+        self._shown_name = ""
+        self._wanted_form: Form = "probabilities"
+        self._wanted_group = ""
+        self._wanted_entry: tuple[int | str, int | str] | None = None
+        self.form = Segments("Numbers", _FORMS)
+        self.form.chosen.connect(lambda form: self.restore(TableView(form=form)))
+        self.sort = Choice("Order", _SORTS)
         self.sort.chosen.connect(self.invalidate)
-        self.group, self._wanted_group = Choice("Rows"), None
-        self.group.chosen.connect(lambda group: self.restore({"group": group}))
+        self.group = Choice("Rows")
+        self.group.chosen.connect(lambda group: self.restore(TableView(group=group)))
         self.matrix = MatrixView("Table")
-        self.search = search_field("Find tags or words", lambda: self.matrix.narrow(self.search.text()))
-        self.editor = Editor(workspace, self.matrix, self.notice, lambda: self.table_name)
         self.matrix.selected.connect(self._explain)
-        workspace.base_changed.connect(self.invalidate)
+        self.search = search_field("Find tags or words", lambda: self.matrix.narrow(self.search.text()))
+        self.editor = Editor(controller, self.matrix, self.notice)
+        controller.base_changed.connect(self.invalidate)
         shown = card(self.matrix)
         bar = toolbar(
             self.form, self.search, self.group, self.sort, self.matrix.zoom_buttons(), grow=self.search
@@ -78,72 +97,82 @@ class TablesPage(Panel):
         self.matrix.show_message(message)
 
     def refresh(self) -> None:
-        entry = self.workspace.entry
-        self.editor.setVisible(bool(entry and entry.editable))
-        if entry is None:
-            return self.clear(NO_MODEL)
-        self.editor.follow_model()
-        if self.table_name not in entry.model.tables():
-            self.table_name = next(iter(entry.model.tables()))
-        model, name, has_logs = entry.model, self.table_name, not self.table_name.endswith("weights")
-        offered = {"counts": f"{name}-counts" in model.tables(), "probabilities": True, "logs": has_logs}
-        self.form.set_choices({**_FORMS, "probabilities": "Probabilities" if has_logs else "Weights"})
-        for each, available in offered.items():
-            self.form.buttons[each].setEnabled(available)
-        self.form.set_value(self._wanted_form if offered.get(self._wanted_form) else "probabilities")
-        self.matrix.takes_typing = entry.editable and self.form.value == "probabilities"
+        named = self.workspace.named_model
+        self.editor.setVisible(named is not None and named.editable)
+        if named is None:
+            self.clear(NO_MODEL)
+            return
+        if self.table_name not in named.model.tables():
+            self.table_name = next(iter(named.model.tables()))
+        self._offer_forms(named.model)
+        self.matrix.takes_typing = named.editable and self.form.value == "probabilities"
         self.editor.setEnabled(self.matrix.takes_typing)
-        settings = self.form.value, self.workspace.base or LOG_BASES["ln"], self.sort.value
-        return self.compute(
-            lambda: _prepared(model, name, *settings), lambda result: self._show(model, *result)
-        )
+        base = self.controller.base or LOG_BASES["ln"]
+        arrange = partial(_arranged, named.model, self.table_name, self.form.value, base, self.sort.value)
+        self.compute(arrange, partial(self._show, named))
 
-    def _show(self, model: Tagger, table: Table, rows: Ints, columns: Ints) -> None:
-        is_edit, self._shown = self._shown is not model and self.matrix.hasFocus(), model
-        rows = self._in_group(table, rows)
-        self.matrix.show_table(table, MatrixStyle(check_sums=table.unit == "probability"), rows, columns)
-        wanted, self._wanted_entry = self._wanted_entry, None
-        if entry := _located(table, wanted):
+    def _offer_forms(self, model: Tagger) -> None:
+        are_weights = self.table_name.endswith("weights")
+        titles = dict(_FORMS)
+        if are_weights:
+            titles["probabilities"] = "Weights"
+        self.form.set_choices(titles, self._wanted_form)
+        self.form.buttons["counts"].setEnabled(f"{self.table_name}-counts" in model.tables())
+        self.form.buttons["logs"].setEnabled(not are_weights)
+        if not self.form.buttons[self._wanted_form].isEnabledTo(self.form):
+            self.form.set_value("probabilities")
+
+    def _show(self, named: NamedModel, arranged: Arranged) -> None:
+        is_edit = self.shown is not named.model and self.matrix.hasFocus()
+        self.shown = named.model
+        self._shown_name = arranged.name
+        self.editor.follow(named.key, arranged.name)
+        table = arranged.table
+        style = MatrixStyle(check_sums=table.unit == "probability")
+        self.matrix.show_table(table, style, self._in_group(table, arranged.rows), arranged.columns)
+        if entry := _located(table, self._wanted_entry):
             self.matrix.select(entry, announce=True)
         elif is_edit and self.matrix.matrix and (selected := self.matrix.matrix.selected):
             self.matrix.select(selected)
+        self._wanted_entry = None
 
     def _in_group(self, table: Table, rows: Ints) -> Ints:
-        self.group.setVisible((groups := table.groups) is not None)
+        groups = table.groups
+        self.group.setVisible(groups is not None)
         self.sort.setVisible(groups is None)
         if groups is None:
             return rows
-        choices = {
-            groups.labels[n]: f"{groups.title}: {groups.labels[n]}" for n in np.unique(groups.of_row).tolist()
-        }
+        used = [groups.labels[number] for number in np.unique(groups.of_row).tolist()]
         self.group.set_choices(
-            {None: f"Any {groups.title}", **choices}, None if self._wanted_entry else self._wanted_group
+            {"": f"Any {groups.title}"} | {name: f"{groups.title}: {name}" for name in used}
         )
-        return (
-            rows
-            if self.group.value is None
-            else rows[groups.of_row[rows] == list(groups.labels).index(self.group.value)]
-        )
+        if self._wanted_entry is None:
+            self.group.set_value(self._wanted_group)
+        if not self.group.value:
+            return rows
+        return rows[groups.of_row[rows] == list(groups.labels).index(self.group.value)]
 
     def _explain(self, entry: Entry) -> None:
-        if (model := self._shown) is not None and HEADER not in entry and model is self.workspace.model:
-            self.workspace.explain(model.explain_entry(self.table_name, *entry))
+        if self.shown is not None and self.shown is self.workspace.model and HEADER not in entry:
+            self.controller.explain(self.shown.explain_entry(self._shown_name, *entry))
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "form": self._wanted_form,
-            "search": self.search.text(),
-            "sort": self.sort.value,
-            "group": self._wanted_group,
-        }
+    def view(self) -> TableView:
+        return TableView(
+            table=self.table_name,
+            form=self._wanted_form,
+            search=self.search.text(),
+            sort=self.sort.value,
+            group=self._wanted_group,
+        )
 
-    def restore(self, state: State) -> None:
-        state = {**self.state(), **state}
-        self._wanted_form, self._wanted_group = state["form"], state["group"]
-        self._wanted_entry = state.get("entry")
-        self.sort.set_value(state["sort"])
-        self.search.setText(str(state["search"]))
+    def restore(self, view: TableView) -> None:
+        view = view.over(self.view())
+        self._wanted_form = view.form or "probabilities"
+        self._wanted_group = view.group or ""
+        self._wanted_entry = view.entry
+        self.sort.set_value(view.sort)
+        self.search.setText(view.search or "")
         self.invalidate()
 
     def exports(self) -> list[Exportable]:
-        return matrix_export(f"{self.table_name} table", self.matrix)
+        return matrix_export(f"{self._shown_name} table", self.matrix)

@@ -4,17 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.dataset import Dataset
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.evaluation.run import Frame, Run
 from hmmstudio.core.files import PathLike
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage import archive
 from hmmstudio.core.storage.models import MODEL_CLASSES
-from hmmstudio.core.storage.shelf import Entry
 from hmmstudio.core.training.baum_welch import Training
 from hmmstudio.core.training.em_options import EmOptions
+from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.run import Frame, Run
+from hmmstudio.workspace.settings import keys_of, page_named, pages_of, view_from
+from hmmstudio.workspace.views import Layout
+from hmmstudio.workspace.workspace import Workspace
 
 FORMAT_VERSION = 1
 EXTENSION = ".hmmstudio"
@@ -58,12 +63,35 @@ class SavedRun:
 @dataclass(frozen=True, eq=False)
 class Project:
     datasets: tuple[Dataset, ...] = ()
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[NamedModel, ...] = ()
     runs: tuple[SavedRun, ...] = ()
     dataset: Dataset | None = None
-    entry: Entry | None = None
+    entry: NamedModel | None = None
     base: float | None = None
     view: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, workspace: Workspace, base: float | None, layout: Layout) -> "Project":
+        """The user's own work, without what a lesson has lent."""
+        datasets = tuple(each for each in workspace.datasets if not workspace.is_lent(each))
+        models = tuple(each for each in workspace.models if not workspace.is_lent(each))
+        runs = tuple(SavedRun.of(each) for each in workspace.runs if not workspace.is_lent(each))
+        dataset = next((each for each in datasets if each is workspace.dataset), None)
+        model = next((each for each in models if each is workspace.named_model), None)
+        return cls(datasets, models, runs, dataset, model, base, msgspec.to_builtins(layout))
+
+    @property
+    def layout(self) -> Layout:
+        if "panels" not in self.view:
+            return msgspec.convert(self.view, Layout)
+        views = []
+        for panel, state in self.view["panels"].items():
+            page = page_named(panel, state) or next(iter(pages_of(panel).values()))
+            settings = {key: state[key] for key in keys_of(page) if state.get(key) is not None}
+            if "position" in state:
+                settings |= {"iteration": state["position"] // 2, "e_step": bool(state["position"] % 2)}
+            views.append(view_from(page, settings))
+        return Layout(self.view["current"], self.view["beside"], tuple(views))
 
 
 def is_project_file(path: PathLike) -> bool:

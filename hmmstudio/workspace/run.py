@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ import numpy as np
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.dataset import Dataset
 from hmmstudio.core.evaluation.monitor import Monitor
 from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Cell, Sheet, Table
 from hmmstudio.core.training.baum_welch import Training
 from hmmstudio.core.training.diagnoses import diagnose
+from hmmstudio.workspace.dataset import Dataset, new_key
 
 CHECKPOINT_BYTES = 256 << 20
 _FIRST_STRIDE = 4  # a checkpoint at every iteration would keep filling fresh memory, which is slow
@@ -23,9 +24,18 @@ _SHOWN_STATES = 64
 _SHOWN_WORDS = 40
 
 
+class Measure(IntEnum):
+    """What is recorded of every iteration."""
+
+    LOG_LIKELIHOOD = 0
+    OBJECTIVE = 1
+    HELD_OUT = 2  # log likelihood per token
+    ACCURACY = 3
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
-    figures: Floats  # log likelihood, objective, held-out log likelihood per token, accuracy
+    figures: Floats  # one for each `Measure`
     probabilities: tuple[Floats, ...]  # the shown part of each table
     counts: tuple[Floats, ...]  # expected under those probabilities; empty for a frozen table
 
@@ -54,6 +64,7 @@ class Run:
     ) -> None:
         self.name, self.training, self.held_out = name, training, held_out
         self.offset = offset  # for a branch, the iteration that it left its parent at
+        self.key = new_key()
         self.frames: list[Frame] = []
         self.stopped: str | None = None
         self.monitor = Monitor(training.text, held_out, training.first)
@@ -228,12 +239,12 @@ class Run:
         """Let the checkpoints go while another run is in view."""
         self._kept = {n: each for n, each in self._kept.items() if n in (0, len(self.frames) - 1)}
 
-    def curve(self, figure: int) -> Floats:
+    def curve(self, figure: Measure) -> Floats:
         return np.array([frame.figures[figure] for frame in self.frames[:]])
 
     @property
     def best_held_out(self) -> int | None:
-        curve = self.curve(2)
+        curve = self.curve(Measure.HELD_OUT)
         return (
             int(np.argmax(np.where(np.isfinite(curve), curve, -np.inf))) if np.isfinite(curve).any() else None
         )

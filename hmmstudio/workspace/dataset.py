@@ -1,5 +1,6 @@
 """A corpus as it stands in the studio: what was read, the edits to its tags, and its held-out part."""
 
+import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,10 +11,16 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import Loaded, load
 from hmmstudio.core.corpus.splits import Split, roles, split
-from hmmstudio.core.corpus.tagmap import TagMap
+from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.models.tagger import Tagger
 
 _SMALLEST_TO_SPLIT = 30  # sentences; in a homework-sized corpus, every count should be visible
+
+
+def new_key() -> str:
+    """Names one open item through all of its revisions."""
+    return secrets.token_hex(8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +34,22 @@ class Dataset:
     role: str | None = None
     other: Loaded | None = None  # held-out data from another file
     in_project: bool = False  # then its files are not at hand
-    key: str = field(default_factory=lambda: secrets.token_hex(8))  # the same through every revision
+    key: str = field(default_factory=new_key)
 
     @classmethod
-    def read(cls, paths: Sequence[str], options: ReadOptions, edits: TagMap = ()) -> "Dataset":
-        loaded = load(paths, options)
+    def read(
+        cls, paths: Sequence[str], options: ReadOptions, edits: TagMap = (), model: Tagger | None = None
+    ) -> "Dataset":
+        """Plain text is cut into tokens as the model does it."""
+        reading = options
+        if model is not None:
+            reading = replace(options, tokeniser=model.tokenise)
+        loaded = load(paths, reading)
         if options.strict:
             loaded.corpus(strict=True)
-        return cls(loaded, tuple(paths), options, edits, 0.1 * (len(loaded.everything) >= _SMALLEST_TO_SPLIT))
+        if len(loaded.everything) < _SMALLEST_TO_SPLIT:
+            return cls(loaded, tuple(paths), options, edits, share=0.0)
+        return cls(loaded, tuple(paths), options, edits)
 
     def portable(self) -> "Dataset":
         """A project holds the text itself, and keeps only the files' names."""
@@ -45,17 +60,23 @@ class Dataset:
             if loaded.tag_column is not None and loaded.tag_column not in loaded.everything.columns:
                 raise ValueError("a tag column is missing")
 
+    def files(self) -> list[str]:
+        """Those that it was read from. Other files in their folder are not among them."""
+        if self.in_project:
+            return []
+        named = [path for path in self.paths if not os.path.isdir(path)]
+        parts = filter(None, (self.loaded, self.other))
+        return named + [source.name for part in parts for source in part.everything.report.sources]
+
     @property
     def name(self) -> str:
         return self.loaded.everything.name
 
     @property
     def title(self) -> str:
-        return (
-            f"{self.name} · {self.loaded.tag_column}"
-            if len(self.loaded.everything.columns) > 1
-            else self.name
-        )
+        if len(self.loaded.everything.columns) > 1:
+            return f"{self.name} · {self.loaded.tag_column}"
+        return self.name
 
     @cached_property
     def unedited(self) -> Corpus:
@@ -69,16 +90,23 @@ class Dataset:
     def split(self) -> Split:
         if self.other is None:
             return split(self.corpus, self.share, self.seed, self.role)
-        column = (
-            self.loaded.tag_column
-            if self.loaded.tag_column in self.other.everything.columns
-            else self.other.tag_column
-        )
-        held_out = replace(self.other, tag_column=column).corpus()
+        other = self.other
+        if self.loaded.tag_column in other.everything.columns:
+            other = replace(other, tag_column=self.loaded.tag_column)
+        held_out = other.corpus()
         if self.corpus.is_tagged and not held_out.is_tagged:
             raise StudioError(f"{held_out.name} has no tags, so it cannot be the held-out data.")
-        train = split(self.corpus).train if roles(self.corpus) else self.corpus
+        train = self.corpus
+        if roles(self.corpus):
+            train = split(self.corpus).train
         return Split(train, held_out.edited(*self.edits), held_out.name)
+
+    def warm(self) -> None:
+        """Work out now, in the background, what the panels will ask for straight away."""
+        _ = self.split, self.corpus.words.counts
+
+    def with_edit(self, edit: TagEdit) -> "Dataset":
+        return replace(self, edits=(*self.edits, edit))
 
     def with_column(self, column: str) -> "Dataset":
         """The edits stay with the column that they were made for."""
@@ -86,12 +114,12 @@ class Dataset:
 
     def for_column(self, column: str | None) -> "Dataset":
         """For scoring a model that was trained on another of this corpus's columns."""
-        return (
-            self.with_column(column)
-            if column and column != self.loaded.tag_column and column in self.loaded.everything.columns
-            else self
-        )
+        if column and column != self.loaded.tag_column and column in self.loaded.everything.columns:
+            return self.with_column(column)
+        return self
 
     def without_test_files(self) -> Corpus:
         """Everything, unless files have roles: those that are held out then stay so."""
-        return self.split.train if roles(self.corpus) else self.corpus
+        if roles(self.corpus):
+            return self.split.train
+        return self.corpus

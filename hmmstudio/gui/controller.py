@@ -1,0 +1,295 @@
+"""Joins the workspace to the window: makes its changes in the background, in turn, and signals them."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from hmmstudio.core import progress
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.files import EXAMPLE_PREFIX, check_output
+from hmmstudio.core.models.explanation import Explanation, Link, ShowEntry, ShowSentences
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.training.kinds import KINDS
+from hmmstudio.gui.jobs import JobCancelled, Jobs, Stake
+from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.named_model import NamedModel
+from hmmstudio.workspace.undo import Change
+from hmmstudio.workspace.views import AnyView, DecodeView, SentencesView, TableView
+from hmmstudio.workspace.workspace import Item, Prepared, Workspace, prepare
+
+# Trainings queue by themselves, so that a long one does not hold up an edit.
+CHANGES = "changes"
+TRAINING = "training"
+
+
+class CorpusRequest(NamedTuple):
+    paths: list[str]
+    options: ReadOptions
+    key: str | None = None  # of the open corpus that it is to replace
+
+
+class Controller(QObject):
+    corpus_changed = Signal()
+    model_changed = Signal()
+    runs_changed = Signal()
+    base_changed = Signal()
+    modified = Signal()  # after any change, so that it can be asked whether work is unsaved
+    explained = Signal()
+    link_followed = Signal()  # just before, so that the present view can go into the history
+    view_wanted = Signal(object)
+    panel_wanted = Signal(str)
+    rest_wanted = Signal()  # whatever is playing must stop, so that the work can be saved whole
+    work_started = Signal()
+    lesson_ended = Signal()
+    failed = Signal(object, object)  # the error, and the `CorpusRequest` that could not be read, if any
+    announced = Signal(str)
+    files_used = Signal(object)
+    pass_finished = Signal(object)  # from the training thread: the passes so far
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.workspace = Workspace(self._signal_changes)
+        self.jobs = Jobs(self)
+        self.sentence = ""  # as typed in Decode
+        self.base: float | None = None  # of the logs that are shown; None for probabilities
+        self.in_lesson = False
+        self.project_path: str | None = None
+        self.last_options: dict[str, dict[str, Any]] = {}  # by kind, those that the user last trained with
+        self.explanation: Explanation | None = None
+        self.epoch = 0  # rises whenever what an explanation was about may be gone
+        self._corpora: list[Dataset | None] = [None]
+        self._models: list[NamedModel | None] = [None]
+        self._runs = self.workspace.runs
+
+    def _signal_changes(self) -> None:
+        workspace = self.workspace
+        corpora = [workspace.dataset, *workspace.datasets]
+        models = [workspace.named_model, *workspace.models]
+        runs = workspace.runs
+        signals = []
+        if models != self._models:
+            signals.append(self.model_changed)
+        if corpora != self._corpora:
+            signals.append(self.corpus_changed)
+        if signals or not set(self._runs) <= set(runs):
+            self.epoch += 1
+            self.explain(None)
+        if runs != self._runs:
+            signals.append(self.runs_changed)
+        self._corpora = corpora
+        self._models = models
+        self._runs = runs
+        for signal in (*signals, self.modified):
+            signal.emit()
+
+    def work(
+        self,
+        channel: str,
+        title: str,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        stake: Stake = Stake.WORK,
+        request: CorpusRequest | None = None,
+    ) -> None:
+        """Start a job now, whose failure goes to the top of the window."""
+
+        def failed(error: StudioError) -> None:
+            if isinstance(error, JobCancelled):
+                self.announced.emit(str(error))
+            else:
+                self.failed.emit(error, request)
+            if channel == CHANGES:
+                self.corpus_changed.emit()  # so that controls go back to what is really open
+
+        self.jobs.start(channel, work, done, failed, title, stake)
+
+    def in_turn(self, channel: str, begin: Callable[[], object]) -> None:
+        self.work_started.emit()
+        self.jobs.in_turn(channel, begin)
+
+    def queue(self, channel: str, title: str, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
+        self.in_turn(channel, partial(self.work, channel, title, work, done))
+
+    def open_corpus(
+        self,
+        paths: Sequence[str],
+        options: ReadOptions | None = None,
+        edits: TagMap = (),
+        key: str | None = None,
+    ) -> None:
+        """With a `key`, the corpus takes the place of the one that has it."""
+        request = CorpusRequest(list(paths), options or ReadOptions(), key)
+
+        def read(model: Tagger | None) -> Prepared:
+            dataset = Dataset.read(paths, request.options, edits, model)
+            return prepare(replace(dataset, key=key or dataset.key))
+
+        def done(prepared: Prepared) -> None:
+            if key is None:
+                self.workspace.add(*prepared)
+            else:
+                self.workspace.change(f"Read {prepared.item.name} again", *prepared)
+            if not paths[0].startswith(EXAMPLE_PREFIX):
+                self.files_used.emit(request.paths)
+                self.panel_wanted.emit("corpus")
+
+        def begin() -> None:
+            title = f"Reading {PurePath(paths[0]).name}"
+            self.work(CHANGES, title, partial(read, self.workspace.model), done, request=request)
+
+        self.in_turn(CHANGES, begin)
+
+    def open_sample(self, options: ReadOptions, edits: TagMap) -> None:
+        """The first screen. The user did not ask for it, so it is no work of theirs."""
+
+        def read() -> Prepared:
+            return prepare(Dataset.read([f"{EXAMPLE_PREFIX}sample"], options, edits))
+
+        def done(prepared: Prepared) -> None:
+            self.workspace.add(*prepared)
+            self.workspace.mark_saved(self.workspace.snapshot())
+
+        self.work(CHANGES, "Reading the sample", read, done, Stake.VIEW)
+
+    def open_model(self, path: str) -> None:
+        def done(named: NamedModel) -> None:
+            self.workspace.add(named)
+            self.view_wanted.emit(DecodeView(sentence=next(iter(named.model.origin.sentences), None)))
+            if not path.startswith(EXAMPLE_PREFIX):
+                self.files_used.emit([path])
+
+        self.queue(CHANGES, "Opening the model", partial(NamedModel.opened, path), done)
+
+    def revise(self, dataset: Dataset | None, title: str, change: Callable[[Dataset], Dataset]) -> None:
+        """Change a corpus's tag column, tags or split, as it stands after the changes before this one."""
+
+        def done(prepared: Prepared) -> None:
+            self.workspace.change(title, *prepared)
+
+        def begin() -> None:
+            if dataset is not None and (latest := self.workspace.find_dataset(dataset.key)):
+                self.work(CHANGES, "Updating the corpus", lambda: prepare(change(latest)), done)
+
+        self.in_turn(CHANGES, begin)
+
+    def edit_tags(self, edit: TagEdit) -> None:
+        self.revise(self.workspace.dataset, edit.title, lambda dataset: dataset.with_edit(edit))
+
+    def close(self, item: Item | None) -> None:
+        def begin() -> None:
+            if item is not None:
+                self.workspace.close(item)
+                self.announced.emit(f"Closed {item.name}. Edit › Undo brings it back.")
+
+        self.in_turn(CHANGES, begin)
+
+    def undo(self) -> None:
+        self.in_turn(CHANGES, lambda: self._take_back("undo", self.workspace.history.next_undo()))
+
+    def redo(self) -> None:
+        self.in_turn(CHANGES, lambda: self._take_back("redo", self.workspace.history.next_redo()))
+
+    def _take_back(self, verb: str, change: Change[Item] | None) -> None:
+        if change is None:
+            self.announced.emit(f"There is nothing to {verb}.")
+            return
+
+        def done(before: Prepared | None) -> None:
+            self.workspace.take_back(change, before)
+            self.announced.emit(f"{verb.capitalize()}: {change.title}")
+
+        if isinstance(change.before, Dataset):
+            self.work(CHANGES, "Updating the corpus", partial(prepare, replace(change.before)), done)
+        elif change.before is None:
+            done(None)
+        else:
+            done(Prepared(change.before))
+
+    def train(self, kind: str, options: dict[str, Any], exactly: Dataset | None = None) -> None:
+        """On the chosen corpus, with every edit that was asked for before; or on `exactly` this one."""
+        if (asked := exactly or self.workspace.dataset) is None:
+            raise StudioError("Open a tagged corpus first.")
+        _ = asked.corpus.tags
+
+        def done(named: NamedModel) -> None:
+            self.workspace.add(named)
+            self.announced.emit(f"Trained {named.name} in {named.seconds:.2g} s.")
+
+        def begin(dataset: Dataset) -> None:
+            work = partial(NamedModel.trained, dataset, kind, on_pass=self.pass_finished.emit, **options)
+            self.work(TRAINING, f"Training {KINDS[kind].title}", work, done)
+            if "passes" in options:
+                self.pass_finished.emit(())
+                self.panel_wanted.emit("learn")
+
+        def after_edits() -> None:
+            self.jobs.in_turn(
+                TRAINING, partial(begin, exactly or self.workspace.find_dataset(asked.key) or asked)
+            )
+
+        self.in_turn(CHANGES, after_edits)
+
+    def save(
+        self,
+        path: str,
+        write: Callable[[], Any],
+        done: Callable[[Any], object] | None = None,
+        title: str = "",
+        also_read: Iterable[str] = (),
+    ) -> None:
+        """Every file but the project is written through here, so none replaces something that is open."""
+        inputs = [*self.inputs(), *also_read]
+
+        def work() -> object:
+            check_output(path, inputs)
+            return write()
+
+        def announce(_: object) -> None:
+            self.announced.emit(f"Saved {path}")
+
+        self.queue(f"save {path}", title or f"Saving {PurePath(path).name}", work, done or announce)
+
+    def inputs(self) -> list[str]:
+        return [*self.workspace.input_files(), *filter(None, [self.project_path])]
+
+    def set_base(self, base: float | None) -> None:
+        self.base = base
+        self.base_changed.emit()
+
+    def explain(self, explanation: Explanation | None) -> None:
+        self.jobs.drop("explain")
+        self.explanation = explanation
+        self.explained.emit()
+
+    def explain_later(self, work: Callable[[], Explanation], title: str = "", pause: float = 0) -> None:
+        """With a pause, only once that many seconds have passed without another request."""
+
+        def wait_and_work() -> Explanation:
+            time.sleep(pause)
+            progress.report()
+            return work()
+
+        def failed(error: StudioError) -> None:
+            self.announced.emit(str(error))
+
+        self.jobs.start("explain", wait_and_work, self.explain, failed, title)
+
+    def go_to(self, view: AnyView) -> None:
+        self.link_followed.emit()
+        self.view_wanted.emit(view)
+
+    def follow(self, link: Link) -> None:
+        if isinstance(link, ShowSentences):
+            self.go_to(SentencesView(part="model", search=link.pattern, match_case=link.match_case))
+        elif isinstance(link, ShowEntry):
+            self.go_to(TableView(table=link.table, entry=(link.row, link.column), search=""))
+        else:
+            self.link_followed.emit()
+            self.explain(link())

@@ -1,0 +1,94 @@
+"""What to select, scroll to and explain when a lattice arrives."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit
+
+from hmmstudio.core.models.analysis import compare_paths
+from hmmstudio.core.models.cell_explanations import explain_cell, explain_path
+from hmmstudio.core.models.scene import Cell
+from hmmstudio.gui.controller import Controller
+from hmmstudio.gui.panels.decode.lattice_view import LatticeView
+from hmmstudio.gui.panels.decode.result import GOLD, UNPINNED, Result
+from hmmstudio.gui.widgets.lattice_figure import WORD
+from hmmstudio.workspace.views import DecodeView, LatticeCell
+
+_TYPING_PAUSE = 0.15  # seconds; laying out the inspector takes longer than decoding, so it waits for one
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What a link, a lesson or a click has asked of the next lattice."""
+
+    cell: LatticeCell | None = None
+    focus: int | None = None
+    step: int | None = None
+    play: bool = False
+    quiet: bool = False
+    paths: bool = False  # explain the paths, though a cell is still selected
+
+    @classmethod
+    def of(cls, view: DecodeView) -> "Wish":
+        changes_paths = any(each is not None for each in (view.words, view.sentence, view.path))
+        step = view.step
+        if view.play:
+            step = 0
+        return cls(view.cell, view.focus, step, view.play, view.quiet, changes_paths and view.cell is None)
+
+    def cell_in(self, result: Result) -> Cell | None:
+        tag_index = result.model.tag_index
+        if (
+            self.cell is None
+            or self.cell.position > len(result.decoding.words)
+            or self.cell.tag not in tag_index
+        ):
+            return None
+        return Cell(self.cell.position - 1, tag_index[self.cell.tag])
+
+
+class Attention:
+    def __init__(self, controller: Controller, lattice: LatticeView, sentence: QLineEdit) -> None:
+        self._controller = controller
+        self._lattice = lattice
+        self._sentence = sentence
+
+    def scroll(self, result: Result, wish: Wish) -> None:
+        """To the word that was asked for, or else to the one that is being typed."""
+        words = result.decoding.words
+        t = wish.focus
+        if t is None:
+            t = len(words) * self._sentence.cursorPosition() // max(len(self._sentence.text()), 1)
+        t = min(t, len(words) - 1)
+        self._lattice.reveal(Cell(t, next(iter(result.scene.columns[t]), 0)))
+
+    def select(self, result: Result, wish: Wish, selected_before: Cell | None, drawn: str | None) -> None:
+        cell = wish.cell_in(result) or selected_before
+        if self._lattice.takes_typing:
+            self._controller.explain(None)
+        elif cell is not None and self._lattice.box_on_screen(cell) and not wish.paths:
+            self._lattice.select(cell, announce=not wish.quiet)
+        elif not wish.quiet:
+            self._explain_paths(result, drawn)
+
+    def explain_cell(self, view: LatticeView, cell: Cell) -> None:
+        if view.result is not None and cell.tag != WORD and not view.is_blank(cell):
+            self._controller.explain(explain_cell(view.result.decoding, view.result.scene.view, *cell))
+
+    def _explain_paths(self, result: Result, drawn: str | None) -> None:
+        decoding = result.decoding
+        if (best := decoding.path) is None:
+            self._controller.explain(None)
+            return
+        name = "best path"
+        if decoding.pins:
+            name = "your path"
+        other = next((each for each in (drawn, UNPINNED, GOLD) if each in result.drawn), None)
+        if other is None or (result.drawn[other] == best).all():
+            explain = partial(explain_path, decoding, best, name)
+        else:
+            explain = partial(compare_paths, decoding, best, result.drawn[other], (name, other))
+        if self._sentence.isModified():
+            self._controller.explain_later(explain, pause=_TYPING_PAUSE)
+        else:
+            self._controller.explain_later(explain)

@@ -1,0 +1,37 @@
+"""The ways of showing a lattice that are on or off."""
+
+from dataclasses import dataclass, fields, replace
+
+from hmmstudio.workspace.views import DecodeView
+
+IN_OPTIONS = {
+    "by_column": "Step column by column",
+    "show_all": "Show every candidate",
+    "prune": "Prune unlikely tags, where the model does",
+    "tokenised": "Split at spaces only",
+    "practice": "Practice: fill in the cells yourself",
+}
+
+
+@dataclass(frozen=True)
+class Switches:
+    """Each has the name of its field in `DecodeView`."""
+
+    by_column: bool = False
+    show_all: bool = False
+    prune: bool = True
+    tokenised: bool = False
+    practice: bool = False
+    paths: bool = False
+
+    @property
+    def lists_paths(self) -> bool:
+        """In practice, the list would give the answer away."""
+        return self.paths and not self.practice
+
+    def flipped(self, name: str) -> "Switches":
+        return replace(self, **{name: not getattr(self, name)})
+
+    def set_by(self, view: DecodeView) -> "Switches":
+        given = {each.name: getattr(view, each.name) for each in fields(self)}
+        return replace(self, **{name: value for name, value in given.items() if value is not None})

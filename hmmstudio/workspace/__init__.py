@@ -1,0 +1,1 @@
+"""The user's open work, with no Qt: corpora, models, runs, one undo stack, views and lessons."""
