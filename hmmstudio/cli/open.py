@@ -14,7 +14,7 @@ def command(paths: tuple[str, ...], theme: str | None, reader: Reader) -> None:
     from hmmstudio.gui.display import prepare
 
     prepare(needs_screen=True)
-    from hmmstudio.gui.application import run
+    from hmmstudio.gui.shell.application import run
 
     with tidy_ending():  # the window saves on other threads, which cannot set a handler
         raise SystemExit(run(paths, reader.options, reader.edits, theme))

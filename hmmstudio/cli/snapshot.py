@@ -23,6 +23,6 @@ def command(folder: str, corpora: tuple[str, ...], theme: str, size: tuple[int, 
     from hmmstudio.gui.display import prepare
 
     prepare(needs_screen=False)
-    from hmmstudio.gui.snapshot import snapshot
+    from hmmstudio.gui.shell.snapshot import snapshot
 
     emit(f"{path}\n" for path in snapshot(folder, corpora, reader.options, reader.edits, theme, size))

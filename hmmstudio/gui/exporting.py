@@ -14,11 +14,11 @@ from hmmstudio.core.files import check_output
 from hmmstudio.core.storage.export import export_sheet, extension, sheet_text
 from hmmstudio.core.table import Sheet
 from hmmstudio.gui.controller import Controller
-from hmmstudio.gui.figure_export import FIGURE_FORMATS, picture, save_figure
+from hmmstudio.gui.figures.drawing import Figure
+from hmmstudio.gui.figures.export import FIGURE_FORMATS, picture, save_figure
 from hmmstudio.gui.jobs import Stake
 from hmmstudio.gui.widgets.controls import Handler, add_action
 from hmmstudio.gui.widgets.curves import Charts, ChartsFigure
-from hmmstudio.gui.widgets.drawing import Figure
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
 

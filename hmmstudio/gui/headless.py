@@ -6,12 +6,12 @@ from hmmstudio.core.models.decoding import Decoding
 from hmmstudio.core.models.scene import Scene
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Table
-from hmmstudio.gui import report
-from hmmstudio.gui.application import application
-from hmmstudio.gui.figure_export import save_figure
-from hmmstudio.gui.widgets.lattice_figure import LatticeFigure
-from hmmstudio.gui.widgets.list_figures import scores_figure
-from hmmstudio.gui.widgets.matrix_figure import MatrixFigure, MatrixStyle
+from hmmstudio.gui.figures import report
+from hmmstudio.gui.figures.export import save_figure
+from hmmstudio.gui.figures.lattice_figure import LatticeFigure
+from hmmstudio.gui.figures.list_figures import scores_figure
+from hmmstudio.gui.figures.matrix_figure import MatrixFigure, MatrixStyle
+from hmmstudio.gui.shell.application import application
 
 
 def save_matrix(table: Table, path: str, diagonal: bool = False) -> None:

@@ -26,8 +26,8 @@ model = hmmstudio.train(brown.take([n for n in range(len(brown)) if n % 10 != 9]
 extra = f"; accuracy {100 * hmmstudio.evaluate(model, brown.take(range(9, len(brown), 10))).accuracy:.2f}"
 """
 LONG_RUN = """
-from hmmstudio.gui.application import application, keep_responsive
-from hmmstudio.gui.window import Window
+from hmmstudio.gui.shell.application import application, keep_responsive
+from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.settings import view_from
 from hmmstudio.workspace.views import LearnView
 from tests.benchmarks.window import wait

@@ -12,8 +12,8 @@ from PySide6.QtTest import QTest
 
 import hmmstudio
 from hmmstudio.core.corpus.io.base import ReadOptions
-from hmmstudio.gui.application import application, keep_responsive, open_first
-from hmmstudio.gui.window import Window
+from hmmstudio.gui.shell.application import application, keep_responsive, open_first
+from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.settings import view_from
 from hmmstudio.workspace.views import ChecksView, LearnView, LexiconView, TableView
 from tests.benchmarks.harness import CORPORA, corpus, say, seconds

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPushButton
 
 from hmmstudio.core.corpus.io.base import ReadOptions
-from hmmstudio.gui.application import application, open_first
-from hmmstudio.gui.snapshot import settle
-from hmmstudio.gui.window import Window
+from hmmstudio.gui.shell.application import application, open_first
+from hmmstudio.gui.shell.snapshot import settle
+from hmmstudio.gui.shell.window import Window
 
 
 class User:

@@ -6,9 +6,9 @@ import pytest
 
 from hmmstudio.core.models.scene import Cell, Scene
 from hmmstudio.core.storage.export import readable_cell, sheet_text
-from hmmstudio.gui.application import application
-from hmmstudio.gui.figure_export import picture
-from hmmstudio.gui.widgets.lattice_figure import LatticeFigure, Progress
+from hmmstudio.gui.figures.export import picture
+from hmmstudio.gui.figures.lattice_figure import LatticeFigure, Progress
+from hmmstudio.gui.shell.application import application
 
 WORDS = ["I", "want", "to", "race"]
 

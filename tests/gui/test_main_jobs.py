@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent, QImage
 
 from hmmstudio.core import progress
 from hmmstudio.core.models.scene import Cell
-from hmmstudio.gui.widgets.matrix_figure import HEADER
+from hmmstudio.gui.figures.matrix_figure import HEADER
 
 
 @pytest.fixture(params=["sample", "en_ewt-ud-train.conllu", "brown.zip"])

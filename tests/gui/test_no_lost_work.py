@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from hmmstudio import save_model
 from hmmstudio.core import progress
 from hmmstudio.core.corpus import tagmap
-from hmmstudio.gui import file_actions
+from hmmstudio.gui.shell import file_actions
 from hmmstudio.workspace import named_model
 from hmmstudio.workspace.lessons import bundled_lessons
 from hmmstudio.workspace.projects import load_project

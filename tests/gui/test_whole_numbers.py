@@ -12,14 +12,14 @@ from hmmstudio.core import notation
 from hmmstudio.core.models.explanation import Explanation, Term, Working
 from hmmstudio.core.models.scene import Scene
 from hmmstudio.core.table import Sheet, Table
-from hmmstudio.gui.application import application
-from hmmstudio.gui.figure_export import figure_bytes
+from hmmstudio.gui.figures.drawing import Type
+from hmmstudio.gui.figures.export import figure_bytes
+from hmmstudio.gui.figures.lattice_figure import LatticeFigure
+from hmmstudio.gui.figures.list_figures import BarsFigure
+from hmmstudio.gui.figures.matrix_figure import MatrixFigure
+from hmmstudio.gui.shell.application import application
 from hmmstudio.gui.theme import LIGHT
-from hmmstudio.gui.widgets.drawing import Type
 from hmmstudio.gui.widgets.inspector import Inspector
-from hmmstudio.gui.widgets.lattice_figure import LatticeFigure
-from hmmstudio.gui.widgets.list_figures import BarsFigure
-from hmmstudio.gui.widgets.matrix_figure import MatrixFigure
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
 

@@ -11,10 +11,10 @@ from hmmstudio.core.corpus.io.reading import preview
 from hmmstudio.core.corpus.io.registry import FORMATS
 from hmmstudio.core.errors import StudioError
 from hmmstudio.gui.controller import Controller, CorpusRequest
+from hmmstudio.gui.figures.list_figures import SentencesFigure
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, check_box, label
 from hmmstudio.gui.widgets.layouts import card, row
-from hmmstudio.gui.widgets.list_figures import SentencesFigure
 from hmmstudio.gui.widgets.options_form import Dialog, form
 
 _AUTOMATIC = "automatic"

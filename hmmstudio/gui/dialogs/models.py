@@ -7,11 +7,11 @@ from hmmstudio.core.models.editing import new_model
 from hmmstudio.core.notation import plural
 from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS
 from hmmstudio.gui.controller import Controller
+from hmmstudio.gui.figures.structure_figure import StructureFigure
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, label
 from hmmstudio.gui.widgets.layouts import card, column
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form
-from hmmstudio.gui.widgets.structure_figure import StructureFigure
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import DecodeView, TableView
 

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QScrollBar, QToolTip, QWidget
 
 from hmmstudio.gui import theme
+from hmmstudio.gui.figures.drawing import CENTRE, Figure, centred_on, faded, pen, rounded
 from hmmstudio.gui.widgets.controls import IconButton, tip, with_role
-from hmmstudio.gui.widgets.drawing import CENTRE, Figure, centred_on, faded, pen, rounded
 from hmmstudio.gui.widgets.layouts import holder, row
 
 _ARROWS = {

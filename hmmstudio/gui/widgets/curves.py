@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QWidget
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
+from hmmstudio.gui.figures.drawing import CENTRE, Figure, Type, pen
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import CENTRE, Figure, Type, pen
 from hmmstudio.gui.widgets.layouts import column
 
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 from hmmstudio.core.models.explanation import Explanation, Link, Term, Working
 from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
+from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.widgets.controls import with_role
-from hmmstudio.gui.widgets.drawing import isolated
 
 _SIGNS = {"product": "×", "sum": "+", "exp": "+", "ratio": "×", "divisor": "÷"}
 _SIGNS_IN_LOGS = {"product": "+", "sum": "⊕", "ratio": "+", "divisor": "−"}

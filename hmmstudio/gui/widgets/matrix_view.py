@@ -9,8 +9,8 @@ from PySide6.QtCore import QVariantAnimation
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.table import Table
+from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixFigure, MatrixStyle
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixFigure, MatrixStyle
 
 _FADE_MILLISECONDS = 220
 

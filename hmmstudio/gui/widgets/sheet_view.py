@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QS
 from hmmstudio.core import notation
 from hmmstudio.core.storage.export import readable_cell
 from hmmstudio.core.table import Cell, Sheet
+from hmmstudio.gui.figures.drawing import LEFT, RIGHT, elided, isolated
 from hmmstudio.gui.widgets.controls import tip
-from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, elided, isolated
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

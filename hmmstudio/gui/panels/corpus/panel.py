@@ -11,6 +11,7 @@ from hmmstudio.core.table import Sheet
 from hmmstudio.gui.controller import Controller, CorpusRequest
 from hmmstudio.gui.dialogs.import_options import ImportOptions
 from hmmstudio.gui.exporting import Exportable
+from hmmstudio.gui.figures.list_figures import BarsFigure
 from hmmstudio.gui.panels.corpus.dialogs import HeldOutDialog, TagEditor
 from hmmstudio.gui.panels.corpus.lists import ChecksPage, LexiconPage, ProblemsPage
 from hmmstudio.gui.panels.corpus.sentences import SentencesPage
@@ -18,7 +19,6 @@ from hmmstudio.gui.panels.paged import PagedPanel, Pages
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Segments, button, label, no_mnemonic
 from hmmstudio.gui.widgets.layouts import card, column, holder, splitter, toolbar
-from hmmstudio.gui.widgets.list_figures import BarsFigure
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.views import ProblemsView, SentencesView
 

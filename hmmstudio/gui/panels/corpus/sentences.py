@@ -10,11 +10,11 @@ from hmmstudio.core.corpus.search import Matches, concordance_sheet, search
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
+from hmmstudio.gui.figures.list_figures import SentencesFigure
 from hmmstudio.gui.panels.panel import NO_CORPUS, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, button, label, search_field, tip
 from hmmstudio.gui.widgets.layouts import card, column, row, toolbar
-from hmmstudio.gui.widgets.list_figures import SentencesFigure
 from hmmstudio.workspace.views import DecodeView, SentencesView
 
 _PARTS = {

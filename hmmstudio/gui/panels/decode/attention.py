@@ -9,9 +9,9 @@ from hmmstudio.core.models.analysis import compare_paths
 from hmmstudio.core.models.cell_explanations import explain_cell, explain_path
 from hmmstudio.core.models.scene import Cell
 from hmmstudio.gui.controller import Controller
+from hmmstudio.gui.figures.lattice_figure import WORD
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
 from hmmstudio.gui.panels.decode.result import GOLD, UNPINNED, Result
-from hmmstudio.gui.widgets.lattice_figure import WORD
 from hmmstudio.workspace.views import DecodeView, LatticeCell
 
 _TYPING_PAUSE = 0.15  # seconds; laying out the inspector takes longer than decoding, so it waits for one

@@ -8,9 +8,9 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models import practice
 from hmmstudio.core.models.scene import Cell, Stage
 from hmmstudio.core.notation import shortened
+from hmmstudio.gui.figures.lattice_figure import WORD, LatticeFigure, Progress
 from hmmstudio.gui.panels.decode.result import Result
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.lattice_figure import WORD, LatticeFigure, Progress
 from hmmstudio.workspace.views import LatticeCell
 
 

@@ -12,6 +12,8 @@ from hmmstudio.core.models.decoding import Decoding
 from hmmstudio.core.models.scene import Cell
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
+from hmmstudio.gui.figures.drawing import isolated
+from hmmstudio.gui.figures.lattice_figure import rows_that_fit
 from hmmstudio.gui.panels.decode import footer
 from hmmstudio.gui.panels.decode.attention import Attention, Wish
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
@@ -30,8 +32,6 @@ from hmmstudio.gui.widgets.controls import (
     named,
     with_role,
 )
-from hmmstudio.gui.widgets.drawing import isolated
-from hmmstudio.gui.widgets.lattice_figure import rows_that_fit
 from hmmstudio.gui.widgets.layouts import card, column, row, toolbar
 from hmmstudio.gui.widgets.sheet_view import SheetView
 from hmmstudio.gui.widgets.transport import Transport

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QMenu
 
 from hmmstudio.core.models.analysis import written
 from hmmstudio.core.models.scene import Cell
+from hmmstudio.gui.figures.lattice_figure import WORD
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
 from hmmstudio.gui.panels.decode.result import Result
 from hmmstudio.gui.widgets.controls import add_action, add_choices
-from hmmstudio.gui.widgets.lattice_figure import WORD
 
 _MOST_OFFERED = 60
 

@@ -12,13 +12,13 @@ from hmmstudio.core.evaluation.scoring import SLICES, Evaluation
 from hmmstudio.core.notation import parse_number, plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export
+from hmmstudio.gui.figures.list_figures import scores_figure
+from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.evaluate.errors import ErrorList
 from hmmstudio.gui.panels.evaluate.page import ScoredPage
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, IconButton, Segments, add_action, add_choices, menu_button
 from hmmstudio.gui.widgets.layouts import card, column, splitter, toolbar
-from hmmstudio.gui.widgets.list_figures import scores_figure
-from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.options_form import ask_text
 from hmmstudio.workspace.scores import Scored

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QWidget
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.gui.controller import Controller
+from hmmstudio.gui.figures.drawing import RIGHT, isolated
+from hmmstudio.gui.figures.list_figures import SentencesFigure
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import label
-from hmmstudio.gui.widgets.drawing import RIGHT, isolated
 from hmmstudio.gui.widgets.layouts import card, column, row
-from hmmstudio.gui.widgets.list_figures import SentencesFigure
 from hmmstudio.workspace.views import DecodeView
 
 

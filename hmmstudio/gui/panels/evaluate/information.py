@@ -19,12 +19,12 @@ from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
+from hmmstudio.gui.figures.diagram_figure import DiagramFigure
+from hmmstudio.gui.figures.list_figures import BarsFigure, SentencesFigure
 from hmmstudio.gui.panels.panel import NO_CORPUS, NO_MODEL, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, Segments, check_box, label, named
-from hmmstudio.gui.widgets.diagram_figure import DiagramFigure
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
-from hmmstudio.gui.widgets.list_figures import BarsFigure, SentencesFigure
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
 from hmmstudio.workspace.dataset import Dataset

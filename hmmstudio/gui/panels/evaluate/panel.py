@@ -8,6 +8,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.outputs import WhichColumn
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import ask_path
+from hmmstudio.gui.figures.report import save_report
 from hmmstudio.gui.jobs import JobCancelled
 from hmmstudio.gui.panels.evaluate.compare import ComparePage
 from hmmstudio.gui.panels.evaluate.confusion import ConfusionPage
@@ -19,7 +20,6 @@ from hmmstudio.gui.panels.evaluate.mistakes import MistakesPage
 from hmmstudio.gui.panels.evaluate.page import ScoredPage
 from hmmstudio.gui.panels.paged import PagedPanel, Pages
 from hmmstudio.gui.panels.panel import NO_CORPUS, NO_MODEL
-from hmmstudio.gui.report import save_report
 from hmmstudio.gui.widgets.controls import add_action, label
 from hmmstudio.gui.widgets.layouts import column, toolbar
 from hmmstudio.workspace.named_model import NamedModel

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from hmmstudio.core import notation, progress
 from hmmstudio.core.files import atomic_write
+from hmmstudio.gui.figures.drawing import LEFT, RIGHT, Type, pen
+from hmmstudio.gui.figures.matrix_figure import MatrixFigure, MatrixStyle
 from hmmstudio.gui.panels.learn.charts import steady_scale
 from hmmstudio.gui.theme import LIGHT
-from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, Type, pen
-from hmmstudio.gui.widgets.matrix_figure import MatrixFigure, MatrixStyle
 from hmmstudio.workspace.run import Measure, Run
 
 _WIDTH = 960

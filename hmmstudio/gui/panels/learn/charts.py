@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmstudio.core.table import Cell, Sheet, Table
-from hmmstudio.gui.widgets.colour_scale import ColourScale
+from hmmstudio.gui.figures.colour_scale import ColourScale
 from hmmstudio.gui.widgets.curves import Chart, Charts, Line
 from hmmstudio.workspace.named_model import Passes
 from hmmstudio.workspace.run import Measure, Run

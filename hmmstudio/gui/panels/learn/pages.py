@@ -16,13 +16,13 @@ from hmmstudio.core.models.explanation import Explanation, ShowEntry
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
+from hmmstudio.gui.figures.colour_scale import ColourScale
+from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.learn.charts import steady_scale
 from hmmstudio.gui.panels.learn.player import Moment
 from hmmstudio.gui.panels.panel import Pane
-from hmmstudio.gui.widgets.colour_scale import ColourScale
 from hmmstudio.gui.widgets.controls import label, named
 from hmmstudio.gui.widgets.layouts import card, column, row, splitter
-from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
 

@@ -9,6 +9,7 @@ from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.training.diagnoses import perturbed
 from hmmstudio.gui.controller import TRAINING, Controller
 from hmmstudio.gui.exporting import Exportable, ask_path, charts_export
+from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.panels.learn.animation import save_animation
 from hmmstudio.gui.panels.learn.charts import charts_of, training_charts, training_sheet
 from hmmstudio.gui.panels.learn.keeping import keep
@@ -20,7 +21,6 @@ from hmmstudio.gui.panels.paged import Pages
 from hmmstudio.gui.panels.panel import Panel
 from hmmstudio.gui.widgets.controls import Choice, add_action, button, label, menu_button
 from hmmstudio.gui.widgets.curves import Curves
-from hmmstudio.gui.widgets.drawing import isolated
 from hmmstudio.gui.widgets.layouts import card, column, row, splitter, toolbar
 from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.named_model import NamedModel, Passes

@@ -17,9 +17,9 @@ from hmmstudio.core.models.hmm import Hmm
 from hmmstudio.core.models.pasting import paste
 from hmmstudio.core.notation import parse_number
 from hmmstudio.gui.controller import Controller
+from hmmstudio.gui.figures.matrix_figure import HEADER, Entry
 from hmmstudio.gui.widgets.controls import IconButton, Notice, add_action, button, label, menu_button
 from hmmstudio.gui.widgets.layouts import Toolbar
-from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.options_form import ask_text
 

@@ -10,13 +10,13 @@ from hmmstudio.core.models.sampling import sample
 from hmmstudio.core.table import Sheet
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
+from hmmstudio.gui.figures.diagram_figure import DiagramFigure
+from hmmstudio.gui.figures.list_figures import SentencesFigure
+from hmmstudio.gui.figures.structure_figure import StructureFigure
 from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, button, label, named
-from hmmstudio.gui.widgets.diagram_figure import DiagramFigure
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
-from hmmstudio.gui.widgets.list_figures import SentencesFigure
-from hmmstudio.gui.widgets.structure_figure import StructureFigure
 from hmmstudio.workspace.views import DecodeView, DiagramView, SamplesView, StructureView
 
 _SAMPLES = 30

@@ -12,11 +12,11 @@ from hmmstudio.core.notation import LOG_BASES
 from hmmstudio.core.table import END, START, UNKNOWN, Table
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export
+from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.model.editor import Editor
 from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.controls import Choice, Segments, search_field
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
-from hmmstudio.gui.widgets.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import Form, TableView

@@ -13,12 +13,12 @@ from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.models.scene import Cell, Scene
 from hmmstudio.core.table import END, Sheet, cell_in_base
+from hmmstudio.gui.figures.drawing import Figure, Type, centred_on, isolated, pen, rounded
+from hmmstudio.gui.figures.lattice_geometry import LatticeGeometry
+from hmmstudio.gui.figures.lattice_labels import LatticeLabels
+from hmmstudio.gui.figures.lattice_lines import LatticeLines, best_path_pen, other_path_pen
+from hmmstudio.gui.figures.lattice_progress import Progress
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import Figure, Type, centred_on, isolated, pen, rounded
-from hmmstudio.gui.widgets.lattice_geometry import LatticeGeometry
-from hmmstudio.gui.widgets.lattice_labels import LatticeLabels
-from hmmstudio.gui.widgets.lattice_lines import LatticeLines, best_path_pen, other_path_pen
-from hmmstudio.gui.widgets.lattice_progress import Progress
 
 __all__ = ["WORD", "LatticeFigure", "Progress", "rows_that_fit"]
 

@@ -7,18 +7,19 @@ from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu
 
-from hmmstudio.gui import menus, theme
+from hmmstudio.gui import theme
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.get_corpus import GetCorpus
 from hmmstudio.gui.dialogs.models import NewModelDialog, TrainDialog
 from hmmstudio.gui.exporting import ask_files
-from hmmstudio.gui.file_actions import FileActions
-from hmmstudio.gui.lesson_bar import LessonBar
-from hmmstudio.gui.menus import Command, MenuItem, Submenu
 from hmmstudio.gui.panels.panel import Pane, fill_numbers_menu
-from hmmstudio.gui.project_keeper import ProjectKeeper
-from hmmstudio.gui.stage import Stage
-from hmmstudio.gui.status_bar import StatusBar
+from hmmstudio.gui.shell import menus
+from hmmstudio.gui.shell.file_actions import FileActions
+from hmmstudio.gui.shell.lesson_bar import LessonBar
+from hmmstudio.gui.shell.menus import Command, MenuItem, Submenu
+from hmmstudio.gui.shell.project_keeper import ProjectKeeper
+from hmmstudio.gui.shell.stage import Stage
+from hmmstudio.gui.shell.status_bar import StatusBar
 from hmmstudio.gui.widgets.controls import Choice, Handler, IconButton, Notice, button, label, menu_button
 from hmmstudio.gui.widgets.inspector import Inspector
 from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter

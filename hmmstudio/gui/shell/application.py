@@ -13,7 +13,7 @@ from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.storage.models import SAMPLE_SENTENCE
 from hmmstudio.gui import theme
-from hmmstudio.gui.window import Window
+from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.views import DecodeView
 
 

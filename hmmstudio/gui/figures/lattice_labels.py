@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QPainter
 
 from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
 from hmmstudio.core.models.scene import Cell
+from hmmstudio.gui.figures.drawing import LEFT, RIGHT
+from hmmstudio.gui.figures.lattice_geometry import PAD, LatticeGeometry
+from hmmstudio.gui.figures.lattice_lines import best_path_pen, other_path_pen
+from hmmstudio.gui.figures.lattice_progress import Progress
+from hmmstudio.gui.figures.list_figures import bracket
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import LEFT, RIGHT
-from hmmstudio.gui.widgets.lattice_geometry import PAD, LatticeGeometry
-from hmmstudio.gui.widgets.lattice_lines import best_path_pen, other_path_pen
-from hmmstudio.gui.widgets.lattice_progress import Progress
-from hmmstudio.gui.widgets.list_figures import bracket
 
 
 class LatticeLabels:

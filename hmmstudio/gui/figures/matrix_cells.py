@@ -6,11 +6,11 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter
 
 from hmmstudio.core.arrays import Bools, Floats, Ints
 from hmmstudio.core.table import Table
+from hmmstudio.gui.figures.colour_scale import ColourScale, is_dark, ramp
+from hmmstudio.gui.figures.drawing import pen
+from hmmstudio.gui.figures.matrix_geometry import MOST_EXPORTED_NUMBERS, TIGHTEST, MatrixGeometry
+from hmmstudio.gui.figures.matrix_numbers import cell_text, rounded_to_fit
 from hmmstudio.gui.theme import DARK, LIGHT, Theme
-from hmmstudio.gui.widgets.colour_scale import ColourScale, is_dark, ramp
-from hmmstudio.gui.widgets.drawing import pen
-from hmmstudio.gui.widgets.matrix_geometry import MOST_EXPORTED_NUMBERS, TIGHTEST, MatrixGeometry
-from hmmstudio.gui.widgets.matrix_numbers import cell_text, rounded_to_fit
 
 
 def image_of(colours: Floats) -> QImage:

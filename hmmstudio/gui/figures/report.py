@@ -6,9 +6,9 @@ from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.files import write_text
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.report import report_html
-from hmmstudio.gui.figure_export import figure_bytes
-from hmmstudio.gui.widgets.list_figures import scores_figure
-from hmmstudio.gui.widgets.matrix_figure import MatrixFigure, MatrixStyle
+from hmmstudio.gui.figures.export import figure_bytes
+from hmmstudio.gui.figures.list_figures import scores_figure
+from hmmstudio.gui.figures.matrix_figure import MatrixFigure, MatrixStyle
 
 _PICTURED_TAGS = 30
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from hmmstudio.core.models.diagram import Arc, Diagram, State
 from hmmstudio.core.table import END, START
+from hmmstudio.gui.figures.drawing import LEFT, Figure, Type, centred_on, isolated, pen, rounded
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import LEFT, Figure, Type, centred_on, isolated, pen, rounded
 
 _SIDES = {START: -1, END: 1}  # left and right of the ring
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmstudio.core import notation
 from hmmstudio.core.table import Table
-from hmmstudio.gui.widgets.drawing import Type
+from hmmstudio.gui.figures.drawing import Type
 
 
 def cell_text(value: float, unit: str) -> str:

@@ -10,8 +10,8 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike, atomic_write
 from hmmstudio.core.notation import visible
 from hmmstudio.core.storage.export import extension
+from hmmstudio.gui.figures.drawing import Figure
 from hmmstudio.gui.theme import LIGHT
-from hmmstudio.gui.widgets.drawing import Figure
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 MAX_SIDE = 30_000

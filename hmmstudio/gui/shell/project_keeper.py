@@ -14,9 +14,9 @@ from hmmstudio.core.notation import LOG_BASES
 from hmmstudio.gui.controller import CHANGES, Controller
 from hmmstudio.gui.dialogs.questions import Question, StillWorking
 from hmmstudio.gui.exporting import ask_path
-from hmmstudio.gui.lesson_bar import LessonBar
-from hmmstudio.gui.recovery import Recovery
-from hmmstudio.gui.stage import Stage
+from hmmstudio.gui.shell.lesson_bar import LessonBar
+from hmmstudio.gui.shell.recovery import Recovery
+from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.workspace.projects import EXTENSION, Project, load_project, save_project
 from hmmstudio.workspace.run import Run
 from hmmstudio.workspace.workspace import Snapshot

@@ -14,8 +14,8 @@ from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.evaluation.confusion import Confusion
 from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
 from hmmstudio.core.notation import percent
+from hmmstudio.gui.figures.drawing import LEFT, RIGHT, Figure, Type, is_right_to_left, pen, rounded
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, Figure, Type, is_right_to_left, pen, rounded
 
 _PAD = 8
 _EXPORT_WIDTH = 560.0

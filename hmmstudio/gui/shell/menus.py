@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from hmmstudio import __version__
 from hmmstudio.core.storage.models import example_models
 from hmmstudio.gui.exporting import ask_files
-from hmmstudio.gui.file_actions import FileActions, recent
-from hmmstudio.gui.stage import Stage
+from hmmstudio.gui.shell.file_actions import FileActions, recent
+from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.widgets.controls import Handler, add_action, add_choices, label, live_menu
 from hmmstudio.gui.widgets.layouts import row
 from hmmstudio.gui.widgets.options_form import Dialog, form

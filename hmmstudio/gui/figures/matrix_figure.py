@@ -11,11 +11,11 @@ from hmmstudio.core import notation
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.table import Table
+from hmmstudio.gui.figures.drawing import Figure, isolated, pen, rounded
+from hmmstudio.gui.figures.matrix_cells import MatrixCells
+from hmmstudio.gui.figures.matrix_geometry import MatrixGeometry, MatrixStyle
+from hmmstudio.gui.figures.matrix_labels import MatrixLabels
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import Figure, isolated, pen, rounded
-from hmmstudio.gui.widgets.matrix_cells import MatrixCells
-from hmmstudio.gui.widgets.matrix_geometry import MatrixGeometry, MatrixStyle
-from hmmstudio.gui.widgets.matrix_labels import MatrixLabels
 
 __all__ = ["HEADER", "Entry", "MatrixFigure", "MatrixStyle"]
 

@@ -10,7 +10,7 @@ from hmmstudio.core.files import PathLike
 from hmmstudio.core.notation import shortened
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.jobs import JobCancelled
-from hmmstudio.gui.stage import Stage
+from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.widgets.controls import IconButton, button, label, with_role
 from hmmstudio.gui.widgets.layouts import column, row
 from hmmstudio.workspace.dataset import Dataset

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.table import Table
-from hmmstudio.gui.widgets.colour_scale import ColourScale
-from hmmstudio.gui.widgets.drawing import Type
-from hmmstudio.gui.widgets.matrix_numbers import cell_text, longest_texts
+from hmmstudio.gui.figures.colour_scale import ColourScale
+from hmmstudio.gui.figures.drawing import Type
+from hmmstudio.gui.figures.matrix_numbers import cell_text, longest_texts
 
 PAD = 8
 MOST_EXPORTED_NUMBERS = 12_000

@@ -12,8 +12,8 @@ from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import atomic_write, naming_errors
-from hmmstudio.gui.application import application, keep_responsive, open_first
-from hmmstudio.gui.window import Window
+from hmmstudio.gui.shell.application import application, keep_responsive, open_first
+from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.views import DecodeView, LearnView, NewRun
 
 _ITERATIONS = 15

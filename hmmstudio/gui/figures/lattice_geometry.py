@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from hmmstudio.core import notation
 from hmmstudio.core.models.scene import Cell, Scene
-from hmmstudio.gui.widgets.drawing import Type, centred_on
+from hmmstudio.gui.figures.drawing import Type, centred_on
 
 PAD = 8
 _WORD_SCALE = 1.08

@@ -6,9 +6,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from hmmstudio.core.models.structure import Node, Structure
+from hmmstudio.gui.figures.diagram_figure import arrival_at, arrow_head
+from hmmstudio.gui.figures.drawing import Figure, Type, centred_on, pen, rounded
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.diagram_figure import arrival_at, arrow_head
-from hmmstudio.gui.widgets.drawing import Figure, Type, centred_on, pen, rounded
 
 _OFFSETS = {-2: "−2", -1: "−1", 0: "", 1: "+1"}
 _ROW_CENTRES = {"tag": 3, "word": 8}  # in ems from the top

@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from hmmstudio.core import notation
+from hmmstudio.gui.figures.colour_scale import ColourScale, ramp
+from hmmstudio.gui.figures.drawing import LEFT, RIGHT, isolated
+from hmmstudio.gui.figures.matrix_cells import MatrixCells, image_of
+from hmmstudio.gui.figures.matrix_geometry import PAD, MatrixGeometry
+from hmmstudio.gui.figures.matrix_numbers import cell_text, rounded_to_fit
 from hmmstudio.gui.theme import LIGHT, Theme
-from hmmstudio.gui.widgets.colour_scale import ColourScale, ramp
-from hmmstudio.gui.widgets.drawing import LEFT, RIGHT, isolated
-from hmmstudio.gui.widgets.matrix_cells import MatrixCells, image_of
-from hmmstudio.gui.widgets.matrix_geometry import PAD, MatrixGeometry
-from hmmstudio.gui.widgets.matrix_numbers import cell_text, rounded_to_fit
 
 
 class _Legend(NamedTuple):

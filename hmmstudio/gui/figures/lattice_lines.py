@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.models.scene import Cell, Link
+from hmmstudio.gui.figures.drawing import faded, pen
+from hmmstudio.gui.figures.lattice_geometry import LatticeGeometry
+from hmmstudio.gui.figures.lattice_progress import Progress
 from hmmstudio.gui.theme import Theme
-from hmmstudio.gui.widgets.drawing import faded, pen
-from hmmstudio.gui.widgets.lattice_geometry import LatticeGeometry
-from hmmstudio.gui.widgets.lattice_progress import Progress
 
 _DASHES = (Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 _CROWDED = 40  # with more links than this into a column, the faintest are left out

@@ -21,8 +21,8 @@ from hmmstudio.core.storage.models import is_model_file, save_model
 from hmmstudio.gui.controller import Controller, CorpusRequest
 from hmmstudio.gui.dialogs.import_options import ImportOptions
 from hmmstudio.gui.exporting import ask_files, ask_path
-from hmmstudio.gui.lesson_bar import LessonBar
-from hmmstudio.gui.project_keeper import ProjectKeeper
+from hmmstudio.gui.shell.lesson_bar import LessonBar
+from hmmstudio.gui.shell.project_keeper import ProjectKeeper
 from hmmstudio.gui.widgets.controls import Choice, Notice, label
 from hmmstudio.gui.widgets.options_form import Dialog
 from hmmstudio.workspace.projects import is_project_file

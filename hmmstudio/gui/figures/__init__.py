@@ -1,0 +1,1 @@
+"""Figures paint core data, on screen and into every export."""

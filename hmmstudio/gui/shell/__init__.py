@@ -1,0 +1,1 @@
+"""The window around the panels: its menus, files, lessons and status bar."""
