@@ -6,12 +6,14 @@ import pytest
 from hypothesis import settings
 
 import hmmstudio
+from hmmstudio.core import compiled
 from hmmstudio.gui.display import missing_packages
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTEST_QT_API"] = "pyside6"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+compiled.always_compile()  # or which way a test runs would depend on the tests before it
 
 SHARED = Path(os.environ.get("HMMSTUDIO_SHARED", Path(__file__).parents[2] / "shared"))
 

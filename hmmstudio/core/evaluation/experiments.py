@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmstudio.core import progress
+from hmmstudio.core import compiled, progress
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.splits import Split
@@ -154,5 +154,6 @@ def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: 
 
 def warm_up(corpus: Corpus, kind: str) -> None:
     """Loads the kernels, so that the time for that is not counted as training."""
+    compiled.always_compile()
     few = corpus.take(range(min(len(corpus), 5)))
     train(few, kind).predict(few)

@@ -1,41 +1,67 @@
-"""Sums of sparse weights, and their AdaGrad updates. A row that has every tag is read straight through."""
+"""Sums of sparse weights, their AdaGrad updates, and the search for feature ids.
+
+Feature f has the weights `starts[f]:starts[f + 1]`, for those `tags`. A feature of -1 is absent. A full row,
+which has every tag, is read straight through. Indices are cast to unsigned where speed matters, so that numba
+need not allow for negative ones.
+"""
 
 import math
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import kernel
+from hmmstudio.core.compiled import inlined, kernel
 from hmmstudio.core.lattice.vectors import WIDTH, load, spread, store
 
 
 @kernel
 def fill_scores(features: Ints, starts: Ints, tags: Ints, weights: Floats, scores: Floats) -> None:
-    """`scores` starts as zeros."""
-    size, slots = scores.shape[1], features.shape[1]
-    full, spans = np.empty(slots + 1, np.int64), np.empty((slots + 1, 2), np.uint64)
-    for n in range(len(features) if len(weights) else 0):
-        # The rows are first sorted into full and sparse, without branches, since which is which is unpredictable.
-        fulls, sparses = 0, 0
-        for slot in range(slots):
-            feature = features[n, slot]
-            low = starts[np.uint64(max(feature, 0))]
-            length = (starts[np.uint64(feature + 1)] - low) * (feature >= 0)
-            is_full = (length == size) & (size >= WIDTH)
-            full[np.uint64(fulls)], spans[np.uint64(sparses), 0], spans[np.uint64(sparses), 1] = (
-                low,
-                low,
-                low + length,
-            )
-            fulls, sparses = fulls + is_full, sparses + ((length > 0) & (not is_full))
-        for block in range(0, size if fulls else 0, WIDTH):
-            j, total = min(block, size - WIDTH), spread(0.0)
-            for k in range(fulls):
-                total += load(weights, full[k] + j)
-            store(scores, n * size + j, total)
-        for k in range(sparses):
-            for entry in range(spans[k, 0], spans[k, 1]):
+    """scores[n, tag] = the sum over token n's features f of weight[f, tag].
+
+    features is (tokens, templates), and scores, (tokens, K), starts as zeros.
+    """
+    if len(weights) == 0:
+        return
+    full = np.empty(features.shape[1] + 1, np.int64)
+    sparse = np.empty((features.shape[1] + 1, 2), np.uint64)
+    for n in range(len(features)):
+        full_count, sparse_count = _sort_rows(features[n], starts, scores.shape[1], full, sparse)
+        if full_count > 0:
+            _sum_full_rows(full[:full_count], weights, scores[n])
+        for k in range(sparse_count):
+            for entry in range(sparse[k, 0], sparse[k, 1]):
                 scores[n, np.uint32(tags[entry])] += weights[entry]
+
+
+@inlined
+def _sort_rows(features: Ints, starts: Ints, size: int, full: Ints, sparse: Ints) -> tuple[int, int]:
+    """List the start of each full row, and the start and stop of each sparse one. Returns how many of each.
+
+    Which is which is unpredictable, so there are no branches: a row is written to both lists, and kept in one.
+    """
+    full_count = 0
+    sparse_count = 0
+    for slot in range(len(features)):
+        feature = features[slot]
+        start = starts[np.uint64(max(feature, 0))]
+        stop = starts[np.uint64(max(feature + 1, 0))]  # an absent feature gets the empty row 0:0
+        full[np.uint64(full_count)] = start
+        sparse[np.uint64(sparse_count), 0] = start
+        sparse[np.uint64(sparse_count), 1] = stop
+        is_full = (stop - start == size) & (size >= WIDTH)
+        full_count += is_full
+        sparse_count += (stop > start) & (not is_full)
+    return full_count, sparse_count
+
+
+@inlined
+def _sum_full_rows(row_starts: Ints, weights: Floats, scores: Floats) -> None:
+    for block in range(0, len(scores), WIDTH):
+        j = min(block, len(scores) - WIDTH)  # the last vector overlaps the one before
+        total = spread(0.0)
+        for k in range(len(row_starts)):
+            total += load(weights, row_starts[k] + j)
+        store(scores, j, total)
 
 
 @kernel
@@ -48,38 +74,72 @@ def descend(
     rate: float,
     negligible: float,
 ) -> None:
-    """One AdaGrad step per token. Most tags' gradients are next to nothing, and skipping them is the speed."""
+    """One AdaGrad step per token. Most tags' gradients are next to nothing, and skipping them is the speed.
+
+    features is (tokens, templates) and gradient (tokens, K). state is the weights, and their sums of squares.
+    """
     weights, squares = state
     size = gradient.shape[1]
-    active = np.empty(size, np.int64)
+    active = np.empty(size, np.uint32)
     for n in range(len(features)):
-        count = 0
-        for j in range(size):
-            active[count] = j
-            count += abs(gradient[n, j]) > negligible
-        for slot in range(features.shape[1] if count else 0):
+        slopes = gradient[n]
+        active_count = _list_active(slopes, negligible, active)
+        if active_count == 0:
+            continue
+        for slot in range(features.shape[1]):
             feature = features[n, slot]
             if feature < 0:
                 continue
-            low, high = starts[np.uint64(feature)], starts[np.uint64(feature + 1)]
-            is_full = high - low == size
-            for k in range(count if is_full else high - low):
-                entry = np.uint64(low + active[k]) if is_full else np.uint64(low + k)
-                slope = gradient[n, np.uint32(active[k]) if is_full else np.uint32(tags[entry])]
-                if abs(slope) > negligible:
-                    squares[entry] += slope * slope
-                    weights[entry] -= rate * slope / math.sqrt(squares[entry])
+            start = starts[np.uint64(feature)]
+            stop = starts[np.uint64(feature + 1)]
+            if stop - start == size:
+                for k in range(active_count):
+                    _adagrad(weights, squares, np.uint64(start + active[k]), slopes[active[k]], rate)
+            else:
+                for entry in range(start, stop):
+                    slope = slopes[np.uint32(tags[np.uint64(entry)])]
+                    if abs(slope) > negligible:
+                        _adagrad(weights, squares, np.uint64(entry), slope, rate)
+
+
+@inlined
+def _list_active(slopes: Floats, negligible: float, active: Ints) -> int:
+    """List the tags whose slope matters, without branches, and return how many there are."""
+    count = 0
+    for tag in range(len(slopes)):
+        active[count] = tag
+        count += abs(slopes[tag]) > negligible
+    return count
+
+
+@inlined
+def _adagrad(weights: Floats, squares: Floats, entry: np.uint64, slope: float, rate: float) -> None:
+    """weight -= rate × slope / √(the sum of its squared slopes so far)."""
+    squares[entry] += slope * slope
+    weights[entry] -= rate * slope / math.sqrt(squares[entry])
 
 
 @kernel
 def look_up(keys: Ints, buckets: Ints, shift: int, wanted: Ints, first: int, found: Ints) -> None:
     """`first` plus each wanted key's place, or −1. Bucket b starts at the first key whose high bits are b."""
     for n in range(len(wanted)):
-        key, found[n] = wanted[n], -1
-        if 0 <= key >> shift < len(buckets) - 1:
-            low, high = buckets[np.uint64(key >> shift)], buckets[np.uint64((key >> shift) + 1)]
-            while high - low > 1:
-                middle = (low + high) >> 1
-                low, high = (middle, high) if keys[np.uint64(middle)] <= key else (low, middle)
-            if low < high and keys[np.uint64(low)] == key:
-                found[n] = first + low
+        found[n] = -1
+        bucket = wanted[n] >> shift
+        if 0 <= bucket < len(buckets) - 1:
+            place = _bisect(keys, buckets[np.uint64(bucket)], buckets[np.uint64(bucket + 1)], wanted[n])
+            if place >= 0:
+                found[n] = first + place
+
+
+@inlined
+def _bisect(keys: Ints, low: int, high: int, key: int) -> int:
+    """The place of `key` in the rising keys[low:high], or −1."""
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if keys[np.uint64(middle)] <= key:
+            low = middle
+        else:
+            high = middle
+    if low < high and keys[np.uint64(low)] == key:
+        return low
+    return -1

@@ -6,17 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, offsets_of
+from hmmstudio.core.lattice.backward import Counts, count_sentences, zero_counts
+from hmmstudio.core.lattice.forward import score_sentences
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.viterbi import decode_sentences
 from hmmstudio.core.parallel import in_order
 
-_STEPS_PER_CHUNK = 8_000_000
-_STEPS_PER_TOKEN = 300  # what a position costs before any of its edges
+_MOVES_PER_CHUNK = 8_000_000
+_MOVES_PER_TOKEN = 300  # what a position costs before any of its moves
 
 
 class ExpectedCounts(NamedTuple):
     """Each table has the shape of the scores that it counts."""
 
-    log_likelihoods: Floats  # per sentence
+    log_likelihoods: Floats  # (sentences,)
     transition: Floats
     nodes: Floats
     edge: Floats
@@ -24,65 +27,50 @@ class ExpectedCounts(NamedTuple):
 
 def _chunks(lattice: Lattice) -> list[range]:
     """Cut by work alone, never by the number of threads, so that sums come out the same everywhere."""
-    sizes = np.diff(lattice.nodes.starts)[lattice.rows]
-    steps = sizes * np.roll(sizes, 1) * (1 if lattice.context is None else np.roll(sizes, 2))
-    return batches(offsets_of(steps + _STEPS_PER_TOKEN)[lattice.offsets], _STEPS_PER_CHUNK)
+    work_before = offsets_of(lattice.moves + _MOVES_PER_TOKEN)
+    return batches(work_before[lattice.offsets], _MOVES_PER_CHUNK)
 
 
 def best_paths(lattice: Lattice) -> tuple[Ints, Floats]:
-    """A tag per position (-1 throughout a sentence with no path), and each path's log score."""
-    from hmmstudio.core.lattice import recurrences
-
-    paths, scores, packed = np.empty(len(lattice.rows), np.int32), np.empty(len(lattice)), lattice.packed
-    list(
-        in_order(
-            lambda chunk: recurrences.best_paths(packed, chunk.start, chunk.stop, paths, scores),
-            _chunks(lattice),
-        )
-    )
+    """Viterbi: a tag per position (-1 throughout a sentence with no path), and each path's log score."""
+    tables = lattice.tables
+    paths = np.empty(len(lattice.rows), np.int32)
+    scores = np.empty(len(lattice))
+    decode = decode_sentences.for_size(lattice.work)
+    list(in_order(lambda chunk: decode(tables, chunk.start, chunk.stop, paths, scores), _chunks(lattice)))
     return paths, scores
 
 
-def zero_counts(lattice: Lattice) -> tuple[Floats, Floats, Floats]:
-    edges = 0 if lattice.edge is None else len(lattice.edge)
-    return np.zeros(lattice.transition.shape), np.zeros(len(lattice.nodes.values) + 1), np.zeros(edges)
-
-
 def log_likelihoods(lattice: Lattice) -> Floats:
-    from hmmstudio.core.lattice import recurrences
-
-    totals, packed, none = (
-        np.empty(len(lattice)),
-        lattice.packed,
-        (np.zeros((0, 0)), np.zeros(0), np.zeros(0)),
-    )
-    list(
-        in_order(
-            lambda chunk: recurrences.likelihoods(packed, chunk.start, chunk.stop, totals, none),
-            _chunks(lattice),
-        )
-    )
+    """Forward: the log of the total probability of each sentence's paths, (sentences,)."""
+    tables = lattice.tables
+    totals = np.empty(len(lattice))
+    score = score_sentences.for_size(lattice.work)
+    list(in_order(lambda chunk: score(tables, chunk.start, chunk.stop, totals), _chunks(lattice)))
     return totals
 
 
 def expected_counts(lattice: Lattice) -> ExpectedCounts:
-    from hmmstudio.core.lattice import recurrences
+    """Forward-backward: how often each score is used, on average over the paths, in all the sentences."""
+    tables = lattice.tables
+    totals = np.empty(len(lattice))
+    count = count_sentences.for_size(3 * lattice.work)
 
-    totals, packed = np.empty(len(lattice)), lattice.packed
-
-    def count(chunk: range) -> tuple[Floats, Floats, Floats]:
-        counts = zero_counts(lattice)
-        recurrences.likelihoods(packed, chunk.start, chunk.stop, totals, counts)
+    def counts_of(chunk: range) -> Counts:
+        counts = zero_counts(tables)
+        count(tables, chunk.start, chunk.stop, totals, counts)
         return counts
 
-    sums = zero_counts(lattice)
-    for counts in in_order(count, _chunks(lattice)):
+    sums = zero_counts(tables)
+    for counts in in_order(counts_of, _chunks(lattice)):
         for running, part in zip(sums, counts, strict=True):
             running += part
-    return ExpectedCounts(totals, sums[0], sums[1][:-1], sums[2])
+    without_boundary = sums.node[:-1]
+    return ExpectedCounts(totals, sums.transition, without_boundary, sums.edge)
 
 
 def posteriors(lattice: Lattice) -> SparseRows:
     """P(tag | sentence), with a row per position."""
     nodes = lattice.nodes.take(lattice.rows)
-    return nodes.with_values(expected_counts(replace(lattice, rows=np.arange(len(nodes)), nodes=nodes)).nodes)
+    unshared = replace(lattice, rows=np.arange(len(nodes)), nodes=nodes)
+    return nodes.with_values(expected_counts(unshared).nodes)

@@ -7,16 +7,20 @@ With K tags, id K is the sentence boundary: the start as a row, the end as a col
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, frozen
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.lattice.layout import Tables
+
+_MOVES_PER_POSITION = 20  # what a position costs uncompiled, before any of its moves
 
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
+    """What a model makes of some sentences, and all that the algorithms need."""
+
     offsets: Ints  # where each sentence starts
     rows: Ints  # per position, its row of `nodes`; positions with the same word share one
     nodes: SparseRows
@@ -33,16 +37,16 @@ class Lattice:
 
     def _is_in_bounds(self) -> bool:
         size = self.boundary + 1
-        contexts = size if self.context is None else len(self.transition)
+        contexts = size
+        if self.context is not None:
+            contexts = len(self.transition)
+            if self.context.shape != (size, size) or not _within(self.context, contexts):
+                return False
         return (
             self.transition.shape == (contexts, size)
             and self.offsets[-1] == len(self.rows)
             and _within(self.rows, len(self.nodes))
             and _within(self.nodes.columns, self.boundary)
-            and (
-                self.context is None
-                or (self.context.shape == (size, size) and _within(self.context, contexts))
-            )
             and (self.edge is None) == (self.edge_starts is None)
         )
 
@@ -51,21 +55,38 @@ class Lattice:
 
     @property
     def boundary(self) -> int:
+        """K: the number of tags, and the id of the start and the end."""
         return self.nodes.width
 
     @cached_property
-    def packed(self) -> tuple[Any, ...]:
+    def moves(self) -> Ints:
+        """(positions,): about how many moves lead into each position."""
+        sizes = np.diff(self.nodes.starts).take(self.rows)
+        moves = sizes.copy()
+        moves[1:] *= sizes[:-1]
+        if self.context is not None:
+            moves[2:] *= sizes[:-2]
+        return moves
+
+    @cached_property
+    def work(self) -> int:
+        """The size of one pass over the lattice, for `Kernel.for_size`."""
+        return int(self.moves.sum()) + _MOVES_PER_POSITION * len(self.rows)
+
+    @cached_property
+    def tables(self) -> Tables:
         """What the kernels take. The boundary is one last candidate, so that they need no special cases."""
-        return (
-            self.offsets,
-            self.rows,
-            self.nodes.starts,
-            frozen(np.append(self.nodes.columns.view(np.uint32), np.uint32(self.boundary)), np.uint32),
-            frozen(np.append(self.nodes.values, 0.0)),
-            self.transition,
-            frozen(np.empty((0, 0)), np.int32) if self.context is None else self.context,
-            frozen([]) if self.edge is None else self.edge,
-            frozen([], np.int64) if self.edge_starts is None else self.edge_starts,
+        tags = np.append(self.nodes.columns.view(np.uint32), np.uint32(self.boundary))
+        return Tables(
+            offsets=self.offsets,
+            rows=self.rows,
+            starts=self.nodes.starts,
+            tags=frozen(tags, np.uint32),
+            node=frozen(np.append(self.nodes.values, 0.0)),
+            transition=self.transition,
+            context=_or_empty(self.context, (0, 0), np.int32),
+            edge=_or_empty(self.edge, (0,), np.float64),
+            edge_starts=_or_empty(self.edge_starts, (0,), np.int64),
         )
 
     def pinned(self, pins: dict[int, int]) -> "Lattice":
@@ -79,6 +100,12 @@ class Lattice:
             rows=np.arange(len(self.rows)),
             nodes=nodes.with_values(np.where(allowed, nodes.values, -np.inf)),
         )
+
+
+def _or_empty(table: np.ndarray | None, shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    if table is None:
+        return frozen(np.empty(shape), dtype)
+    return table
 
 
 def _within(ids: Ints, size: int) -> bool:

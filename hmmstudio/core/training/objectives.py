@@ -1,14 +1,15 @@
 """The loss of a batch, and its gradient with respect to each token's scores."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, frozen, offsets_of
+from hmmstudio.core.lattice import dense_kernels
 from hmmstudio.core.lattice.dense import side_by_side
 from hmmstudio.core.lattice.inference import expected_counts
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.vector_rows import padded_width
 
 
 class Batch(NamedTuple):
@@ -49,13 +50,10 @@ def chain_loss(scores: Floats, transition: Floats, batch: Batch) -> tuple[float,
 
     `scores` is (tokens, K) and `transition` (K + 1, K + 1). Returns the loss, and a gradient for each of the two.
     """
-    from hmmstudio.core.lattice import dense_kernels
-
     rows = np.arange(len(scores), dtype=np.int32)
     size = scores.shape[1]
     scores = scores - scores.max(axis=1, keepdims=True)
-    padded_size = math.ceil(size / dense_kernels.TILE) * dense_kernels.TILE
-    potentials = np.zeros((len(scores), padded_size))
+    potentials = np.zeros((len(scores), padded_width(size)))
     potentials[:, :size] = np.exp(scores)
     blocks = np.array([0, len(batch.steps) - 1])
     total, moves, posteriors = dense_kernels.expect(
