@@ -10,7 +10,7 @@ _HOMES = {
     "NoPathError": "errors",
     "StudioError": "errors",
     "StudioWarning": "errors",
-    "baum_welch": "training.baum_welch",
+    "baum_welch": "learning.baum_welch",
     "cross_validate": "evaluation.experiments",
     "perplexity": "evaluation.information",
     "score": "evaluation.outputs",
@@ -22,7 +22,7 @@ _HOMES = {
     "save_model": "storage.models",
     "search": "corpus.search",
     "split": "corpus.splits",
-    "train": "training.kinds",
+    "train": "models.registry",
 }
 __all__ = list(_HOMES)
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from hmmstudio.core.arrays import SparseRows
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.models.emissions import Emissions
-from hmmstudio.core.models.hmm import Hmm
-from hmmstudio.core.models.tagger import Origin, Vocabulary
-from hmmstudio.core.models.transitions import Transitions
+from hmmstudio.core.models.hmm.emissions import Emissions
+from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.hmm.transitions import Transitions
+from hmmstudio.core.models.origin import Origin
+from hmmstudio.core.models.vocabulary import Vocabulary
 
 
 def random_lattice(rng, second_order=False, edges=False, sentences=3):

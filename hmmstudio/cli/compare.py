@@ -7,8 +7,8 @@ from hmmstudio.cli import output as out
 from hmmstudio.core.corpus.splits import part_for, split
 from hmmstudio.core.evaluation import experiments
 from hmmstudio.core.evaluation.comparison import Trial, best_against_rest, trials_sheet
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
-from hmmstudio.core.training.kinds import KINDS
 
 
 @click.command("compare")

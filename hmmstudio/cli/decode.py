@@ -7,9 +7,9 @@ from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
 from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
+from hmmstudio.core.explain.analysis import best_paths, read_sentence
 from hmmstudio.core.lattice.trellis import VIEWS
-from hmmstudio.core.models.analysis import best_paths, read_sentence
-from hmmstudio.core.models.decoding import Decoding
+from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.storage.export import export_sheet, extension
 from hmmstudio.core.storage.models import load_model
 from hmmstudio.core.table import Cell, Sheet

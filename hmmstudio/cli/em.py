@@ -14,13 +14,13 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.evaluation.states import StateMatch
+from hmmstudio.core.learning.baum_welch import Step, baum_welch
+from hmmstudio.core.learning.diagnoses import diagnose
+from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
 from hmmstudio.core.table import Sheet
-from hmmstudio.core.training.baum_welch import Step, baum_welch
-from hmmstudio.core.training.diagnoses import diagnose
-from hmmstudio.core.training.em_options import EmOptions
 
 _SCORE_TITLES = {
     "accuracy": "Accuracy",

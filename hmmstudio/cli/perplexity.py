@@ -5,9 +5,9 @@ from hmmstudio.cli import output as out
 from hmmstudio.cli.paths import INPUT
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.evaluation.information import perplexity_sheet
+from hmmstudio.core.models.registry import train
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model
-from hmmstudio.core.training.kinds import train
 
 
 @click.command("perplexity")

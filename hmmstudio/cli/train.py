@@ -7,9 +7,9 @@ from hmmstudio.cli import flags
 from hmmstudio.cli.output import output_option, showing_progress
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.splits import split
+from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS, train
 from hmmstudio.core.notation import plural
 from hmmstudio.core.storage.models import save_model
-from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
 
 
 @click.command("train")

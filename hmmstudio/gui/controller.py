@@ -15,8 +15,8 @@ from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, check_output
 from hmmstudio.core.models.explanation import Explanation, Link, ShowEntry, ShowSentences
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.training.kinds import KINDS
 from hmmstudio.gui.jobs import JobCancelled, Jobs, Stake
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.named_model import NamedModel

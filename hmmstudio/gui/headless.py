@@ -2,9 +2,8 @@
 
 from hmmstudio.core.evaluation.confusion import Confusion
 from hmmstudio.core.evaluation.scoring import Evaluation
-from hmmstudio.core.models.decoding import Decoding
-from hmmstudio.core.models.scene import Scene
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.explain.scene import Scene
+from hmmstudio.core.models.tagger import Decoding, Tagger
 from hmmstudio.core.table import Table
 from hmmstudio.gui.figures import report
 from hmmstudio.gui.figures.export import save_figure

@@ -11,8 +11,8 @@ from msgspec import Meta, Struct, structs
 
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, RESOURCES, PathLike, read_text_file
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.notation import LOG_BASES
-from hmmstudio.core.training.kinds import KINDS
 from hmmstudio.workspace.settings import (
     Settings,
     checked,

@@ -9,10 +9,10 @@ from typing import Any
 from hmmstudio.core import compiled, progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.scoring import evaluate
+from hmmstudio.core.models.loglinear.training import watching
+from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS, train
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.models import load_model
-from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
-from hmmstudio.core.training.log_linear import watching
 from hmmstudio.workspace.dataset import Dataset, new_key
 
 Passes = tuple[tuple[float, ...], ...]

@@ -9,11 +9,11 @@ import msgspec
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike
+from hmmstudio.core.learning.baum_welch import Training
+from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage import archive
 from hmmstudio.core.storage.models import MODEL_CLASSES
-from hmmstudio.core.training.baum_welch import Training
-from hmmstudio.core.training.em_options import EmOptions
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.run import Frame, Run

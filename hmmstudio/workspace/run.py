@@ -11,11 +11,11 @@ from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.monitor import Monitor
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.learning.baum_welch import Training
+from hmmstudio.core.learning.diagnoses import diagnose
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Cell, Sheet, Table
-from hmmstudio.core.training.baum_welch import Training
-from hmmstudio.core.training.diagnoses import diagnose
 from hmmstudio.workspace.dataset import Dataset, new_key
 
 CHECKPOINT_BYTES = 256 << 20

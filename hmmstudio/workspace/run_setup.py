@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models.analysis import read_sentence
+from hmmstudio.core.explain.analysis import read_sentence
+from hmmstudio.core.learning.baum_welch import Training
+from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.training.baum_welch import Training
-from hmmstudio.core.training.em_options import EmOptions
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.run import Run

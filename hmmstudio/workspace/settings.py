@@ -9,7 +9,7 @@ import msgspec
 
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.confusion import Confusion
-from hmmstudio.core.training.em_options import EmOptions
+from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.workspace.views import AnyView, LearnView, NewRun, PanelName, TableView, View
 
 Settings = Mapping[str, Any]

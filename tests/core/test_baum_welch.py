@@ -20,10 +20,11 @@ from hmmstudio.core import progress
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.evaluation import run as run_module
 from hmmstudio.core.evaluation.states import StateMatch
+from hmmstudio.core.learning.baum_welch import Training
+from hmmstudio.core.learning.diagnoses import diagnose, perturbed
 from hmmstudio.core.models import editing
-from hmmstudio.core.training.baum_welch import Training
-from hmmstudio.core.training.diagnoses import diagnose, perturbed
-from hmmstudio.core.training.em_options import EmOptions
+from hmmstudio.core.models.blank import new_model
+from hmmstudio.core.models.em_options import EmOptions
 from tests import oracles
 
 
@@ -95,7 +96,7 @@ def zipf_corpus(rng, sentences):
 
 
 def arcs_summing_to_more_than_one(rng, text):
-    model = editing.new_model(["p", "q"], list(text.words.labels[:-1]), on_arcs=True)
+    model = new_model(["p", "q"], list(text.words.labels[:-1]), on_arcs=True)
     return replace(model, arcs=rng.random(model.arcs.shape))
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from hmmstudio import StudioError, baum_welch, load_model, save_model, train
 from hmmstudio.core.models import editing
+from hmmstudio.core.models.blank import new_model
 from hmmstudio.core.models.pasting import paste
 from hmmstudio.core.storage.export import sheet_text
 from hmmstudio.core.table import UNKNOWN
@@ -13,7 +14,7 @@ def values(model, name):
 
 
 def test_edits_are_used_as_given_until_normalised():
-    model = editing.with_entries(editing.new_model(["N", "V"], ["fish", "swim"]), "transition", {(0, 0): 3.0})
+    model = editing.with_entries(new_model(["N", "V"], ["fish", "swim"]), "transition", {(0, 0): 3.0})
     assert values(model, "transition")[0].tolist() == [3.0, 0.5]
     assert np.exp(model.decode(["fish"]).log_probability) == pytest.approx(1.5)
     assert values(editing.normalised_table(model, "transition"), "transition")[0] == pytest.approx(
@@ -113,7 +114,7 @@ def test_adding_then_removing_gives_the_model_back(name):
 
 
 def test_pasting_numbers_and_labelled_blocks():
-    model = editing.new_model(["C", "H"], ["1"])
+    model = new_model(["C", "H"], ["1"])
     assert values(paste(model, "transition", "0,8\t1/5\r\n.3\t70%\r\n", [1, 2], [0, 1]), "transition")[
         1:
     ].tolist() == [[0.8, 0.2], [0.3, 0.7]]

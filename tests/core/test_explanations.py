@@ -5,13 +5,13 @@ import pytest
 
 from hmmstudio import baum_welch, load_model, read_corpus, search, train
 from hmmstudio.core.evaluation.em_views import explain_expected
+from hmmstudio.core.explain import analysis, practice
+from hmmstudio.core.explain.cells import explain_cell, explain_path
+from hmmstudio.core.explain.scene import Scene
 from hmmstudio.core.lattice.trellis import VIEWS
-from hmmstudio.core.models import analysis, practice
-from hmmstudio.core.models.cell_explanations import explain_cell, explain_path
 from hmmstudio.core.models.explanation import ShowEntry, ShowSentences
-from hmmstudio.core.models.scene import Scene
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.notation import probability
-from hmmstudio.core.training.kinds import KINDS
 from tests import oracles
 
 

@@ -9,7 +9,7 @@ from hmmstudio.core.corpus.lexicon import lexicon_sheet
 from hmmstudio.core.corpus.splits import Split
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.evaluation.spans import are_span_tags
-from hmmstudio.core.models.tagger import Vocabulary
+from hmmstudio.core.models.vocabulary import Vocabulary
 
 
 @pytest.mark.parametrize("name, text, tokens", [

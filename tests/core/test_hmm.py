@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from hmmstudio import Corpus, NoPathError, StudioError, evaluate, load_model, read_corpus, train
-from hmmstudio.core.models import analysis, editing
-from hmmstudio.core.models.analysis import compare_paths
+from hmmstudio.core.explain import analysis
+from hmmstudio.core.explain.analysis import compare_paths
+from hmmstudio.core.explain.scene import Scene
+from hmmstudio.core.models.blank import new_model
 from hmmstudio.core.models.sampling import sample as draw
-from hmmstudio.core.models.scene import Scene
 from tests import oracles
 
 
@@ -138,7 +139,7 @@ def test_sampling_is_seeded_and_follows_the_tables():
 
 def test_factors_that_only_read_alike_do_not_cancel():
     """Both paths have a step that is written P(a | a | a), with the same probability."""
-    model = editing.new_model(["a", "a | a"], ["x"])
+    model = new_model(["a", "a | a"], ["x"])
     decoding = model.decode(["x", "x"])
     comparison = compare_paths(decoding, np.array([0, 1]), np.array([1, 0]), ("one", "other"))
     assert [len(working.terms) for working in comparison.workings[:2]] == [4, 4]

@@ -8,11 +8,11 @@ import pytest
 
 from hmmstudio import StudioError, baum_welch, load_model, save_model, train
 from hmmstudio.core.files import atomic_write
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.storage.export import export_sheet, sheet_text
 from hmmstudio.core.storage.model_text import model_text, parse_model
 from hmmstudio.core.storage.models import example_models
 from hmmstudio.core.table import Sheet
-from hmmstudio.core.training.kinds import KINDS
 
 WORDS = ["Zed", "do", "n't", "book", "that", "glorping", "race", "."]
 
@@ -40,7 +40,7 @@ def test_the_text_form_round_trips(name):
 
 
 def test_awkward_names_survive_the_text_form():
-    from hmmstudio.core.models.editing import new_model
+    from hmmstudio.core.models.blank import new_model
 
     model = new_model(["#", "start", "end", "a b"], ['"', "title:", "arcs", "#"], end_state=True)
     again = parse_model(model_text(model), "awkward")

@@ -14,10 +14,10 @@ from hmmstudio.core.corpus.corpus import Column
 from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.evaluation.spans import are_span_tags
-from hmmstudio.core.models import analysis
-from hmmstudio.core.models.cell_explanations import explain_path
-from hmmstudio.core.training import objectives
-from hmmstudio.core.training.kinds import KINDS
+from hmmstudio.core.explain import analysis
+from hmmstudio.core.explain.cells import explain_path
+from hmmstudio.core.models.loglinear import objectives
+from hmmstudio.core.models.registry import KINDS
 from tests import oracles
 
 TINY = read_text("a/X b/Y c/Z\nb/X a/Y\nc/Z c/Z a/X b/X\na/Y\nb/Y c/X a/Z a/Z\n")

@@ -9,7 +9,7 @@ from pytest import approx
 
 from hmmstudio import baum_welch, load_model, read_corpus, train
 from hmmstudio.core.evaluation.em_views import path_table
-from hmmstudio.core.models import analysis
+from hmmstudio.core.explain import analysis
 
 
 def decoded(name):

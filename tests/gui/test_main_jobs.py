@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 
 from hmmstudio.core import progress
-from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.explain.scene import Cell
 from hmmstudio.gui.figures.matrix_figure import HEADER
 
 

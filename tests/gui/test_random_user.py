@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.explain.scene import Cell
 from hmmstudio.core.storage.models import example_models
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from hmmstudio.core.corpus import tagmap
-from hmmstudio.core.models.scene import Cell
-from hmmstudio.core.training.kinds import KINDS
+from hmmstudio.core.explain.scene import Cell
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.workspace.lessons import bundled_lessons
 from hmmstudio.workspace.views import CompareView, DecodeView, InformationView
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 
 from hmmstudio.core import notation
+from hmmstudio.core.explain.scene import Scene
 from hmmstudio.core.models.explanation import Explanation, Term, Working
-from hmmstudio.core.models.scene import Scene
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.figures.drawing import Type
 from hmmstudio.gui.figures.export import figure_bytes

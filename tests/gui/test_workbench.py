@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.explain.scene import Cell
 from hmmstudio.workspace.lessons import bundled_lessons
 from hmmstudio.workspace.views import ConfusionView, DecodeView, LearnView, TableView
 

@@ -13,12 +13,11 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.parameters import Parameter, expected_uses, path_parameters
 from hmmstudio.core.evaluation.states import StateMatch
-from hmmstudio.core.models.analysis import best_paths
-from hmmstudio.core.models.arcs import ArcHmm
-from hmmstudio.core.models.decoding import Decoding
+from hmmstudio.core.explain.analysis import best_paths
+from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.explanation import Explanation, ShowEntry, Term, Working
-from hmmstudio.core.models.hmm import Hmm
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.tagger import Decoding, Tagger
 from hmmstudio.core.table import Cell, Sheet, Table
 
 MAX_PATHS = 128

@@ -16,9 +16,9 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
 from hmmstudio.core.evaluation.tag_sets import with_edits
+from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS, train
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent
-from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS, train
 
 _CURVE_POINTS = 7
 

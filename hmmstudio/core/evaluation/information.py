@@ -21,10 +21,10 @@ from hmmstudio.core.lattice.inference import log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.chain import SMOOTHINGS, Chain, ChainOptions
-from hmmstudio.core.models.emissions import Emissions
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.hmm.emissions import Emissions
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.models.trigram import TrigramHmm
+from hmmstudio.core.models.trigram.model import TrigramHmm
 from hmmstudio.core.table import END, Cell, Sheet, Table
 
 LanguageModel = Tagger | Chain

@@ -11,8 +11,9 @@ from hmmstudio.core.evaluation.tag_sets import gold_for, tags_as_in
 from hmmstudio.core.lattice.dense import DenseBatch
 from hmmstudio.core.lattice.inference import best_paths, log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.models.hmm import Hmm
-from hmmstudio.core.models.tagger import Tagger, Vocabulary
+from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.vocabulary import Vocabulary
 
 _TOKENS = 2500
 _MOST_STEPS = 200_000_000  # tokens × states²

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.models.arcs import ArcHmm
-from hmmstudio.core.models.decoding import Decoding
+from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.explanation import ShowEntry
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.tagger import Decoding, Tagger
 from hmmstudio.core.table import END, START, UNKNOWN
 
 

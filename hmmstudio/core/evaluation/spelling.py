@@ -10,7 +10,7 @@ import numpy as np
 from hmmstudio.core.arrays import Floats, log, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.chain import Chain, ChainOptions
-from hmmstudio.core.models.tagger import Vocabulary
+from hmmstudio.core.models.vocabulary import Vocabulary
 
 _NEW_LETTER_BITS = math.log2(sys.maxunicode + 1)  # a letter that no known word has may be any character
 

@@ -13,7 +13,7 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.diagram import Arc, Diagram, State
 from hmmstudio.core.models.sampling import LENGTH_WITHOUT_END, MAX_LENGTH, draw
-from hmmstudio.core.models.tagger import Vocabulary
+from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options, option
 from hmmstudio.core.table import END, START, UNKNOWN, Table
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from hmmstudio.core import notation
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models.arcs import ArcHmm
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import END, START
 

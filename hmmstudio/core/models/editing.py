@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio
+from hmmstudio.core.arrays import Floats, Ints, ratio
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models.arcs import ArcHmm
-from hmmstudio.core.models.emissions import Emissions
-from hmmstudio.core.models.hmm import Hmm
-from hmmstudio.core.models.tagger import Origin, Tagger, Vocabulary
-from hmmstudio.core.models.transitions import Transitions
+from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.models.hmm.emissions import Emissions
+from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.hmm.transitions import Transitions
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import quoted
 
 Editable = Hmm | ArcHmm
@@ -25,23 +26,6 @@ Entries = dict[tuple[int, int], float]  # by row and column of the table as it i
 def can_edit(model: Tagger) -> bool:
     """Whether the model is nothing more than its tables."""
     return type(model) in (Hmm, ArcHmm)
-
-
-def new_model(
-    states: list[str], words: list[str], end_state: bool = False, on_arcs: bool = False
-) -> Editable:
-    """With every distribution uniform."""
-    _check_states(states, ())
-    words = _new_words(words, ())
-    size = len(states)
-    vocabulary = Vocabulary(tuple(words), np.ones(len(words)))
-    origin = Origin(sentences=(" ".join(words[:8]),))
-    if on_arcs:
-        arcs = np.full((len(words), size, size), 1 / (len(words) * size))
-        return ArcHmm(tuple(states), vocabulary, origin, arcs, 0)
-    uniform = Transitions.smoothed(np.ones((size + 1, size + 1)), end_state, "none").probabilities
-    emissions = Emissions.given(SparseRows.from_dense(np.full((len(words), size), 1 / len(words))))
-    return Hmm(tuple(states), vocabulary, origin, Transitions(uniform, end_state), emissions)
 
 
 def _check_names(names: list[str], existing: tuple[str, ...], what: str) -> None:
@@ -54,13 +38,13 @@ def _check_names(names: list[str], existing: tuple[str, ...], what: str) -> None
         taken.add(name)
 
 
-def _check_states(names: list[str], existing: tuple[str, ...]) -> None:
+def check_states(names: list[str], existing: tuple[str, ...]) -> None:
     _check_names(names, existing, "state")
     if len(names) + len(existing) > MAX_TAGS:
         raise StudioError(f"A model may have at most {MAX_TAGS:,} states.")
 
 
-def _new_words(typed: list[str], existing: tuple[str, ...]) -> list[str]:
+def new_words(typed: list[str], existing: tuple[str, ...]) -> list[str]:
     words = [normalised(word) for word in typed]
     _check_names(words, existing, "word")
     return words
@@ -108,7 +92,7 @@ def normalised_table(model: Editable, table: str) -> Editable:
 
 def with_states(model: Editable, names: list[str]) -> Editable:
     """New states start with zeros everywhere."""
-    _check_states(names, model.tags)
+    check_states(names, model.tags)
     tags = (*model.tags, *names)
     extra = len(names)
     if isinstance(model, ArcHmm):
@@ -127,7 +111,7 @@ def with_states(model: Editable, names: list[str]) -> Editable:
 def with_words(model: Editable, words: list[str]) -> Editable:
     """New words start with zeros everywhere."""
     old = model.vocabulary
-    words = _new_words(words, old.words)
+    words = new_words(words, old.words)
     counts = np.append(old.counts, np.ones(len(words)))
     vocabulary = Vocabulary((*old.words, *words), counts, old.contractions)
     if isinstance(model, ArcHmm):

@@ -6,7 +6,7 @@ from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models import editing
 from hmmstudio.core.models.editing import Editable, Entries
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.notation import parse_number, quoted
 from hmmstudio.core.table import END, START, UNKNOWN
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models.arcs import ArcHmm
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.tagger import Tagger
 
 LENGTH_WITHOUT_END = 8

@@ -13,12 +13,14 @@ from hmmstudio.core.arrays import Floats, SparseRows
 from hmmstudio.core.corpus.corpus import Column, normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import FileError, StudioError
-from hmmstudio.core.models.arcs import ArcHmm
-from hmmstudio.core.models.emissions import Emissions
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.models.hmm.emissions import Emissions
+from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.hmm.transitions import Transitions
+from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.pasting import END_NAMES, START_NAMES
-from hmmstudio.core.models.tagger import Origin, Tagger, Vocabulary
-from hmmstudio.core.models.transitions import Transitions
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import parse_number, quoted
 
 MAX_CELLS = 2_000_000

@@ -14,11 +14,11 @@ from hmmstudio.core.files import (
     read_text_file,
     write_text,
 )
-from hmmstudio.core.models.arcs import ArcHmm
+from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.models.registry import KINDS, train
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage import archive
 from hmmstudio.core.storage.model_text import is_model_text, model_text, parse_model
-from hmmstudio.core.training.kinds import KINDS, train
 
 FORMAT_VERSION = 1
 MODEL_CLASSES: dict[str, type] = {ArcHmm.kind: ArcHmm, **{name: kind.model for name, kind in KINDS.items()}}

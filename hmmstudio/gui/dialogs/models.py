@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
-from hmmstudio.core.models.editing import new_model
+from hmmstudio.core.models.blank import new_model
+from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS
 from hmmstudio.core.notation import plural
-from hmmstudio.core.training.kinds import DEFAULT_KIND, KINDS
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.structure_figure import StructureFigure
 from hmmstudio.gui.widgets.canvas import Canvas

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter, QPen
 from hmmstudio.core import notation
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.glossary import meaning
-from hmmstudio.core.models.scene import Cell, Scene
+from hmmstudio.core.explain.scene import Cell, Scene
 from hmmstudio.core.table import END, Sheet, cell_in_base
 from hmmstudio.gui.figures.drawing import Figure, Type, centred_on, isolated, pen, rounded
 from hmmstudio.gui.figures.lattice_geometry import LatticeGeometry

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from hmmstudio.core import notation
-from hmmstudio.core.models.scene import Cell, Scene
+from hmmstudio.core.explain.scene import Cell, Scene
 from hmmstudio.gui.figures.drawing import Type, centred_on
 
 PAD = 8

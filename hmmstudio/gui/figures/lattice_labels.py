@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
-from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.explain.scene import Cell
 from hmmstudio.gui.figures.drawing import LEFT, RIGHT
 from hmmstudio.gui.figures.lattice_geometry import PAD, LatticeGeometry
 from hmmstudio.gui.figures.lattice_lines import best_path_pen, other_path_pen

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.models.scene import Cell, Link
+from hmmstudio.core.explain.scene import Cell, Link
 from hmmstudio.gui.figures.drawing import faded, pen
 from hmmstudio.gui.figures.lattice_geometry import LatticeGeometry
 from hmmstudio.gui.figures.lattice_progress import Progress

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.models.scene import Cell, Stage
+from hmmstudio.core.explain.scene import Cell, Stage
 
 
 @dataclass

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from hmmstudio.core.models.analysis import compare_paths
-from hmmstudio.core.models.cell_explanations import explain_cell, explain_path
-from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.explain.analysis import compare_paths
+from hmmstudio.core.explain.cells import explain_cell, explain_path
+from hmmstudio.core.explain.scene import Cell
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.lattice_figure import WORD
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from hmmstudio.core import notation
-from hmmstudio.core.models.decoding import Decoding
+from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.table import Cell, Sheet
 from hmmstudio.gui import theme
 from hmmstudio.gui.panels.decode.result import Result

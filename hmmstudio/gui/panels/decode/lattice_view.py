@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models import practice
-from hmmstudio.core.models.scene import Cell, Stage
+from hmmstudio.core.explain import practice
+from hmmstudio.core.explain.scene import Cell, Stage
 from hmmstudio.core.notation import shortened
 from hmmstudio.gui.figures.lattice_figure import WORD, LatticeFigure, Progress
 from hmmstudio.gui.panels.decode.result import Result

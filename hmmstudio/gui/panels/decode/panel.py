@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
+from hmmstudio.core.explain.analysis import written
+from hmmstudio.core.explain.scene import Cell
 from hmmstudio.core.lattice.trellis import VIEWS
-from hmmstudio.core.models.analysis import written
-from hmmstudio.core.models.decoding import Decoding
-from hmmstudio.core.models.scene import Cell
+from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.drawing import isolated

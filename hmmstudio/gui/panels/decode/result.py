@@ -8,11 +8,10 @@ import numpy as np
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models import analysis
-from hmmstudio.core.models.analysis import Path
-from hmmstudio.core.models.decoding import Decoding
-from hmmstudio.core.models.scene import MAX_WORDS, Scene
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.explain import analysis
+from hmmstudio.core.explain.analysis import Path
+from hmmstudio.core.explain.scene import MAX_WORDS, Scene
+from hmmstudio.core.models.tagger import Decoding, Tagger
 
 BEST_PATHS = 5
 GOLD = "gold"

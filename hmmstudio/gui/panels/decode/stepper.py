@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from hmmstudio.core.models.scene import Stage
+from hmmstudio.core.explain.scene import Stage
 from hmmstudio.gui.panels.decode.footer import Algorithm
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
 from hmmstudio.gui.widgets.transport import Transport

@@ -7,9 +7,9 @@ from hmmstudio.core.arrays import Ints
 from hmmstudio.core.evaluation import comparison
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.significance import PairedTest
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.notation import plural
 from hmmstudio.core.table import Sheet, Table
-from hmmstudio.core.training.kinds import KINDS
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
 from hmmstudio.gui.panels.evaluate.errors import ErrorList

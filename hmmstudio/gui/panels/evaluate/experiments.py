@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QSpinBox
 
 from hmmstudio.core.evaluation.comparison import trials_sheet
 from hmmstudio.core.evaluation.experiments import Recipe
+from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.table import Sheet
-from hmmstudio.core.training.kinds import KINDS
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, charts_export, sheet_export
 from hmmstudio.gui.panels.evaluate.page import ScoredPage

@@ -12,9 +12,9 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation import information
 from hmmstudio.core.evaluation.information import LanguageModel, Surprisals
+from hmmstudio.core.explain.scene import MAX_WORDS
 from hmmstudio.core.models.chain import SMOOTHINGS, Chain, ChainOptions
 from hmmstudio.core.models.diagram import Diagram
-from hmmstudio.core.models.scene import MAX_WORDS
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.controller import Controller

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QSpinBox
 from hmmstudio.core import notation
 from hmmstudio.core.evaluation import em_views
 from hmmstudio.core.evaluation.states import StateMatch
-from hmmstudio.core.models.cell_explanations import explain_cell
-from hmmstudio.core.models.decoding import Decoding
+from hmmstudio.core.explain.cells import explain_cell
 from hmmstudio.core.models.explanation import Explanation, ShowEntry
+from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export

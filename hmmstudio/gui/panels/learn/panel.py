@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from hmmstudio.core.models.hmm import Hmm
-from hmmstudio.core.training.diagnoses import perturbed
+from hmmstudio.core.learning.diagnoses import perturbed
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.gui.controller import TRAINING, Controller
 from hmmstudio.gui.exporting import Exportable, ask_path, charts_export
 from hmmstudio.gui.figures.drawing import isolated

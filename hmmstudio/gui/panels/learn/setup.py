@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from hmmstudio.core.training.em_options import EmOptions
+from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.gui.exporting import ask_files
 from hmmstudio.gui.widgets.controls import Choice, button, label, no_mnemonic
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form

@@ -1,7 +1,7 @@
 """The lines under a run that say what this moment of it shows."""
 
 from hmmstudio.core import notation
-from hmmstudio.core.training.baum_welch import CANCELLED
+from hmmstudio.core.learning.baum_welch import CANCELLED
 from hmmstudio.gui.panels.learn.player import Moment
 from hmmstudio.workspace.named_model import Passes
 from hmmstudio.workspace.run import Measure, Move

@@ -13,7 +13,7 @@ from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models import editing
 from hmmstudio.core.models.editing import Editable
-from hmmstudio.core.models.hmm import Hmm
+from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.pasting import paste
 from hmmstudio.core.notation import parse_number
 from hmmstudio.gui.controller import Controller

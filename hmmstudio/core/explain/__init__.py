@@ -1,0 +1,1 @@
+"""What a lattice shows, and why: cells, other paths, scenes and practice."""

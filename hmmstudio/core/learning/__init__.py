@@ -1,0 +1,1 @@
+"""Baum-Welch: where a run starts, how it goes on and when it stops."""

@@ -1,0 +1,1 @@
+"""The HMM that emits its symbols on arcs."""

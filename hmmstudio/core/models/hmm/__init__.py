@@ -1,0 +1,1 @@
+"""The bigram HMM, with its tables A and B."""

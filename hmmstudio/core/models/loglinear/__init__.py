@@ -1,0 +1,1 @@
+"""MaxEnt, the MEMM and the CRF."""

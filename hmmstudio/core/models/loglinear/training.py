@@ -1,0 +1,170 @@
+"""One trainer for MaxEnt, the MEMM and the CRF. They differ only in what is normalised."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from hmmstudio.core import progress
+from hmmstudio.core.arrays import Ints
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.io.base import find_column
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.features.index import NONE, FeatureIndex, usual_tags
+from hmmstudio.core.features.templates import GROUPS, templates_for
+from hmmstudio.core.models.loglinear.descent import TransitionWeights, Weights
+from hmmstudio.core.models.loglinear.model import Crf, LogLinear, Memm
+from hmmstudio.core.models.loglinear.objectives import Batch, chain_loss, token_loss
+from hmmstudio.core.models.origin import Origin
+from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.vocabulary import Vocabulary
+from hmmstudio.core.options import Options, option
+
+# Is given each pass's loss per token, and a way to get its model.
+Watcher = Callable[[float, Callable[[], Tagger]], object]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+SENTENCES_PER_BATCH = 16
+DROPOUT = 0.2
+
+
+@dataclass(frozen=True)
+class FeatureOptions(Options):
+    """What can be chosen about MaxEnt, a MEMM or a CRF."""
+
+    features: tuple[str, ...] = option(
+        GROUPS, "Features", "The groups of feature templates to use.", choices=GROUPS
+    )
+    feature_columns: tuple[str, ...] = option((), "Other columns", "Input columns, such as POS for chunking.")
+    passes: int = option(8, "Passes", "How many times to go through the corpus.", low=1, high=10_000)
+    candidates: int = option(
+        64, "Candidates", "Keep only this many tags per word when decoding; 0 keeps all."
+    )
+    seed: int = option(0, "Seed", "Seeds the order of the sentences.", high=2**31 - 1)
+
+
+@contextmanager
+def watching(watcher: Watcher | None) -> Iterator[None]:
+    """Training inside this block tells the watcher of each pass."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def _batches(corpus: Corpus, rng: np.random.Generator) -> list[Batch]:
+    """Sentences of like length go together; in a small corpus, fewer at a time."""
+    lengths = np.diff(corpus.offsets)
+    tags = corpus.tags.ids
+    size = len(corpus.tags.labels)
+    previous = corpus.previous(tags, size)
+    order = rng.permutation(np.flatnonzero(lengths))
+    order = order[np.argsort(-lengths[order], kind="stable")]
+    width = int(np.clip(len(order) // 100, 1, SENTENCES_PER_BATCH))
+    return [
+        Batch.of(corpus.offsets, order[at : at + width], tags, previous, size)
+        for at in range(0, len(order), width)
+    ]
+
+
+def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
+    numbers = {name: corpus.report.column_numbers.get(name, 0) for name in corpus.columns}
+    names = list(dict.fromkeys(find_column(each, numbers, corpus.name) for each in wanted))
+    if corpus.tag_column in names:
+        raise StudioError(
+            f"The column {corpus.tag_column} holds the tags to be learned, so it cannot also be an input."
+        )
+    return names
+
+
+def train_log_linear(kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> LogLinear:
+    """Lowers −log P(gold tags | words), a batch of sentences at a time."""
+    trainer = _Trainer(kind, corpus, options)
+    rng = np.random.default_rng(options.seed)
+    batches = _batches(corpus, rng)
+    masks = _dropout_masks(rng, trainer.features.shape[1], keep_last=kind is Memm)
+    for done in range(options.passes):
+        loss = 0.0
+        for n, chosen in enumerate(rng.permutation(len(batches)).tolist()):
+            share_done = (done + n / len(batches)) / options.passes
+            progress.report(f"Training, pass {done + 1} of {options.passes}", share_done)
+            batch = batches[chosen]
+            hidden = masks.take(rng.integers(len(masks), size=len(batch.positions)), axis=0)
+            loss += trainer.learn(batch, hidden)
+        watcher = _watcher.get()
+        if watcher is not None:
+            watcher(loss / corpus.tokens, trainer.model)
+    return trainer.model()
+
+
+class _Trainer:
+    """The features of a corpus, (tokens, templates), and their weights so far."""
+
+    def __init__(self, kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> None:
+        self._kind = kind
+        self._corpus = corpus
+        self._candidates = options.candidates
+        columns = _input_columns(corpus, options.feature_columns)
+        size = len(corpus.tags.labels)
+        usual = usual_tags(corpus) if "usual-tags" in options.features else {}
+        self._index, self.features = FeatureIndex.build(
+            corpus, templates_for(options.features, columns), usual
+        )
+        if kind is Memm:  # the previous tag is one more feature, numbered after the others
+            previous_tag = len(self._index) + corpus.previous(corpus.tags.ids, size)
+            self.features = np.column_stack((self.features, previous_tag))
+        self._weights = Weights(self.features, corpus.tags.ids, (len(self._index) + size + 1, size))
+        self._transitions = TransitionWeights(size)
+        self._column_taggers = {name: _train_column_tagger(corpus, name) for name in columns}
+        self._origin = Origin.of(corpus, asdict(options) | {"feature_columns": tuple(columns)})
+
+    def learn(self, batch: Batch, hidden: Ints) -> float:
+        """One step down the gradient, without the features where `hidden` is NONE. Returns the batch's loss."""
+        active = self.features.take(batch.positions, axis=0)
+        active |= hidden  # NONE has every bit set
+        scores = self._weights.scores(active)
+        if self._kind is Crf:
+            loss, gradient, transition_gradient = chain_loss(scores, self._transitions.values, batch)
+            self._transitions.descend(transition_gradient)
+        else:
+            loss, gradient = token_loss(scores, batch.gold)
+        self._weights.descend(active, gradient)
+        return loss
+
+    def model(self) -> LogLinear:
+        """With the weights as they stand, and only the features that have any."""
+        learned = self._weights.learned()
+        of_previous_tag = learned.take(np.arange(len(self._index), len(learned)))
+        transition = self._transitions.values.copy()
+        transition[:, : learned.width] += of_previous_tag.dense()
+        used = np.diff(learned.starts)[: len(self._index)] > 0
+        return self._kind(
+            self._corpus.tags.labels,
+            Vocabulary.of(self._corpus),
+            self._origin,
+            self._index.keeping(used),
+            learned.take(np.flatnonzero(used)),
+            transition,
+            self._candidates,
+            self._column_taggers,
+        )
+
+
+def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
+    """To supply an input column where a text lacks it."""
+    with watching(None), progress.stage("Training a tagger for the input column"):
+        return train_log_linear(
+            Crf, corpus.with_tags(corpus.columns[column], column), FeatureOptions(passes=5)
+        )
+
+
+def _dropout_masks(rng: np.random.Generator, slots: int, keep_last: bool) -> Ints:
+    """Hiding features at random makes the weaker ones learn too, and those are all that a new word has."""
+    rate = DROPOUT if slots > 8 else 0
+    masks = np.where(rng.random((4096, slots)) < rate, NONE, 0).astype(np.int32)
+    masks[:, 0] = 0
+    if keep_last:
+        masks[:, -1] = 0
+    return masks

@@ -1,0 +1,1 @@
+"""The trigram HMM, with its models of spelling and of neighbouring words."""

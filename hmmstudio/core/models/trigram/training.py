@@ -1,0 +1,205 @@
+"""Trains the trigram HMM: counts, their interpolation, and the spelling classifier."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hmmstudio.core import progress
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio, renumber, sums_by
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.features.index import NONE, FeatureIndex
+from hmmstudio.core.models.hmm.training import transition_counts
+from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
+from hmmstudio.core.models.loglinear.descent import Weights
+from hmmstudio.core.models.loglinear.objectives import token_loss
+from hmmstudio.core.models.origin import Origin
+from hmmstudio.core.models.trigram.lexical_context import LexicalContext
+from hmmstudio.core.models.trigram.model import RARE, TrigramHmm
+from hmmstudio.core.models.trigram.speller import TEMPLATES, Relatives, Speller
+from hmmstudio.core.models.vocabulary import Vocabulary
+from hmmstudio.core.options import Options, option
+
+CAUTION = 8.0  # Witten-Bell's weight on the number of different tags that follow a pair
+SPELLING_WEIGHT = 0.7
+SPELLING_PASSES = 4
+SPELLING_RATE = 0.15
+SPELLING_DROPOUT = 0.2
+MOST_RARE_WORDS = 25_000
+_FEWEST_RARE_WORDS = 50
+_MOST_OPEN_TAGS = 300
+_MOST_TRANSITION_CELLS = 25_000_000
+
+
+@dataclass(frozen=True)
+class TrigramOptions(Options):
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "tnt": {
+            "interpolation": "deleted",
+            "spelling": "brants",
+            "smooth_rare": False,
+            "previous_tag": False,
+            "previous_word": False,
+        }
+    }
+
+    interpolation: str = option(
+        "witten-bell",
+        "Interpolation",
+        "How trigrams fall back on bigrams.",
+        choices=("witten-bell", "deleted"),
+    )
+    spelling: str = option(
+        "classifier",
+        "Spelling",
+        "How unknown words are guessed.",
+        choices=("classifier", "suffixes", "brants"),
+    )
+    smooth_rare: bool = option(
+        True, "Rare words use their spelling too", "Lets a rare word take a tag that it was not seen with."
+    )
+    previous_tag: bool = option(
+        True, "Words depend on the previous tag", "Condition emissions on the previous tag too."
+    )
+    previous_word: bool = option(
+        True, "Tags depend on the previous word", "Add a factor for the previous word to transitions."
+    )
+    pruning: bool = option(
+        True, "Prune unlikely tags", "Leave a word's very unlikely tags out of the lattice."
+    )
+
+
+def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
+    """Counts pairs and triples of tags, weighs them against each other, and adds the chosen refinements."""
+    size = len(corpus.tags.labels)
+    pairs = transition_counts(corpus, corpus.tags.ids, size)
+    contexts, trigrams = _trigram_counts(corpus, size)
+    if options.interpolation == "deleted":
+        bigrams, shares = _deleted_interpolation(pairs, contexts, trigrams)
+    else:
+        bigrams, shares = _witten_bell(pairs, trigrams)
+    progress.report("Counting words in context")
+    speller = None
+    if options.spelling == "classifier":
+        speller = _train_speller(corpus)
+    context = None
+    if options.previous_tag or options.previous_word:
+        context = LexicalContext.count(
+            corpus, bigrams.probabilities, options.previous_tag, options.previous_word
+        )
+    model = TrigramHmm(
+        corpus.tags.labels,
+        Vocabulary.of(corpus),
+        Origin.of(corpus, asdict(options)),
+        bigrams,
+        contexts,
+        trigrams,
+        shares,
+        corpus.lexicon,
+        speller,
+        spelling_weight=SPELLING_WEIGHT if options.smooth_rare else 0.0,
+        context=context,
+        pruning=options.pruning,
+        brants_suffixes=options.spelling == "brants",
+    )
+    if options.smooth_rare and options.pruning:
+        return model.with_rare_words_smoothed()
+    return model
+
+
+def _trigram_counts(corpus: Corpus, size: int) -> tuple[Ints, SparseRows]:
+    """The pairs of tags (h, i) that occur, as h × (K + 1) + i, and what follows them, as (pairs, K + 1).
+
+    With thousands of tags, only the commonest pairs get a row of their own.
+    """
+    tags = corpus.tags.ids
+    previous = corpus.previous(tags, size)
+    before_previous = corpus.previous(previous, size)
+    last = corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
+    pair_before_token = before_previous * (size + 1) + previous
+    pair_before_end = previous[last] * (size + 1) + tags[last]
+    contexts, rows = renumber(np.append(pair_before_token, pair_before_end), (size + 1) ** 2)
+    following = np.append(tags, np.full(len(last), size, np.int32))
+    counts = SparseRows.count(rows, following, (len(contexts), size + 1))
+    commonest_first = np.argsort(-counts.row_sums(), kind="stable")
+    kept = np.sort(commonest_first[: _MOST_TRANSITION_CELLS // (size + 1)])
+    return contexts[kept], counts.take(kept)
+
+
+def _witten_bell(pairs: Floats, trigrams: SparseRows) -> tuple[Transitions, Floats]:
+    """The bigram table, and each pair's λ = C(h, i) / (C(h, i) + 8 × different tags that follow it)."""
+    totals = trigrams.row_sums()
+    shares = totals / (totals + CAUTION * np.diff(trigrams.starts))
+    return Transitions.smoothed(pairs, True, "interpolation"), shares
+
+
+def _deleted_interpolation(pairs: Floats, contexts: Ints, trigrams: SparseRows) -> tuple[Transitions, Floats]:
+    """The bigram table, which mixes λ₂ and λ₁, and λ₃ for each pair.
+
+    Each trigram votes, with its count, for the order that would predict it best were it left out.
+    """
+    previous = (contexts % len(pairs))[trigrams.rows]
+    tags = trigrams.columns
+    singles = pairs.sum(axis=0)
+    left_out_estimates = (
+        ratio(singles[tags] - 1, singles.sum() - 1),
+        ratio(pairs[previous, tags] - 1, pairs.sum(axis=1)[previous] - 1),
+        ratio(trigrams.values - 1, trigrams.row_sums()[trigrams.rows] - 1),
+    )
+    votes = sums_by(np.argmax(left_out_estimates, axis=0), trigrams.values, 3) + 1  # no λ is zero
+    unigram_votes, bigram_votes, trigram_votes = votes
+    overall = singles * allowed_transitions(len(pairs) - 1, True)
+    overall = ratio(overall, overall.sum(axis=1, keepdims=True))
+    added = pairs.sum(axis=1, keepdims=True) * unigram_votes / bigram_votes * overall
+    shares = np.full(len(contexts), trigram_votes / votes.sum())
+    return Transitions.estimated(pairs, added, True, "deleted"), shares
+
+
+def _train_speller(corpus: Corpus) -> Speller:
+    """A log-linear P(tag | spelling), with one example for each tag of each rare word."""
+    rng = np.random.default_rng(0)
+    rare = _rare_words(corpus.words.counts, rng)
+    examples = corpus.lexicon.take(rare)
+    open_tags = _open_tags(examples)
+    examples = examples.where(np.isin(examples.columns, open_tags))
+    relatives = Relatives(corpus.words.labels, corpus.lexicon, corpus.tags.labels)
+    described = relatives.described([corpus.words.labels[n] for n in rare.tolist()])
+    index, features_of_word = FeatureIndex.build(described, TEMPLATES, {})
+    features = features_of_word[examples.rows]
+    gold = np.searchsorted(open_tags, examples.columns)
+    shares = examples.values / corpus.words.counts[rare][examples.rows]
+    weights = Weights(features, gold, (len(index), len(open_tags)), SPELLING_RATE)
+    _descend(weights, features, gold, shares, rng)
+    learned = weights.learned()
+    used = np.diff(learned.starts) > 0
+    return Speller(index.keeping(used), learned.take(np.flatnonzero(used)), open_tags)
+
+
+def _rare_words(counts: Ints, rng: np.random.Generator) -> Ints:
+    """If there are too many, the rarest are the most like new words."""
+    rarest_first = np.lexsort((rng.random(len(counts)), counts))
+    wanted = max(int((counts <= RARE).sum()), _FEWEST_RARE_WORDS)
+    return rarest_first[: min(wanted, MOST_RARE_WORDS)]
+
+
+def _open_tags(examples: SparseRows) -> Ints:
+    """The tags that more than one in 10,000 of the rare words have. `examples` is (rare words, K)."""
+    popularity = np.bincount(examples.columns, minlength=examples.width)
+    wanted = int((popularity > len(examples) // 10_000).sum())
+    return np.sort(np.argsort(-popularity, kind="stable")[: min(wanted, _MOST_OPEN_TAGS)])
+
+
+def _descend(weights: Weights, features: Ints, gold: Ints, shares: Floats, rng: np.random.Generator) -> None:
+    """`features` is (examples, templates). An example counts for its tag's share of its word."""
+    batch_size = min(len(gold) // 100 + 1, 64)
+    for done in range(SPELLING_PASSES):
+        order = rng.permutation(len(gold))
+        hidden = rng.random(features.shape, np.float32) < SPELLING_DROPOUT
+        shown = np.where(hidden, np.int32(NONE), features[order])
+        for start in range(0, len(order), batch_size):
+            share_done = (done + start / len(order)) / SPELLING_PASSES
+            progress.report("Learning from the spelling of rare words", share_done)
+            batch = order[start : start + batch_size]
+            active = shown[start : start + batch_size]
+            _, gradient = token_loss(weights.scores(active), gold[batch])
+            weights.descend(active, gradient * shares[batch, None])

@@ -1,1 +1,0 @@
-"""Counting, Baum-Welch and the other ways to get a model from a corpus."""
