@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import PurePath
 
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions
@@ -50,15 +49,6 @@ class Dataset:
         if len(loaded.everything) < _SMALLEST_TO_SPLIT:
             return cls(loaded, tuple(paths), options, edits, share=0.0)
         return cls(loaded, tuple(paths), options, edits)
-
-    def portable(self) -> "Dataset":
-        """A project holds the text itself, and keeps only the files' names."""
-        return replace(self, paths=tuple(PurePath(path).name for path in self.paths), in_project=True)
-
-    def validate(self) -> None:
-        for loaded in filter(None, (self.loaded, self.other)):
-            if loaded.tag_column is not None and loaded.tag_column not in loaded.everything.columns:
-                raise ValueError("a tag column is missing")
 
     def files(self) -> list[str]:
         """Those that it was read from. Other files in their folder are not among them."""

@@ -15,7 +15,7 @@ from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.models import load_model
 from hmmstudio.workspace.dataset import Dataset, new_key
 
-Passes = tuple[tuple[float, ...], ...]
+Passes = tuple[tuple[float, float], ...]
 _WATCHED_SENTENCES = 500
 
 
@@ -51,9 +51,9 @@ class NamedModel:
     seconds: float | None = None
     passes: Passes = ()  # of gradient training: loss per token, held-out accuracy (or −1)
     iteration: int = 0  # for a model kept from a Baum-Welch run
-    run_key: str | None = field(default=None, compare=False)  # and that run
-    path: str | None = field(default=None, compare=False)  # the file that it was opened from
-    key: str = field(default_factory=new_key, compare=False)  # the same through every edit
+    run_key: str | None = None  # and that run
+    path: str | None = None  # the file that it was opened from
+    key: str = field(default_factory=new_key)  # the same through every edit
 
     @classmethod
     def opened(cls, path: str) -> "NamedModel":

@@ -185,6 +185,14 @@ class Run:
             and bool(model is None or (model.origin.corpus and model.generative))
         )
 
+    def resume(self, frames: list[Frame], stopped: str | None) -> None:
+        """Take up the iterations that a project has saved."""
+        shapes = [table.shape for table in self.templates.values()]
+        if not frames or not all(frame.fits(shapes) for frame in frames):
+            raise ValueError("a run's tables do not fit its model")
+        self.frames = frames
+        self.stopped = stopped
+
     def advance(self) -> int:
         """Take one more step, unless the run has stopped. Returns the number of frames."""
         with self._lock:

@@ -94,7 +94,7 @@ def test_the_same_words_with_other_tags_are_another_corpus(tmp_path):
 
 def test_a_model_from_the_first_release_knows_its_corpus():
     project = load_project(Path(__file__).parents[1] / "formats" / "project-1.hmmstudio")
-    entry = next(entry for entry in project.entries if entry.dataset)
+    entry = next(entry for entry in project.models if entry.dataset)
     text = entry.dataset.split.train
     assert entry.model.origin.is_from(text)
     assert not entry.model.origin.is_from(text.take([0]))

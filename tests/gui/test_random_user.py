@@ -231,7 +231,7 @@ def described(items):
 
 def work_in(path):
     project = load_project(path)
-    return described([*project.datasets, *project.entries, *project.runs])
+    return described([*project.datasets, *project.models, *project.runs])
 
 
 def quit_and_stay(user, saved, path):

@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from os.path import commonprefix
-from pathlib import PurePath
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -34,17 +32,6 @@ class Report:
     notes: tuple[str, ...] = ()
     column_numbers: Mapping[str, int] = field(default_factory=dict)
     contractions: Mapping[str, str] = field(default_factory=dict)  # a written word, and its tokens by tabs
-
-    def portable(self) -> "Report":
-        """Without the folders that lead to the corpus, which are nobody else's business."""
-        folders = commonprefix([source.name.replace("\\", "/").split("/")[:-1] for source in self.sources])
-        cut = len("/".join(folders)) + bool(folders)
-        return replace(
-            self,
-            sources=tuple(replace(each, name=each.name[cut:]) for each in self.sources),
-            problems=tuple(replace(each, file=each.file[cut:]) for each in self.problems),
-            left_out={PurePath(name).name: why for name, why in self.left_out.items()},
-        )
 
     @property
     def format(self) -> str:

@@ -1,7 +1,9 @@
 """Model files, and the built-in example models."""
 
+import operator
 import os
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 from hmmstudio.core.corpus.io.reading import read_corpus
@@ -14,14 +16,14 @@ from hmmstudio.core.files import (
     read_text_file,
     write_text,
 )
-from hmmstudio.core.models.arcs.model import ArcHmm
-from hmmstudio.core.models.registry import KINDS, train
+from hmmstudio.core.models.records import ModelRecord
+from hmmstudio.core.models.registry import RECORDS, train
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage import archive
 from hmmstudio.core.storage.model_text import is_model_text, model_text, parse_model
+from hmmstudio.core.storage.version_1 import without_references
 
-FORMAT_VERSION = 1
-MODEL_CLASSES: dict[str, type] = {ArcHmm.kind: ArcHmm, **{name: kind.model for name, kind in KINDS.items()}}
+FORMAT = archive.FileFormat("model", [partial(without_references, kind="model")])
 SAMPLE_SENTENCE = "I want to book that race."
 # Examples that are counted from their corpus: the options, a sentence to try, and whose example it is.
 _COUNTED: dict[str, tuple[dict[str, Any], str, str]] = {
@@ -34,11 +36,20 @@ _COUNTED: dict[str, tuple[dict[str, Any], str, str]] = {
 }
 
 
+def record_of(model: Tagger) -> ModelRecord:
+    return RECORDS[model.kind].of(model)
+
+
+def any_model_record() -> Any:
+    """The type that a stored model of any kind has."""
+    return reduce(operator.or_, RECORDS.values())
+
+
 def save_model(model: Tagger, path: PathLike, text: bool = False) -> None:
     if text:
         write_text(path, model_text(model))
     else:
-        archive.write(path, "model", FORMAT_VERSION, model)
+        archive.write(path, FORMAT, record_of(model))
 
 
 def load_model(path: PathLike) -> Tagger:
@@ -49,8 +60,15 @@ def load_model(path: PathLike) -> Tagger:
     with naming_errors(name), open(name, "rb") as stream:
         is_zip = stream.read(2) == b"PK"
     if is_zip:
-        return archive.read(name, "model", FORMAT_VERSION, Tagger, MODEL_CLASSES)
+        return _read(name)
     return parse_model(read_text_file(name), name)
+
+
+def _read(path: str) -> Tagger:
+    with archive.reading(path, FORMAT) as opened:
+        if (kind := opened.content["kind"]) not in RECORDS:
+            raise FileError(path, f"this version of HMM Studio has no model of the kind {kind!r}")
+        return opened.record(RECORDS[kind]).restored()
 
 
 def is_model_file(path: PathLike) -> bool:
@@ -58,7 +76,7 @@ def is_model_file(path: PathLike) -> bool:
     name = os.fspath(path)
     if name.startswith(EXAMPLE_PREFIX):
         return name.removeprefix(EXAMPLE_PREFIX) in example_models() and name != f"{EXAMPLE_PREFIX}sample"
-    if archive.kind_of(name) == "model" or name.lower().endswith((".hmm", ".model")):
+    if archive.is_of_format(name, FORMAT) or name.lower().endswith((".hmm", ".model")):
         return True
     try:
         return (

@@ -18,7 +18,6 @@ from hmmstudio.gui.shell.lesson_bar import LessonBar
 from hmmstudio.gui.shell.recovery import Recovery
 from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.workspace.projects import EXTENSION, Project, load_project, save_project
-from hmmstudio.workspace.run import Run
 from hmmstudio.workspace.workspace import Snapshot
 
 Then = Callable[[], object]
@@ -47,7 +46,6 @@ class Stamp(NamedTuple):
 
 class Opened(NamedTuple):
     project: Project
-    runs: list[Run]
     stamp: Stamp | None
 
 
@@ -56,9 +54,9 @@ def _opened(path: str) -> Opened:
     project = load_project(path)
     if project.dataset is not None:
         project.dataset.warm()
-    if project.entry is not None:
-        project.entry.warmed()
-    return Opened(project, [saved.resumed() for saved in project.runs], stamp)
+    if project.model is not None:
+        project.model.warmed()
+    return Opened(project, stamp)
 
 
 class ProjectKeeper(QObject):
@@ -196,7 +194,7 @@ class ProjectKeeper(QObject):
         self._lessons.finish()
         self._controller.jobs.drop_views()
         self._workspace.reset(
-            [*project.datasets, *project.entries, *opened.runs], project.dataset, project.entry
+            [*project.datasets, *project.models, *project.runs], project.dataset, project.model
         )
         self._controller.set_base(project.base if project.base in LOG_BASES.values() else None)
         self._stage.restore(project.layout)

@@ -31,7 +31,9 @@ class LogLinear(Tagger):
     weights: SparseRows  # features by tags
     transition: Floats  # (K + 1, K + 1) weights
     candidates: int = 0  # per word when decoding; 0 for all
-    helpers: Mapping[str, Tagger] = field(default_factory=dict)  # supply input columns that a text lacks
+    helpers: Mapping[str, "LogLinear"] = field(
+        default_factory=dict
+    )  # CRFs, for input columns that a text lacks
 
     def __post_init__(self) -> None:
         freeze_fields(self, transition=np.float64)

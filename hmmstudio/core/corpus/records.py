@@ -1,0 +1,141 @@
+"""The stored form of a corpus. File names lose the folders that led to them, which are nobody else's business."""
+
+from pathlib import PurePath
+
+from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.report import Problem, Report, Source
+from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
+from hmmstudio.core.records import IntArray, Record
+
+
+class TagEditRecord(Record, frozen=True):
+    title: str
+    renames: dict[str, str]
+    covers_all: bool
+    strips_brown: bool
+
+
+def stored_edits(edits: TagMap) -> list[TagEditRecord]:
+    return [
+        TagEditRecord(each.title, dict(each.renames), each.covers_all, each.strips_brown) for each in edits
+    ]
+
+
+def restored_edits(records: list[TagEditRecord]) -> TagMap:
+    return tuple(TagEdit(each.title, each.renames, each.covers_all, each.strips_brown) for each in records)
+
+
+class ColumnRecord(Record, frozen=True):
+    labels: tuple[str, ...]
+    ids: IntArray
+
+    @classmethod
+    def of(cls, column: Column) -> "ColumnRecord":
+        return cls(column.labels, column.ids)
+
+    def restored(self) -> Column:
+        column = Column(self.labels, self.ids)
+        column.validate()
+        return column
+
+
+class SourceRecord(Record, frozen=True):
+    name: str
+    format: str
+    encoding: str
+    role: str | None
+
+
+class ProblemRecord(Record, frozen=True):
+    file: str
+    line: int
+    message: str
+
+
+class ReportRecord(Record, frozen=True):
+    sources: list[SourceRecord]
+    problems: list[ProblemRecord]
+    set_aside: int
+    left_out: dict[str, str]
+    notes: tuple[str, ...]
+    column_numbers: dict[str, int]
+    contractions: dict[str, str]
+
+    @classmethod
+    def of(cls, report: Report) -> "ReportRecord":
+        cut = _shared_folder_length([source.name for source in report.sources])
+        return cls(
+            sources=[
+                SourceRecord(each.name[cut:], each.format, each.encoding, each.role)
+                for each in report.sources
+            ],
+            problems=[ProblemRecord(each.file[cut:], each.line, each.message) for each in report.problems],
+            set_aside=report.set_aside,
+            left_out={PurePath(name).name: why for name, why in report.left_out.items()},
+            notes=report.notes,
+            column_numbers=dict(report.column_numbers),
+            contractions=dict(report.contractions),
+        )
+
+    def restored(self) -> Report:
+        return Report(
+            sources=tuple(Source(each.name, each.format, each.encoding, each.role) for each in self.sources),
+            problems=tuple(Problem(each.file, each.line, each.message) for each in self.problems),
+            set_aside=self.set_aside,
+            left_out=self.left_out,
+            notes=self.notes,
+            column_numbers=self.column_numbers,
+            contractions=self.contractions,
+        )
+
+
+def _shared_folder_length(names: list[str]) -> int:
+    """How many characters at the start of every name are the folders that they all lie in."""
+    folders = [name.replace("\\", "/").split("/")[:-1] for name in names]
+    length = 0
+    for level in zip(*folders, strict=False):
+        if len(set(level)) > 1:
+            break
+        length += len(level[0]) + 1
+    return length
+
+
+class CorpusRecord(Record, frozen=True):
+    words: ColumnRecord
+    offsets: IntArray
+    columns: dict[str, ColumnRecord]
+    tag_column: str | None
+    name: str
+    lines: IntArray | None
+    source_ids: IntArray | None
+    report: ReportRecord
+    tag_map: list[TagEditRecord]
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "CorpusRecord":
+        return cls(
+            words=ColumnRecord.of(corpus.words),
+            offsets=corpus.offsets,
+            columns={name: ColumnRecord.of(column) for name, column in corpus.columns.items()},
+            tag_column=corpus.tag_column,
+            name=corpus.name,
+            lines=corpus.lines,
+            source_ids=corpus.source_ids,
+            report=ReportRecord.of(corpus.report),
+            tag_map=stored_edits(corpus.tag_map),
+        )
+
+    def restored(self) -> Corpus:
+        corpus = Corpus(
+            words=self.words.restored(),
+            offsets=self.offsets,
+            columns={name: column.restored() for name, column in self.columns.items()},
+            tag_column=self.tag_column,
+            name=self.name,
+            lines=self.lines,
+            source_ids=self.source_ids,
+            report=self.report.restored(),
+            tag_map=restored_edits(self.tag_map),
+        )
+        corpus.validate()
+        return corpus
