@@ -5,10 +5,18 @@ import click
 from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
 from hmmstudio.core.corpus.splits import part_for, split
-from hmmstudio.core.evaluation import experiments
 from hmmstudio.core.evaluation.comparison import Trial, best_against_rest, trials_sheet
+from hmmstudio.core.evaluation.experiments import Recipe, warm_up
 from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
+from hmmstudio.workspace.experiments import (
+    CrossValidation,
+    Experiment,
+    HeldOut,
+    LearningCurve,
+    Material,
+    Sweep,
+)
 
 
 @click.command("compare")
@@ -50,30 +58,23 @@ def command(
     if not as_json:
         out.check_extension(output, "-o", TABLE_FORMATS)
     kinds = _chosen_kinds(kinds, one_by_default=bool(sweep or learning_curve))
-    sweeps = {kind: _parse_sweep(kind, sweep) for kind in kinds if sweep}
+    chosen = {kind: _experiment(kind, folds, learning_curve, sweep) for kind in kinds}
 
     trials: dict[str, Trial] = {}
     with out.showing_progress():
         corpus = reader.read(corpora)
-        parts = split(corpus, held_out, seed)
-        title = f"Held-out data: {parts.description}"
+        material = Material(corpus, split(corpus, held_out, seed), seed)
+        title = f"Held-out data: {material.split.description}"
         if folds:
             title = f"{folds}-fold cross-validation of {corpus.name}"
-            corpus = part_for(corpus, "training")
-        for kind in kinds:
-            recipe = experiments.Recipe(kind, {"seed": seed})
-            experiments.warm_up(parts.train, kind)
-            if folds:
-                trials[kind] = experiments.cross_validate(corpus, kind, folds, seed)
-            elif learning_curve:
-                for size, trial in experiments.learning_curve(parts, recipe, seed).items():
-                    trials[f"{kind}, {size:,} tokens"] = trial
-            elif sweep:
-                option, values = sweeps[kind]
-                for value, trial in experiments.sweep(parts, recipe, option, values).items():
-                    trials[f"{kind}, {option} = {value}"] = trial
+            material = material._replace(whole=part_for(corpus, "training"))
+        for kind, experiment in chosen.items():
+            warm_up(material.split.train, kind)
+            results = experiment.run(Recipe(kind, {"seed": seed}), material)
+            if results.overall is not None:
+                trials[kind] = results.overall
             else:
-                trials[kind] = recipe.trial(parts)
+                trials |= {f"{kind}, {point.description}": point.trial for point in results.points}
 
     if as_json:
         summary = {"data": title, "folds": folds, "seed": seed, **_summary(trials, seed)}
@@ -92,8 +93,18 @@ def _chosen_kinds(given: tuple[str, ...], one_by_default: bool) -> tuple[str, ..
     return tuple(KINDS)
 
 
-def _parse_sweep(kind: str, text: str) -> tuple[str, list[Any]]:
-    """The option and its values, from text such as k=0.01,0.1."""
+def _experiment(kind: str, folds: int | None, learning_curve: bool, sweep: str | None) -> Experiment:
+    if folds:
+        return CrossValidation(folds)
+    if learning_curve:
+        return LearningCurve()
+    if sweep:
+        return _parse_sweep(kind, sweep)
+    return HeldOut()
+
+
+def _parse_sweep(kind: str, text: str) -> Sweep:
+    """From text such as k=0.01,0.1."""
     name, _, listed = text.partition("=")
     name = name.replace("-", "_")
     defaults = {option: default for option, default, _ in KINDS[kind].options.described()}
@@ -101,11 +112,11 @@ def _parse_sweep(kind: str, text: str) -> tuple[str, list[Any]]:
         known = ", ".join(defaults) or "none"
         raise click.BadParameter(f"{kind} has the options: {known}", param_hint="--sweep")
     if not listed:
-        return name, experiments.sweep_values(kind, name)
+        return Sweep(name)
     if isinstance(defaults[name], tuple):
-        return name, [tuple(value.split("+")) for value in listed.split(",")]
+        return Sweep(name, [tuple(value.split("+")) for value in listed.split(",")])
     convert = click.types.convert_type(type(defaults[name]))
-    return name, [convert(value) for value in listed.split(",")]
+    return Sweep(name, [convert(value) for value in listed.split(",")])
 
 
 def _summary(trials: dict[str, Trial], seed: int) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
@@ -20,7 +20,7 @@ from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
-from hmmstudio.core.table import Sheet
+from hmmstudio.workspace.history import History, Measure
 
 _SCORE_TITLES = {
     "accuracy": "Accuracy",
@@ -28,18 +28,6 @@ _SCORE_TITLES = {
     "one_to_one": "One-to-one",
     "v_measure": "V-measure",
 }
-
-
-class Figures(NamedTuple):
-    """What is kept of every step. Their models would fill the memory."""
-
-    iteration: int
-    log_likelihood: float
-    objective: float
-
-    @staticmethod
-    def of(step: Step) -> "Figures":
-        return Figures(step.iteration, step.log_likelihood, step.objective)
 
 
 @click.command("em")
@@ -91,7 +79,7 @@ def command(
     if output:
         save_model(last.model, output)
     if history:
-        export_sheet(Sheet("Baum-Welch", ("iteration", "log likelihood", "objective"), figures), history)
+        export_sheet(figures.sheet("Baum-Welch"), history)
     if not last.stopped:
         for path in filter(None, (output, history)):
             note(f"Saved {path} as it was at iteration {last.iteration}, the last whole one.")
@@ -116,15 +104,18 @@ def _check_one_start(
         raise click.UsageError("Choose one of --init and --dictionary.")
 
 
-def _run(steps: Iterator[Step]) -> tuple[Step, list[Figures]]:
+def _run(steps: Iterator[Step]) -> tuple[Step, History]:
     """The last whole step, even after Ctrl-C, and the figures of each step up to it."""
+    figures = History()
     last = next(steps)
-    figures = [Figures.of(last)]
+    figures.record(last)
     with suppress(KeyboardInterrupt), plain_interrupts():
         for step in steps:
-            figures.append(Figures.of(step))
+            figures.record(step)
             last = step
-    return last, figures[: last.iteration + 1]  # Ctrl-C may come between the loop's two lines
+    return last, History(
+        figures.figures[: last.iteration + 1]
+    )  # Ctrl-C may come between the loop's two lines
 
 
 def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
@@ -137,19 +128,18 @@ def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
     return scores
 
 
-def _summary(last: Step, figures: list[Figures]) -> dict[str, Any]:
+def _summary(last: Step, figures: History) -> dict[str, Any]:
     return {
-        "log_likelihoods": [each.log_likelihood for each in figures],
-        "objectives": [each.objective for each in figures],
+        "log_likelihoods": figures.curve(Measure.LOG_LIKELIHOOD).tolist(),
+        "objectives": figures.curve(Measure.OBJECTIVE).tolist(),
         "iterations": last.iteration,
         "stopped": last.stopped,
     }
 
 
-def _described(last: Step, figures: list[Figures], scores: dict[str, float]) -> str:
-    facts = [
-        (f"Iteration {each.iteration}", f"log likelihood {each.log_likelihood:,.6f}") for each in figures
-    ]
+def _described(last: Step, figures: History, scores: dict[str, float]) -> str:
+    likelihoods = enumerate(figures.curve(Measure.LOG_LIKELIHOOD))
+    facts = [(f"Iteration {iteration}", f"log likelihood {value:,.6f}") for iteration, value in likelihoods]
     facts.append(("Stopped", str(last.stopped)))
     for name, score in scores.items():
         facts.append((_SCORE_TITLES[name], notation.percent(score, 2)))

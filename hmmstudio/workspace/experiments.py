@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.splits import Split
 from hmmstudio.core.evaluation import experiments
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.experiments import Recipe
-from hmmstudio.workspace.dataset import Dataset
+
+
+class Material(NamedTuple):
+    whole: Corpus  # to cut into folds
+    split: Split
+    seed: int
 
 
 class Point(NamedTuple):
@@ -15,6 +22,7 @@ class Point(NamedTuple):
 
     name: str  # for a table
     tick: str  # shorter, for an axis
+    description: str  # longer, to stand by itself
     trial: Trial
 
 
@@ -22,28 +30,37 @@ class Results(NamedTuple):
     title: str
     axis: str
     points: list[Point]
-    overall: Trial | None = None  # of all the folds together
+    overall: Trial | None = None  # where one figure sums it up
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    def run(self, recipe: Recipe, material: Material) -> Results:
+        return Results("One held-out part", "", [], recipe.trial(material.split))
 
 
 @dataclass(frozen=True)
 class CrossValidation:
     folds: int
 
-    def run(self, recipe: Recipe, dataset: Dataset) -> Results:
-        options = {"seed": dataset.seed, **recipe.options}
-        whole = experiments.cross_validate(dataset.without_test_files(), recipe.kind, self.folds, **options)
+    def run(self, recipe: Recipe, material: Material) -> Results:
+        options = {"seed": material.seed, **recipe.options}
+        whole = experiments.cross_validate(material.whole, recipe.kind, self.folds, **options)
         points = []
         for number, evaluation in enumerate(whole.evaluations, 1):
             trial = Trial((evaluation,), whole.training_seconds, whole.tagging_seconds / self.folds)
-            points.append(Point(str(number), str(number), trial))
+            points.append(Point(str(number), str(number), f"fold {number}", trial))
         return Results(f"{self.folds}-fold cross-validation", "fold", points, whole)
 
 
 @dataclass(frozen=True)
 class LearningCurve:
-    def run(self, recipe: Recipe, dataset: Dataset) -> Results:
-        trials = experiments.learning_curve(dataset.split, recipe, dataset.seed)
-        points = [Point(f"{tokens:,}", f"{tokens:,}", trial) for tokens, trial in trials.items()]
+    def run(self, recipe: Recipe, material: Material) -> Results:
+        trials = experiments.learning_curve(material.split, recipe, material.seed)
+        points = [
+            Point(f"{tokens:,}", f"{tokens:,}", f"{tokens:,} tokens", trial)
+            for tokens, trial in trials.items()
+        ]
         return Results("Learning curve", "training tokens", points)
 
 
@@ -52,16 +69,16 @@ class Sweep:
     option: str
     values: Sequence[Any] = ()  # by default, a range that suits the option
 
-    def run(self, recipe: Recipe, dataset: Dataset) -> Results:
+    def run(self, recipe: Recipe, material: Material) -> Results:
         values = list(dict.fromkeys(self.values or experiments.sweep_values(recipe.kind, self.option)))
-        trials = experiments.sweep(dataset.split, recipe, self.option, values)
+        trials = experiments.sweep(material.split, recipe, self.option, values)
         points = []
         for value, (name, trial) in zip(values, trials.items(), strict=True):
             tick = name
             if isinstance(value, tuple) and len(value) > 1:
                 tick = f"+{value[-1]}"  # each value adds one group of features to the one before
-            points.append(Point(name, tick, trial))
+            points.append(Point(name, tick, f"{self.option} = {name}", trial))
         return Results(f"Sweep of {self.option}", self.option, points)
 
 
-Experiment = CrossValidation | LearningCurve | Sweep
+Experiment = HeldOut | CrossValidation | LearningCurve | Sweep

@@ -14,7 +14,14 @@ from hmmstudio.gui.widgets.controls import Choice, Segments, button, named
 from hmmstudio.gui.widgets.curves import Chart, Charts, Curves, Line
 from hmmstudio.gui.widgets.layouts import card, column, splitter, toolbar
 from hmmstudio.gui.widgets.sheet_view import SheetView
-from hmmstudio.workspace.experiments import CrossValidation, Experiment, LearningCurve, Results, Sweep
+from hmmstudio.workspace.experiments import (
+    CrossValidation,
+    Experiment,
+    LearningCurve,
+    Material,
+    Results,
+    Sweep,
+)
 from hmmstudio.workspace.scores import Scored
 from hmmstudio.workspace.views import ExperimentsView
 
@@ -104,7 +111,9 @@ class ExperimentsPage(ScoredPage[ExperimentsView]):
         dataset = self.scored.dataset
 
         def work() -> tuple[Sheet, Charts]:
-            results = experiment.run(Recipe.of(model), dataset)
+            results = experiment.run(
+                Recipe.of(model), Material(dataset.without_test_files(), dataset.split, dataset.seed)
+            )
             return _sheet(results), _charts(results)
 
         self.notice.say()
