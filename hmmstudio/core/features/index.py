@@ -11,22 +11,27 @@ from itertools import count, pairwise, repeat
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Ints, SparseRows, freeze_fields, offsets_of, renumber
+from hmmstudio.core.arrays import Bools, Ints, SparseRows, freeze_fields, offsets_of, renumber
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.search import escaped
-from hmmstudio.core.features.templates import COLUMN, USUAL_TAGS, VIEWS, Template, template_name
+from hmmstudio.core.features.kernels import look_up
+from hmmstudio.core.features.templates import COLUMN, Template, template_name
+from hmmstudio.core.features.views import REACH, Window, is_view, view_values
 
 NONE = -1  # a feature that was never seen in training
 _OUTSIDE = "(outside)"  # the value of any view beyond the ends of the sentence
 _SMALL_KEY_SPACE = 1 << 22
 USUAL_COUNT = 10
 USUAL_SHARE = 0.1
+# By the first word of a view's name.
+_SEARCH_FORMS = {"word": "{}/*", "lower": "{}/*", "suffix": "*{}/*", "prefix": "{}*/*"}
 
 
 def usual_tags(corpus: Corpus) -> dict[str, str]:
     """For words that are not rare, the tags that they often have. A rare word's would give its answer away."""
     folded = Column.of(map(str.lower, corpus.words.labels))
-    lexicon, tags = corpus.lexicon, corpus.tags.labels
+    lexicon = corpus.lexicon
+    tags = corpus.tags.labels
     merged = SparseRows.count(
         folded.ids[lexicon.rows], lexicon.columns, (len(folded.labels), len(tags)), lexicon.values
     )
@@ -39,51 +44,12 @@ def usual_tags(corpus: Corpus) -> dict[str, str]:
     return {word: "|".join(names[start:stop]) for word, (start, stop) in spans if stop > start}
 
 
-def _views(
-    text: Corpus, words: Sequence[str], names: Sequence[str], usual: Mapping[str, str]
-) -> dict[str, tuple[Sequence[str], Ints]]:
-    """Each view's value for each of these words (or each label), and which word (or label) each token has."""
-    lowered, views = list(map(str.lower, words)), {}
-    for name in names:
-        progress.report()
-        if name.startswith(COLUMN):
-            column = text.columns[name.removeprefix(COLUMN)]
-            views[name] = column.labels, column.ids
-        else:
-            values = (
-                [usual.get(word, "?") for word in lowered]
-                if name == USUAL_TAGS
-                else VIEWS[name](words, lowered)
-            )
-            views[name] = values, text.words.ids  # type: ignore[assignment]
-    return views  # type: ignore[return-value]
-
-
-class _Window:
-    """The ids of a view at an offset from each token. The id past a view's labels is the outside."""
-
-    def __init__(self, text: Corpus, ids: Mapping[str, Ints], sizes: Mapping[str, int]) -> None:
-        self._ids, self._sizes, lengths = ids, sizes, np.diff(text.offsets)
-        before = np.arange(text.tokens) - np.repeat(text.offsets[:-1], lengths)
-        after = np.repeat(lengths, lengths) - before - 1
-        self._near_edge = {
-            at: np.flatnonzero((before if at < 0 else after) < abs(at)) for at in (-2, -1, 1, 2)
-        }
-
-    def keys(self, template: Template) -> Ints:
-        """One number per token for the whole template; negative if any part is unknown."""
-        keys = self._shifted(*template[0])
-        for view, at in template[1:]:
-            ids = self._shifted(view, at)
-            keys = np.where(ids < 0, -1, keys.astype(np.int64, copy=False) * (self._sizes[view] + 1) + ids)
-        return keys
-
-    def _shifted(self, view: str, at: int) -> Ints:
-        if not at:
-            return self._ids[view]
-        ids = np.roll(self._ids[view], -at)
-        ids[self._near_edge[at]] = self._sizes[view]
-        return ids
+def _numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys, rising, and each key's place among them."""
+    largest = int(keys.max(initial=0))
+    if largest < _SMALL_KEY_SPACE:
+        return renumber(keys, largest + 1)
+    return np.unique(keys, return_inverse=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,68 +72,69 @@ class Slot:
 
     @property
     def template(self) -> Template:
+        """The views, paired with their offsets."""
         return tuple(zip(self.views, self.offsets, strict=True))
+
+    def ids_of(self, keys: Ints, first: int, ids: Ints) -> None:
+        """Fill `ids` with the feature of each key, counting from `first`, or with NONE."""
+        buckets, shift = self.buckets
+        look_up(self.keys, buckets, shift, keys.astype(np.int64, copy=False), first, ids)
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureIndex:
+    """Numbers the features that training saw, template by template."""
+
     slots: tuple[Slot, ...]
     labels: Mapping[str, tuple[str, ...]]  # the values of each view
     usual: Mapping[str, str] = field(default_factory=dict)
     of_words: Mapping[str, Ints] = field(default_factory=dict)  # each view's id for every label of "word"
 
     def validate(self) -> None:
-        if not all(
-            0 < len(slot.views) == len(slot.offsets) and max(map(abs, slot.offsets)) <= 2
-            for slot in self.slots
-        ):
+        """For an index that comes from a file."""
+        if not all(map(self._knows_template, self.slots)):
             raise ValueError("a feature template is unknown")
-        views = {view for slot in self.slots for view, _ in slot.template}
-        if not all(
-            view in self.labels and (view in VIEWS or view == USUAL_TAGS or view.startswith(COLUMN))
-            for view in views
-        ):
-            raise ValueError("a feature template is unknown")
-        words = len(self.labels.get("word", ()))
-        fitting = {
-            name for name, ids in self.of_words.items() if ids.shape == (words,) and ids.dtype.kind == "i"
-        }
-        if self.of_words and not (
-            words and all(name in fitting or name.startswith(COLUMN) for name in self.labels)
-        ):
+        if self.of_words and not (self.labels.get("word") and all(map(self._fits_words, self.labels))):
             raise ValueError("the features do not fit the words")
+
+    def _knows_template(self, slot: Slot) -> bool:
+        if not 0 < len(slot.views) == len(slot.offsets):
+            return False
+        return all(view in self.labels and is_view(view) and abs(at) <= REACH for view, at in slot.template)
+
+    def _fits_words(self, view: str) -> bool:
+        if view.startswith(COLUMN):
+            return True
+        ids = self.of_words.get(view)
+        return ids is not None and ids.shape == (len(self.labels.get("word", ())),) and ids.dtype.kind == "i"
 
     @classmethod
     def build(
         cls, text: Corpus, templates: Sequence[Template], usual: Mapping[str, str]
     ) -> tuple["FeatureIndex", Ints]:
-        """The index of every feature in the text, and the text's own table."""
+        """The index of every feature in the text, and the text's own table, (tokens, templates)."""
         names = list(dict.fromkeys(view for template in templates for view, _ in template))
-        views = _views(text, text.words.labels, names, usual)
-        columns = {name: Column.of(values) for name, (values, _) in views.items()}
-        sizes = {name: len(column.labels) for name, column in columns.items()}
-        window = _Window(text, {name: columns[name].ids[ids] for name, (_, ids) in views.items()}, sizes)
-        table, slots, first = np.empty((len(templates), text.tokens), np.int32), list[Slot](), 0
+        views = view_values(text, text.words.labels, names, usual)
+        columns = {name: Column.of(view.values) for name, view in views.items()}
+        labels = {name: column.labels for name, column in columns.items()}
+        window = Window(text, {name: columns[name].ids[view.ids] for name, view in views.items()}, labels)
+        table = np.empty((len(templates), text.tokens), np.int32)
+        slots: list[Slot] = []
+        first = 0
         for row, template in zip(table, templates, strict=True):
             progress.report("Finding the features", len(slots) / len(templates))
-            keys = window.keys(template)
-            small = keys.max(initial=0) < _SMALL_KEY_SPACE
-            distinct, ids = (
-                renumber(keys, int(keys.max(initial=0)) + 1)
-                if small
-                else np.unique(keys, return_inverse=True)
-            )
+            distinct, ids = _numbered(window.keys(template))
             row[:] = ids + first
             slots.append(Slot(tuple(view for view, _ in template), tuple(at for _, at in template), distinct))
             first += len(distinct)
-        labels = {name: column.labels for name, column in columns.items()}
-        of_words = {
-            name: columns[name].ids for name in names if "word" in names and not name.startswith(COLUMN)
-        }
+        of_words = {}
+        if "word" in names:
+            of_words = {name: columns[name].ids for name in names if not name.startswith(COLUMN)}
         return cls(tuple(slots), labels, usual, of_words), np.ascontiguousarray(table.T)
 
     @cached_property
     def starts(self) -> Ints:
+        """Each template's first feature, and then the number of features."""
         return offsets_of([len(slot.keys) for slot in self.slots])
 
     def __len__(self) -> int:
@@ -179,53 +146,64 @@ class FeatureIndex:
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The columns that a text must have, besides its words."""
         return tuple(name.removeprefix(COLUMN) for name in self.labels if name.startswith(COLUMN))
 
     def _view_ids(self, text: Corpus) -> dict[str, Ints]:
         """Per token. Only words that training never saw need their strings cut and looked up."""
         words = text.words.labels
-        known = text.words.ids_in(self._indexes["word"] if self.of_words else {})
-        new, found = np.flatnonzero(known < 0), dict[str, Ints]()
-        views = _views(text, [words[n] for n in new.tolist()], list(self.labels), self.usual)
-        for name, (values, of_token) in views.items():
-            ids: Ints = np.fromiter(map(self._indexes[name].get, values, repeat(NONE)), np.int64, len(values))
+        seen_words: Mapping[str, int] = {}
+        if self.of_words:
+            seen_words = self._indexes["word"]
+        known = text.words.ids_in(seen_words)
+        new = np.flatnonzero(known < 0)
+        views = view_values(text, [words[n] for n in new.tolist()], list(self.labels), self.usual)
+        found = {}
+        for name, view in views.items():
+            looked_up = map(self._indexes[name].get, view.values, repeat(NONE))
+            ids: Ints = np.fromiter(looked_up, np.int64, len(view.values))
             if self.of_words and not name.startswith(COLUMN):
-                ids, of_new = self.of_words[name][known], ids
-                ids[new] = of_new
-            found[name] = ids[of_token]
+                of_every_word = self.of_words[name][known]
+                of_every_word[new] = ids
+                ids = of_every_word
+            found[name] = ids[view.ids]
         return found
 
     def features(self, text: Corpus) -> Ints:
-        from hmmstudio.core.features import kernels
-
-        ids = self._view_ids(text)
-        window = _Window(text, ids, {name: len(labels) for name, labels in self.labels.items()})
+        """(tokens, templates): each token's feature ids, with NONE for what training never saw."""
+        window = Window(text, self._view_ids(text), self.labels)
         table = np.empty((len(self.slots), text.tokens), np.int32)
-        for row, slot, first in zip(table, self.slots, self.starts.tolist(), strict=False):
-            kernels.look_up(
-                slot.keys, *slot.buckets, window.keys(slot.template).astype(np.int64, copy=False), first, row
-            )
+        for row, slot, first in zip(table, self.slots, self.starts[:-1].tolist(), strict=True):
+            slot.ids_of(window.keys(slot.template), first, row)
         return np.ascontiguousarray(table.T)
 
-    def keeping(self, kept: np.ndarray) -> "FeatureIndex":
-        spans = zip(self.slots, pairwise(self.starts.tolist()), strict=True)
-        slots = tuple(
-            Slot(slot.views, slot.offsets, slot.keys[kept[start:stop]]) for slot, (start, stop) in spans
-        )
-        return replace(self, slots=slots)
+    def keeping(self, kept: Bools) -> "FeatureIndex":
+        """An index of only some features, renumbered; `kept` has a flag for each."""
+        slots = []
+        for slot, (start, stop) in zip(self.slots, pairwise(self.starts.tolist()), strict=True):
+            slots.append(replace(slot, keys=slot.keys[kept[start:stop]]))
+        return replace(self, slots=tuple(slots))
 
     def slot_of(self, features: Ints) -> Ints:
+        """The template that each feature comes from."""
         return np.searchsorted(self.starts, features, side="right") - 1
 
     @cached_property
     def slot_names(self) -> list[str]:
+        """The templates' names, for people."""
         return [template_name(slot.template) for slot in self.slots]
 
     def _values(self, slot: int, feature: int) -> list[str]:
-        key, values = int(self.slots[slot].keys[feature - self.starts[slot]]), []
+        """Undo `Window.keys`: what each part of the template saw."""
+        key = int(self.slots[slot].keys[feature - self.starts[slot]])
+        values = []
         for view in reversed(self.slots[slot].views):
-            key, value = divmod(key, len(labels := self.labels[view]) + 1)
-            values.append(labels[value] if value < len(labels) else _OUTSIDE)
+            labels = self.labels[view]
+            key, value = divmod(key, len(labels) + 1)
+            if value < len(labels):
+                values.append(labels[value])
+            else:
+                values.append(_OUTSIDE)
         return values[::-1]
 
     def names(self, features: Ints) -> list[str]:
@@ -237,11 +215,10 @@ class FeatureIndex:
 
     def pattern(self, feature: int) -> str | None:
         """A search for the words that make a feature fire, where a search can say it."""
-        slot, terms = int(self.slot_of(np.array(feature))), []
+        slot = int(self.slot_of(np.array(feature)))
+        terms = []
         for view, value in zip(self.slots[slot].views, self._values(slot, feature), strict=True):
-            form = {"word": "{}/*", "lower": "{}/*", "suffix": "*{}/*", "prefix": "{}*/*"}.get(
-                view.split()[0]
-            )
+            form = _SEARCH_FORMS.get(view.split()[0])
             if form is None or value == _OUTSIDE:
                 return None
             terms.append(form.format(escaped(value)))

@@ -11,19 +11,21 @@ COLUMN = "column "  # followed by its name
 _RUNS = re.compile(r"(.)\1+", re.DOTALL)
 
 
+def _kind_of(letter: str) -> str:
+    if letter.isupper():
+        return "X"
+    if letter.isdigit():
+        return "d"
+    if letter.isalpha() or category(letter).startswith("M"):  # a mark, such as a vowel sign
+        return "x"
+    return letter
+
+
 class _Kinds(dict[int, str]):
+    """A table for `str.translate`, filled as characters are met."""
+
     def __missing__(self, code: int) -> str:
-        letter = chr(code)
-        kind = (
-            "X"
-            if letter.isupper()
-            else "d"
-            if letter.isdigit()
-            else "x"
-            if letter.isalpha() or category(letter)[0] == "M"
-            else letter
-        )
-        return self.setdefault(code, kind)
+        return self.setdefault(code, _kind_of(chr(code)))
 
 
 _KINDS = _Kinds()
@@ -38,7 +40,9 @@ def shape(word: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def _shortened(kinds: str, keep_pairs: bool) -> str:
-    return _RUNS.sub(r"\1\1" if keep_pairs else r"\1", kinds)[:8]
+    if keep_pairs:
+        return _RUNS.sub(r"\1\1", kinds)[:8]
+    return _RUNS.sub(r"\1", kinds)[:8]
 
 
 def _each(view: Callable[[str], str]) -> Callable[[Sequence[str], Sequence[str]], list[str]]:
@@ -77,15 +81,30 @@ _OF_A_COLUMN = (
 )
 
 
-def _parsed(text: str, short: dict[str, str]) -> list[Template]:
-    parts = ([part.rpartition("@") for part in each.split(" + ")] for each in text.split("; "))
-    return [tuple((short.get(view, view), int(offset)) for view, _, offset in each) for each in parts]
+def _parse_templates(text: str, full_names: dict[str, str]) -> list[Template]:
+    templates = []
+    for written in text.split("; "):
+        parts = [part.rpartition("@") for part in written.split(" + ")]
+        templates.append(tuple((full_names.get(view, view), int(offset)) for view, _, offset in parts))
+    return templates
 
 
 def templates_for(groups: Sequence[str], columns: Sequence[str] = ()) -> list[Template]:
-    own = _parsed("; ".join(["bias@0", *(_GROUPS[group] for group in dict.fromkeys(groups))]), _SHORT)
-    return own + [each for name in columns for each in _parsed(_OF_A_COLUMN, {**_SHORT, "c": COLUMN + name})]
+    """The bias, the templates of these `GROUPS`, and those that read these columns of the corpus."""
+    templates = _parse_templates("bias@0", _SHORT)
+    for group in dict.fromkeys(groups):
+        templates += _parse_templates(_GROUPS[group], _SHORT)
+    for name in columns:
+        templates += _parse_templates(_OF_A_COLUMN, {**_SHORT, "c": COLUMN + name})
+    return templates
 
 
 def template_name(template: Template) -> str:
-    return ", ".join(view + (f" {at:+}".replace("-", "−") if at else "") for view, at in template)
+    """For people: "shape −1, shape"."""
+    return ", ".join(_part_name(view, offset) for view, offset in template)
+
+
+def _part_name(view: str, offset: int) -> str:
+    if offset == 0:
+        return view
+    return view + f" {offset:+}".replace("-", "−")

@@ -4,22 +4,21 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, frozen
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.features.kernels import fill_scores
 from hmmstudio.core.parallel import in_order
 
 _CHUNK = 4096  # tokens
 
 
 def scores_of(features: Ints, weights: SparseRows) -> Floats:
-    """(tokens, tags): the sum of the weights of each token's features."""
-    from hmmstudio.core.features import kernels
-
+    """(tokens, tags): the sum of the weights of each token's features, (tokens, templates)."""
     if features.max(initial=-1) >= len(weights):
         raise StudioError("The model's features and weights do not fit together; its file may be damaged.")
     scores = np.zeros((len(features), weights.width))
     table = frozen(features, np.int32)
 
     def fill(part: slice) -> None:
-        kernels.fill_scores(table[part], weights.starts, weights.columns, weights.values, scores[part])
+        fill_scores(table[part], weights.starts, weights.columns, weights.values, scores[part])
 
     list(in_order(fill, [slice(at, at + _CHUNK) for at in range(0, len(table), _CHUNK)]))
     return scores
