@@ -21,7 +21,8 @@ Result = TypeVar("Result")
 # There is no fastmath: sums are taken in the order written, so ties fall the same way compiled or not.
 _SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Without reference counts (_nrt), a slice of an array costs next to nothing.
-_INLINED_SETTINGS = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+_IN_PLACE = {"_nrt": False}
+_INLINED = {**_IN_PLACE, "forceinline": True, "no_cpython_wrapper": True}
 
 _moves_left = 200_000.0  # uncompiled, these take about as long as loading numba does
 _running_uncompiled = ContextVar("running_uncompiled", default=False)
@@ -36,9 +37,10 @@ def always_compile() -> None:
 class Inlined(Generic[Arguments, Result]):
     """A part of a kernel. Called from Python, it is the plain function."""
 
-    def __init__(self, function: Callable[Arguments, Result]) -> None:
+    def __init__(self, function: Callable[Arguments, Result], **settings: bool) -> None:
         update_wrapper(self, function)
         self.function = function
+        self._settings = {**_SETTINGS, **settings}
 
     def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         return self.function(*arguments, **keywords)
@@ -47,7 +49,7 @@ class Inlined(Generic[Arguments, Result]):
     def compiled(self) -> Any:
         import numba
 
-        return numba.njit(**_SETTINGS, **_INLINED_SETTINGS)(self.function)
+        return numba.njit(**self._settings)(self.function)
 
     @property
     def _numba_type_(self) -> Any:
@@ -94,9 +96,9 @@ class Kernel(Inlined[Arguments, Result]):
         fingerprint = _fingerprint(sys.modules[self.function.__module__])
         self.function.__qualname__ = f"{self.function.__name__}_{fingerprint}"
         try:
-            return numba.njit(cache=True, **_SETTINGS)(self.function)
+            return numba.njit(cache=True, **self._settings)(self.function)
         except RuntimeError:  # no folder is writable
-            return numba.njit(**_SETTINGS)(self.function)
+            return numba.njit(**self._settings)(self.function)
 
 
 def kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
@@ -104,9 +106,14 @@ def kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
     return Kernel(function)
 
 
+def in_place_kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
+    """Mark a kernel that only fills the arrays that it is given, and so can take slices freely."""
+    return Kernel(function, **_IN_PLACE)
+
+
 def inlined(function: Callable[Arguments, Result]) -> Inlined[Arguments, Result]:
     """Mark a part of a kernel, which costs nothing to call. It may not make an array or return one."""
-    return Inlined(function)
+    return Inlined(function, **_INLINED)
 
 
 def _fingerprint(module: ModuleType) -> str:

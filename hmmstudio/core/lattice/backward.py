@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats
-from hmmstudio.core.compiled import inlined, kernel
+from hmmstudio.core.compiled import in_place_kernel, inlined, kernel
 from hmmstudio.core.lattice.forward import forward, log_likelihood
 from hmmstudio.core.lattice.layout import (
     FIRST_WORD,
@@ -20,6 +20,7 @@ from hmmstudio.core.lattice.layout import (
     Slots,
     Step,
     Tables,
+    cell_count,
     cells_of,
     context_row,
     edges_of,
@@ -54,23 +55,14 @@ def zero_counts(tables: Tables) -> Counts:
     return Counts(np.zeros(tables.transition.shape), np.zeros(len(tables.node)), np.zeros(len(tables.edge)))
 
 
-@kernel
-def backward(tables: Tables, slots: Slots, alpha: Floats, counts: Counts) -> Floats:
-    """beta, (cells,): the log of the total probability of the paths from each cell to the end.
+@in_place_kernel
+def backward(tables: Tables, slots: Slots, alpha: Floats, beta: Floats, counts: Counts, room: Floats) -> None:
+    """Fill `beta`, (cells,), with the log of the total probability of the paths from each cell to the end.
 
-    The sentence's expected counts are added to `counts`.
+    The sentence's expected counts are added to `counts`. room, (K + 1,), is for the terms of one sum.
     """
-    beta = np.empty(slots.first_cell[-1])
     beta[0] = LOG_ZERO  # nothing leaves slot 0, which is only a history
     beta[cells_of(slots, end_slot(slots))] = 0.0  # at the end, nothing is left to explain
-    _fill_columns(tables, slots, alpha, beta, counts, np.empty(tables.transition.shape[1]))
-    return beta
-
-
-@inlined
-def _fill_columns(
-    tables: Tables, slots: Slots, alpha: Floats, beta: Floats, counts: Counts, room: Floats
-) -> None:
     total = log_likelihood(slots, alpha)
     for t in range(end_slot(slots), FIRST_WORD - 1, -1):
         step = step_into(tables, slots, t)
@@ -83,12 +75,13 @@ def _fill_columns(
         for i in range(len(step.previous_tags)):
             for h in range(histories):
                 cell = slots.first_cell[t - 1] + h * len(step.previous_tags) + i
+                row = np.int64(step.previous_tags[i])
+                reached = following
                 if is_second_order(tables):
-                    moves = Moves(i, np.int64(context_row(step, h, i)), shares)
-                    beta[cell] = backward_cell(step, moves, following[i * len(step.tags) :])
-                else:
-                    moves = Moves(i, np.int64(step.previous_tags[i]), shares)
-                    beta[cell] = backward_cell(step, moves, following)
+                    row = np.int64(context_row(step, h, i))
+                    reached = following[i * len(step.tags) :]
+                moves = Moves(i, row, shares)
+                beta[cell] = backward_cell(step, moves, reached)
                 if alpha[cell] + beta[cell] > LOG_ZERO:
                     count_moves(step, moves, math.exp(alpha[cell] + beta[cell] - total), own)
 
@@ -119,9 +112,12 @@ def count_moves(step: Step, moves: Moves, posterior: float, counts: Counts) -> N
 @kernel
 def count_sentences(tables: Tables, first: int, stop: int, log_likelihoods: Floats, counts: Counts) -> None:
     """Forward-backward: fill these sentences' part of `log_likelihoods`, and add to `counts`."""
+    room = np.empty(tables.transition.shape[1])
     for sentence in range(first, stop):
         slots = slots_of(tables, sentence)
-        alpha = forward(tables, slots)
+        alpha = np.empty(cell_count(slots))
+        forward(tables, slots, alpha, room)
         log_likelihoods[sentence] = log_likelihood(slots, alpha)
         if log_likelihoods[sentence] > LOG_ZERO:
-            backward(tables, slots, alpha, counts)
+            beta = np.empty(cell_count(slots))
+            backward(tables, slots, alpha, beta, counts, room)

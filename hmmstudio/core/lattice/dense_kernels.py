@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import kernel
+from hmmstudio.core.compiled import in_place_kernel, kernel
 from hmmstudio.core.lattice.scaled import Block, Model, Passes, Sums, scaled_backward, scaled_forward
 from hmmstudio.core.lattice.vector_rows import TILE, padded_width
 
@@ -30,7 +30,7 @@ def expect(
         weighted=np.zeros((sentences + TILE, width)),
     )
     sums = Sums(np.zeros(width), np.zeros((width, width)), np.zeros(width), np.zeros(emission.shape))
-    run = _forward_backward.for_size(work_of(len(steps), len(rows), width))
+    run = _forward_backward.for_size(_work_of(len(steps), len(rows), width))
     likelihood = run(_padded_model(transition, emission), blocks, steps, rows, passes, sums)
     counts = np.zeros(transition.shape)
     if likelihood > -math.inf:
@@ -40,7 +40,7 @@ def expect(
     return likelihood, counts, sums.emission
 
 
-def work_of(steps: int, tokens: int, width: int) -> int:
+def _work_of(steps: int, tokens: int, width: int) -> int:
     """What an uncompiled E-step costs, in moves. Each step takes at least a whole tile of rows."""
     return (steps * TILE + tokens) * width * width // 2
 
@@ -61,17 +61,13 @@ def _padded_model(transition: Floats, emission: Floats) -> Model:
     )
 
 
-@kernel
+@in_place_kernel
 def _forward_backward(
     model: Model, blocks: Ints, steps: Ints, rows: Ints, passes: Passes, sums: Sums
 ) -> float:
     likelihood = 0.0
     for b in range(len(blocks) - 1):
-        first = steps[blocks[b]]
-        own_steps = np.empty(blocks[b + 1] - blocks[b] + 1, np.int64)
-        for t in range(len(own_steps)):
-            own_steps[t] = steps[blocks[b] + t] - first
-        block = Block(own_steps, rows[first:])
+        block = Block(steps[blocks[b] : blocks[b + 1] + 1], rows)
         likelihood += scaled_forward(model, block, passes)
         if not (math.isfinite(likelihood) and scaled_backward(model, block, passes, sums)):
             return -math.inf

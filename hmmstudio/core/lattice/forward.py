@@ -8,7 +8,7 @@
 import numpy as np
 
 from hmmstudio.core.arrays import Floats
-from hmmstudio.core.compiled import inlined, kernel
+from hmmstudio.core.compiled import in_place_kernel, inlined, kernel
 from hmmstudio.core.lattice.layout import (
     FIRST_WORD,
     Slots,
@@ -16,6 +16,7 @@ from hmmstudio.core.lattice.layout import (
     Tables,
     arriving,
     arriving_from_pair,
+    cell_count,
     cells_of,
     end_slot,
     is_second_order,
@@ -26,17 +27,13 @@ from hmmstudio.core.lattice.layout import (
 from hmmstudio.core.lattice.log_sums import log_sum
 
 
-@kernel
-def forward(tables: Tables, slots: Slots) -> Floats:
-    """alpha, (cells,): the log of the total probability of the paths from the start to each cell."""
-    alpha = np.empty(slots.first_cell[-1])
+@in_place_kernel
+def forward(tables: Tables, slots: Slots, alpha: Floats, room: Floats) -> None:
+    """Fill `alpha`, (cells,), with the log of the total probability of the paths from the start to each cell.
+
+    room, (K + 1,), is for the terms of one sum.
+    """
     alpha[:FIRST_WORD] = 0.0  # every path begins at the start, with probability 1
-    _fill_columns(tables, slots, alpha, np.empty(tables.transition.shape[1]))
-    return alpha
-
-
-@inlined
-def _fill_columns(tables: Tables, slots: Slots, alpha: Floats, room: Floats) -> None:
     for t in range(FIRST_WORD, end_slot(slots) + 1):
         step = step_into(tables, slots, t)
         previous = alpha[cells_of(slots, t - 1)]
@@ -81,6 +78,9 @@ def log_likelihood(slots: Slots, alpha: Floats) -> float:
 @kernel
 def score_sentences(tables: Tables, first: int, stop: int, log_likelihoods: Floats) -> None:
     """Fill these sentences' part of `log_likelihoods`, (sentences,)."""
+    room = np.empty(tables.transition.shape[1])
     for sentence in range(first, stop):
         slots = slots_of(tables, sentence)
-        log_likelihoods[sentence] = log_likelihood(slots, forward(tables, slots))
+        alpha = np.empty(cell_count(slots))
+        forward(tables, slots, alpha, room)
+        log_likelihoods[sentence] = log_likelihood(slots, alpha)

@@ -57,6 +57,7 @@ class Step(NamedTuple):
 
 @inlined
 def is_second_order(tables: Tables) -> bool:
+    """Whether a move depends on the two tags before it."""
     return len(tables.context) > 0
 
 
@@ -87,7 +88,14 @@ def slots_of(tables: Tables, sentence: int) -> Slots:
 
 
 @inlined
+def cell_count(slots: Slots) -> int:
+    """How many cells the sentence has, in all its columns."""
+    return slots.first_cell[-1]
+
+
+@inlined
 def end_slot(slots: Slots) -> int:
+    """T + 2, the slot after the last word."""
     return len(slots.size) - 1
 
 
@@ -111,6 +119,7 @@ def edges_of(slots: Slots, t: int) -> slice:
 
 @inlined
 def step_into(tables: Tables, slots: Slots, t: int) -> Step:
+    """Views of the tables for the moves into slot t. Nothing is copied."""
     return Step(
         tables.tags[entries_of(slots, t - 2)],
         tables.tags[entries_of(slots, t - 1)],

@@ -38,7 +38,7 @@ class Block(NamedTuple):
     """Step t has the tokens `steps[t]:steps[t + 1]`, one for each sentence that is still going."""
 
     steps: Ints  # (longest sentence + 1,)
-    words: Ints  # (tokens,): rows of `emission`
+    words: Ints  # each token's row of `emission`, for this block and the others
 
 
 class Passes(NamedTuple):
@@ -68,6 +68,12 @@ def _going_at(block: Block, t: int) -> int:
 
 
 @inlined
+def _first_row(block: Block, t: int) -> int:
+    """Where step t begins in alpha, which holds one block at a time."""
+    return block.steps[t] - block.steps[0]
+
+
+@inlined
 def _rescales(t: int) -> bool:
     return t % _RESCALE_EVERY == _RESCALE_EVERY - 1
 
@@ -85,8 +91,8 @@ def scaled_forward(model: Model, block: Block, passes: Passes) -> float:
     """Fill alpha and the scales. Returns the block's log likelihood, which is not finite if scaling fails."""
     likelihood = 0.0
     for t in range(len(block.steps) - 1):
-        first = block.steps[t]
-        stop = block.steps[t + 1]
+        first = _first_row(block, t)
+        stop = first + _going_at(block, t)
         _forward_step(model, block, t, passes.alpha)
         if _rescales(t):
             for token in range(first, stop):
@@ -102,13 +108,13 @@ def scaled_forward(model: Model, block: Block, passes: Passes) -> float:
 @inlined
 def _forward_step(model: Model, block: Block, t: int, alpha: Floats) -> None:
     """alpha[t] = (alpha[t - 1] @ A) × B[word t]; at the first step, start × B[word 0]."""
-    column = alpha[block.steps[t] :]
+    column = alpha[_first_row(block, t) :]
     words = block.words[block.steps[t] : block.steps[t + 1]]
     if t == 0:
         for n in range(len(words)):
             multiply(model.start, model.emission[words[n]], column[n])
         return
-    matrix_product(alpha[block.steps[t - 1] :], model.transition, column, len(words), False)
+    matrix_product(alpha[_first_row(block, t - 1) :], model.transition, column, len(words), adding=False)
     for n in range(len(words)):
         multiply(column[n], model.emission[words[n]], column[n])
 
@@ -119,7 +125,7 @@ def scaled_backward(model: Model, block: Block, passes: Passes, sums: Sums) -> b
     beta_sum = 0.0
     for t in range(len(block.steps) - 2, -1, -1):
         going = _going_at(block, t)
-        alpha = passes.alpha[block.steps[t] :]
+        alpha = passes.alpha[_first_row(block, t) :]
         for n in range(_going_at(block, t + 1), going):  # the sentences that end here
             scale(model.end, 1.0 / dot(alpha[n], model.end), passes.beta[n])
             add_product(alpha[n], passes.beta[n], sums.end)
@@ -129,17 +135,19 @@ def scaled_backward(model: Model, block: Block, passes: Passes, sums: Sums) -> b
                 add_product(alpha[n], passes.beta[n], sums.start)
         else:
             # pairs[i, j] += alpha[t - 1, i] × weighted[j], and beta[t - 1] = weighted @ A.T
-            previous = passes.alpha[block.steps[t - 1] :]
-            matrix_product(previous.T, passes.weighted[:going], sums.pairs, len(model.transition), True)
-            matrix_product(passes.weighted, model.transposed, passes.beta, going, False)
+            previous = passes.alpha[_first_row(block, t - 1) :]
+            matrix_product(
+                previous.T, passes.weighted[:going], sums.pairs, len(model.transition), adding=True
+            )
+            matrix_product(passes.weighted, model.transposed, passes.beta, going, adding=False)
     return beta_sum < _LARGEST_BETA
 
 
 @inlined
 def _count_emissions(model: Model, block: Block, t: int, passes: Passes, sums: Sums) -> float:
     """counts[word] += alpha × beta, and weighted = beta × B[word] × scale. Returns the sum of beta."""
-    alpha = passes.alpha[block.steps[t] :]
-    scales = passes.scales[block.steps[t] :]
+    alpha = passes.alpha[_first_row(block, t) :]
+    scales = passes.scales[_first_row(block, t) :]
     words = block.words[block.steps[t] : block.steps[t + 1]]
     beta_sum = spread(0.0)
     for n in range(len(words)):

@@ -11,7 +11,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.lattice.backward import backward, zero_counts
 from hmmstudio.core.lattice.forward import forward, log_likelihood
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.lattice.layout import FIRST_WORD, cells_of, edges_of, entries_of, slots_of
+from hmmstudio.core.lattice.layout import FIRST_WORD, cell_count, cells_of, edges_of, entries_of, slots_of
 from hmmstudio.core.lattice.viterbi import backtrace, viterbi
 
 VIEWS = ("viterbi", "forward", "backward", "posterior")
@@ -50,7 +50,8 @@ class Trellis:
         self._slots = slots_of.for_size(lattice.work)(self._tables, 0)
         if self.is_second_order:
             _check_second_order_size(self._slots.size)
-        self._viterbi = viterbi.for_size(lattice.work)(self._tables, self._slots)
+        self._viterbi = np.empty(cell_count(self._slots))
+        viterbi.for_size(lattice.work)(self._tables, self._slots, self._viterbi)
         path = np.empty(len(self), np.int32)
         trace = backtrace.for_size(lattice.work)
         self.best_score = float(trace(self._tables, self._slots, self._viterbi, path))
@@ -67,12 +68,18 @@ class Trellis:
 
     @cached_property
     def _forward(self) -> Floats:
-        return forward.for_size(self.lattice.work)(self._tables, self._slots)
+        alpha = np.empty(cell_count(self._slots))
+        room = np.empty(self.lattice.boundary + 1)
+        forward.for_size(self.lattice.work)(self._tables, self._slots, alpha, room)
+        return alpha
 
     @cached_property
     def _backward(self) -> Floats:
+        beta = np.empty(cell_count(self._slots))
+        room = np.empty(self.lattice.boundary + 1)
         run = backward.for_size(2 * self.lattice.work)
-        return run(self._tables, self._slots, self._forward, zero_counts(self._tables))
+        run(self._tables, self._slots, self._forward, beta, zero_counts(self._tables), room)
+        return beta
 
     @cached_property
     def _posterior(self) -> Floats:

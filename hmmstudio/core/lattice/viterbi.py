@@ -8,7 +8,7 @@ In an HMM, transition is log A and node is log B. `layout` explains slots, steps
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import inlined, kernel
+from hmmstudio.core.compiled import in_place_kernel, inlined, kernel
 from hmmstudio.core.lattice.layout import (
     FIRST_WORD,
     LOG_ZERO,
@@ -17,6 +17,7 @@ from hmmstudio.core.lattice.layout import (
     Tables,
     arriving,
     arriving_from_pair,
+    cell_count,
     cells_of,
     end_slot,
     is_second_order,
@@ -27,17 +28,10 @@ from hmmstudio.core.lattice.layout import (
 from hmmstudio.core.lattice.vectors import WIDTH, larger, load, spread, store
 
 
-@kernel
-def viterbi(tables: Tables, slots: Slots) -> Floats:
-    """(cells,): the score of the best path from the start to each cell."""
-    scores = np.empty(slots.first_cell[-1])
+@in_place_kernel
+def viterbi(tables: Tables, slots: Slots, scores: Floats) -> None:
+    """Fill `scores`, (cells,), with the score of the best path from the start to each cell."""
     scores[:FIRST_WORD] = 0.0  # every path begins at the start, with probability 1
-    _fill_columns(tables, slots, scores)
-    return scores
-
-
-@inlined
-def _fill_columns(tables: Tables, slots: Slots, scores: Floats) -> None:
     for t in range(FIRST_WORD, end_slot(slots) + 1):
         step = step_into(tables, slots, t)
         previous = scores[cells_of(slots, t - 1)]
@@ -103,7 +97,7 @@ def vector_column(step: Step, previous: Floats, column: Floats) -> None:
         store(column, j2, best2 + load(step.node, j2))
 
 
-@kernel
+@in_place_kernel
 def backtrace(tables: Tables, slots: Slots, scores: Floats, path: Ints) -> float:
     """Fill `path`, (T,), with the best tags, and return its score. With no path, every tag is -1.
 
@@ -111,34 +105,32 @@ def backtrace(tables: Tables, slots: Slots, scores: Floats, path: Ints) -> float
     Of equal scores, the first wins.
     """
     ends = scores[cells_of(slots, end_slot(slots))]
-    best = LOG_ZERO
-    winner = 0
-    for cell in range(len(ends)):
-        if ends[cell] > best:
-            best = ends[cell]
-            winner = cell
-    if best == LOG_ZERO:
+    last_cell = _first_best(ends)
+    if len(ends) == 0 or ends[last_cell] == LOG_ZERO:
         path[:] = -1
-    else:
-        _follow_back(tables, slots, scores, winner, path)
-    return best
-
-
-@inlined
-def _follow_back(tables: Tables, slots: Slots, scores: Floats, last_cell: int, path: Ints) -> None:
-    i = last_cell  # in a second-order lattice, the end's cells are the last word's candidates
-    j = 0
+        return LOG_ZERO
+    # A second-order end has a cell for each i, the last word's candidate. A first-order end has just one.
+    i, j = divmod(last_cell, slots.size[end_slot(slots)])
     for t in range(end_slot(slots), FIRST_WORD, -1):
         step = step_into(tables, slots, t)
         previous = scores[cells_of(slots, t - 1)]
-        h = 0
         if is_second_order(tables):
             h = second_order_back_pointer(step, previous, i, j)
+            j = i
+            i = h
         else:
-            i = back_pointer(step, previous, j)
-        path[t - 1 - FIRST_WORD] = step.previous_tags[i]
-        j = i
-        i = h
+            j = back_pointer(step, previous, j)
+        path[t - 1 - FIRST_WORD] = step.previous_tags[j]
+    return ends[last_cell]
+
+
+@inlined
+def _first_best(cells: Floats) -> int:
+    winner = 0
+    for cell in range(len(cells)):
+        if cells[cell] > cells[winner]:
+            winner = cell
+    return winner
 
 
 @inlined
@@ -173,4 +165,6 @@ def decode_sentences(tables: Tables, first: int, stop: int, paths: Ints, best_sc
     for sentence in range(first, stop):
         slots = slots_of(tables, sentence)
         path = paths[tables.offsets[sentence] : tables.offsets[sentence + 1]]
-        best_scores[sentence] = backtrace(tables, slots, viterbi(tables, slots), path)
+        scores = np.empty(cell_count(slots))
+        viterbi(tables, slots, scores)
+        best_scores[sentence] = backtrace(tables, slots, scores, path)
