@@ -42,8 +42,8 @@ def side_by_side(offsets: Ints, sentences: Ints) -> tuple[Ints, Ints]:
 def _sentences_per_block(longest: int) -> int:
     if longest > _LONE_SENTENCE_TOKENS:
         return 1
-    whole_tiles = _BLOCK_TOKENS // longest // TILE * TILE
-    return min(max(whole_tiles, _FEWEST_SIDE_BY_SIDE), _MOST_SIDE_BY_SIDE)
+    fitting = _BLOCK_TOKENS // longest // TILE * TILE
+    return min(max(fitting, _FEWEST_SIDE_BY_SIDE), _MOST_SIDE_BY_SIDE)
 
 
 class Expectation(NamedTuple):

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import in_place_kernel, kernel
+from hmmstudio.core.compiled import inlined, kernel
 from hmmstudio.core.lattice.scaled import Block, Model, Passes, Sums, scaled_backward, scaled_forward
-from hmmstudio.core.lattice.vector_rows import TILE, padded_width
+from hmmstudio.core.lattice.vector_rows import TILE, padded_width, whole_tiles
 
 
 def expect(
@@ -19,49 +19,80 @@ def expect(
     `blocks[b]:blocks[b + 1]`, step t the tokens `steps[t]:steps[t + 1]`, and `rows` gives each token's word.
     The likelihood is log zero if scaling is not enough.
     """
+    # Uncompiled, each step costs at least a whole tile of rows.
+    moves = (len(steps) * TILE + len(rows)) * emission.shape[1] ** 2 // 2
+    return _expect.for_size(moves)(blocks, steps, rows, transition, emission)
+
+
+@kernel
+def _expect(
+    blocks: Ints, steps: Ints, rows: Ints, transition: Floats, emission: Floats
+) -> tuple[float, Floats, Floats]:
     size = len(transition) - 1
     width = emission.shape[1]
-    tokens = int(np.diff(steps[blocks]).max())
-    sentences = int(np.diff(steps).max())
+    tokens, sentences = _largest_block(blocks, steps)
+    model = Model(
+        start=np.zeros(width),
+        transition=np.zeros((size, width)),
+        transposed=np.zeros((size, width)),
+        end=np.zeros(width),
+        emission=emission,
+        ones=np.zeros(width),
+    )
     passes = Passes(
-        alpha=np.zeros((tokens + TILE, width)),
-        scales=np.empty(tokens),
+        alpha=np.zeros((tokens + TILE, whole_tiles(width))),
+        scales=np.zeros(tokens),
         beta=np.zeros((sentences + TILE, width)),
         weighted=np.zeros((sentences + TILE, width)),
     )
-    sums = Sums(np.zeros(width), np.zeros((width, width)), np.zeros(width), np.zeros(emission.shape))
-    run = _forward_backward.for_size(_work_of(len(steps), len(rows), width))
-    likelihood = run(_padded_model(transition, emission), blocks, steps, rows, passes, sums)
+    sums = Sums(
+        start=np.zeros(width),
+        pairs=np.zeros((whole_tiles(width), width)),
+        end=np.zeros(width),
+        emission=np.zeros(emission.shape),
+    )
     counts = np.zeros(transition.shape)
-    if likelihood > -math.inf:
-        counts[size, :size] = sums.start[:size]
-        counts[:size, :size] = sums.pairs[:size, :size] * transition[:size, :size]
-        counts[:size, size] = sums.end[:size]
+    _fill_model(transition, model)
+    likelihood = _forward_backward(model, blocks, steps, rows, passes, sums)
+    _count_transitions(transition, sums, counts)
     return likelihood, counts, sums.emission
 
 
-def _work_of(steps: int, tokens: int, width: int) -> int:
-    """What an uncompiled E-step costs, in moves. Each step takes at least a whole tile of rows."""
-    return (steps * TILE + tokens) * width * width // 2
+@inlined
+def _largest_block(blocks: Ints, steps: Ints) -> tuple[int, int]:
+    """The most tokens, and the most sentences, that any block has."""
+    tokens = 0
+    sentences = 0
+    for b in range(len(blocks) - 1):
+        first = steps[blocks[b]]
+        tokens = max(tokens, steps[blocks[b + 1]] - first)
+        sentences = max(sentences, steps[blocks[b] + 1] - first)
+    return tokens, sentences
 
 
-def _padded_model(transition: Floats, emission: Floats) -> Model:
-    size = len(transition) - 1
-    outgoing = np.zeros((size + 1, emission.shape[1]))
-    incoming = np.zeros(outgoing.shape)
-    outgoing[:, :size] = transition[:, :size]
-    incoming[:, :size] = transition.T[:, :size]
-    return Model(
-        start=outgoing[size],
-        transition=outgoing[:size],
-        transposed=incoming[:size],
-        end=incoming[size],
-        emission=emission,
-        ones=np.ones(emission.shape[1]),
-    )
+@inlined
+def _fill_model(transition: Floats, model: Model) -> None:
+    boundary = len(transition) - 1
+    for i in range(boundary):
+        model.start[i] = transition[boundary, i]
+        model.end[i] = transition[i, boundary]
+        model.ones[i] = 1.0
+        for j in range(boundary):
+            model.transition[i, j] = transition[i, j]
+            model.transposed[j, i] = transition[i, j]
 
 
-@in_place_kernel
+@inlined
+def _count_transitions(transition: Floats, sums: Sums, counts: Floats) -> None:
+    boundary = len(transition) - 1
+    for i in range(boundary):
+        counts[boundary, i] = sums.start[i]
+        counts[i, boundary] = sums.end[i]
+        for j in range(boundary):
+            counts[i, j] = sums.pairs[i, j] * transition[i, j]
+
+
+@inlined
 def _forward_backward(
     model: Model, blocks: Ints, steps: Ints, rows: Ints, passes: Passes, sums: Sums
 ) -> float:

@@ -44,7 +44,7 @@ class Block(NamedTuple):
 class Passes(NamedTuple):
     """What the two passes fill. Each table has a tile of spare rows, for `matrix_product`."""
 
-    alpha: Floats  # (tokens, W)
+    alpha: Floats  # (tokens, W), with spare columns too, because it is also read transposed
     scales: Floats  # (tokens,): what alpha was multiplied by, at the steps that rescale
     beta: Floats  # (sentences, W), for the current step only
     weighted: Floats  # (sentences, W): beta × B[word] × scale
@@ -54,7 +54,7 @@ class Sums(NamedTuple):
     """Expected counts so far."""
 
     start: Floats  # (W,)
-    pairs: Floats  # (W, W): times A, these are the counts of the transitions
+    pairs: Floats  # (K, W) and spare rows: times A, these are the counts of the transitions
     end: Floats  # (W,)
     emission: Floats  # (words, W)
 

@@ -1,23 +1,29 @@
-"""Arithmetic on rows and tables of float64 that are padded with zeros to a whole number of tiles."""
+"""Arithmetic on rows and tables of float64 that are padded with zeros to a whole number of vectors."""
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.compiled import inlined
 from hmmstudio.core.lattice.vectors import WIDTH, Vector, lane_sum, load, spread, store
 
-TILE = 8  # a multiple of WIDTH, and the rows of a product that are summed at once
+TILE = 8  # the rows of a product that are summed at once
 
 
 @inlined
 def padded_width(size: int) -> int:
+    """`size`, rounded up to a whole number of vectors."""
+    return (size + WIDTH - 1) // WIDTH * WIDTH
+
+
+@inlined
+def whole_tiles(size: int) -> int:
     """`size`, rounded up to a whole number of tiles."""
     return (size + TILE - 1) // TILE * TILE
 
 
 @inlined
 def dot(left: Floats, right: Floats) -> float:
-    """The sum over j of left[j] × right[j]."""
+    """The sum over j of left[j] × right[j]. Here and below, left may be longer than right."""
     total = spread(0.0)
-    for j in range(0, len(left), WIDTH):
+    for j in range(0, len(right), WIDTH):
         total += load(left, j) * load(right, j)
     return lane_sum(total)
 
@@ -25,7 +31,7 @@ def dot(left: Floats, right: Floats) -> float:
 @inlined
 def multiply(left: Floats, right: Floats, out: Floats) -> None:
     """out[j] = left[j] × right[j]."""
-    for j in range(0, len(out), WIDTH):
+    for j in range(0, len(right), WIDTH):
         store(out, j, load(left, j) * load(right, j))
 
 

@@ -141,8 +141,8 @@ def back_pointer(step: Step, previous: Floats, j: int) -> int:
     for i in range(len(previous)):
         score = arriving(step, previous, i, j)
         if score > best:
-            best = score
             winner = i
+        best = max(best, score)
     return winner
 
 
