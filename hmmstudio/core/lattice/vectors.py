@@ -17,7 +17,7 @@ Vector = Floats  # (WIDTH,)
 
 
 def _processor_width() -> int:
-    extensions = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    extensions = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
     if any(name.startswith(("AVX512", "X86_V4")) for name in extensions):
         return 8
     return 4
