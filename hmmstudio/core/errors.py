@@ -9,8 +9,13 @@ class FileError(StudioError):
     """Bad input that has a place in a file."""
 
     def __init__(self, file: str, message: str, line: int | None = None) -> None:
-        super().__init__(f"{file}: {message}" if line is None else f"{file}, line {line}: {message}")
-        self.file, self.line, self.message = file, line, message
+        place = file
+        if line is not None:
+            place += f", line {line}"
+        super().__init__(f"{place}: {message}")
+        self.file = file
+        self.line = line
+        self.message = message
 
 
 class NoPathError(StudioError):

@@ -30,9 +30,10 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, default, spec in self.described():
-            if expected := _unmet(getattr(self, name), default, spec):
-                raise StudioError(f"{name} must be {expected}, not {getattr(self, name)!r}")
-            object.__setattr__(self, name, _as_type_of(default, getattr(self, name)))
+            value = getattr(self, name)
+            if not _fits(value, default, spec):
+                raise StudioError(f"{name} must be {_expected(default, spec)}, not {value!r}")
+            object.__setattr__(self, name, _as_type_of(default, value))
 
     @classmethod
     def described(cls) -> list[tuple[str, Any, Option]]:
@@ -54,19 +55,33 @@ class Options:
 
 
 def _as_type_of(default: Any, value: Any) -> Any:
-    return tuple(map(str, value)) if isinstance(default, tuple) else type(default)(value)
-
-
-def _unmet(value: Any, default: object, spec: Option) -> str | None:
-    if isinstance(default, bool):
-        return None if isinstance(value, bool) else "true or false"
-    if isinstance(default, str):
-        return None if value in spec.choices else f"one of {', '.join(spec.choices)}"
     if isinstance(default, tuple):
-        fits = isinstance(value, tuple | list) and all(
+        return tuple(map(str, value))
+    return type(default)(value)
+
+
+def _fits(value: Any, default: object, spec: Option) -> bool:
+    """An option takes values of its default's type."""
+    if isinstance(default, bool):
+        return isinstance(value, bool)
+    if isinstance(default, str):
+        return value in spec.choices
+    if isinstance(default, tuple):
+        return isinstance(value, tuple | list) and all(
             each in spec.choices or not spec.choices for each in value
         )
-        return None if fits else f"a list drawn from {', '.join(spec.choices) or 'the columns'}"
-    kind, noun = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
-    fits = isinstance(value, kind) and math.isfinite(value) and spec.low <= float(value) <= spec.high
-    return None if fits else f"{noun} from {spec.low:g} to {spec.high:,.0f}"
+    if isinstance(default, int) and not isinstance(value, Integral):
+        return False
+    return isinstance(value, Real) and math.isfinite(value) and spec.low <= float(value) <= spec.high
+
+
+def _expected(default: object, spec: Option) -> str:
+    if isinstance(default, bool):
+        return "true or false"
+    if isinstance(default, str):
+        return f"one of {', '.join(spec.choices)}"
+    if isinstance(default, tuple):
+        return f"a list drawn from {', '.join(spec.choices) or 'the columns'}"
+    if isinstance(default, int):
+        return f"a whole number from {spec.low:g} to {spec.high:,.0f}"
+    return f"a number from {spec.low:g} to {spec.high:,.0f}"

@@ -1,11 +1,11 @@
 """Joins the workspace to the window: makes its changes in the background, in turn, and signals them."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,8 +16,8 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, check_output
 from hmmstudio.core.models.explanation import Explanation, Link, ShowEntry, ShowSentences
 from hmmstudio.core.models.registry import KINDS
-from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.gui.jobs import JobCancelled, Jobs, Stake
+from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.undo import Change
@@ -27,12 +27,6 @@ from hmmstudio.workspace.workspace import Item, Prepared, Workspace, prepare
 # Trainings queue by themselves, so that a long one does not hold up an edit.
 CHANGES = "changes"
 TRAINING = "training"
-
-
-class CorpusRequest(NamedTuple):
-    paths: list[str]
-    options: ReadOptions
-    key: str | None = None  # of the open corpus that it is to replace
 
 
 class Controller(QObject):
@@ -117,32 +111,36 @@ class Controller(QObject):
     def queue(self, channel: str, title: str, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
         self.in_turn(channel, partial(self.work, channel, title, work, done))
 
-    def open_corpus(
-        self,
-        paths: Sequence[str],
-        options: ReadOptions | None = None,
-        edits: TagMap = (),
-        key: str | None = None,
-    ) -> None:
-        """With a `key`, the corpus takes the place of the one that has it."""
-        request = CorpusRequest(list(paths), options or ReadOptions(), key)
+    def open_corpus(self, request: CorpusRequest) -> None:
+        """A corpus that is open already is refreshed, which can be undone."""
 
-        def read(model: Tagger | None) -> Prepared:
-            dataset = Dataset.read(paths, request.options, edits, model)
-            return prepare(replace(dataset, key=key or dataset.key))
-
-        def done(prepared: Prepared) -> None:
-            if key is None:
+        def done(earlier: Dataset | None, prepared: Prepared) -> None:
+            if earlier is None:
                 self.workspace.add(*prepared)
             else:
-                self.workspace.change(f"Read {prepared.item.name} again", *prepared)
-            if not paths[0].startswith(EXAMPLE_PREFIX):
-                self.files_used.emit(request.paths)
+                self.workspace.change(f"Read {earlier.name} again", *prepared)
+                self.announced.emit(f"Read {earlier.name} again. Edit › Undo brings back what it was.")
+            if earlier is not None and prepared.item is not self.workspace.dataset:
+                self.workspace.choose(prepared.item)
+            if files := [path for path in request.paths if not path.startswith(EXAMPLE_PREFIX)]:
+                self.files_used.emit(files)
+            if files or request.text is not None:
                 self.panel_wanted.emit("corpus")
 
         def begin() -> None:
-            title = f"Reading {PurePath(paths[0]).name}"
-            self.work(CHANGES, title, partial(read, self.workspace.model), done, request=request)
+            own = [
+                each for each in self.workspace.datasets if request.key or not self.workspace.is_lent(each)
+            ]
+            earlier = next(filter(request.is_source_of, own), None)
+            model = self.workspace.model
+            title = f"Reading {PurePath(next(iter(request.paths), request.name)).name}"
+            self.work(
+                CHANGES,
+                title,
+                lambda: prepare(request.read(model, earlier)),
+                partial(done, earlier),
+                request=request,
+            )
 
         self.in_turn(CHANGES, begin)
 

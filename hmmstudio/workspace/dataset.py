@@ -8,12 +8,13 @@ from functools import cached_property
 
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions
-from hmmstudio.core.corpus.io.reading import Loaded, load
+from hmmstudio.core.corpus.io.reading import Loaded, load, read_text
 from hmmstudio.core.corpus.splits import Split, roles, split
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 
+_USUAL_SHARE = 0.1
 _SMALLEST_TO_SPLIT = 30  # sentences; in a homework-sized corpus, every count should be visible
 
 
@@ -22,17 +23,24 @@ def new_key() -> str:
     return secrets.token_hex(8)
 
 
+def _default_share(loaded: Loaded) -> float:
+    if len(loaded.everything) < _SMALLEST_TO_SPLIT:
+        return 0.0
+    return _USUAL_SHARE
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     loaded: Loaded
     paths: tuple[str, ...]
     options: ReadOptions
     edits: TagMap = ()
-    share: float = 0.1
+    share: float = _USUAL_SHARE
     seed: int = 0
     role: str | None = None
     other: Loaded | None = None  # held-out data from another file
     in_project: bool = False  # then its files are not at hand
+    text: str | None = None  # as it was typed, for a corpus that has no files
     key: str = field(default_factory=new_key)
 
     @classmethod
@@ -46,13 +54,21 @@ class Dataset:
         loaded = load(paths, reading)
         if options.strict:
             loaded.corpus(strict=True)
-        if len(loaded.everything) < _SMALLEST_TO_SPLIT:
-            return cls(loaded, tuple(paths), options, edits, share=0.0)
-        return cls(loaded, tuple(paths), options, edits)
+        return cls(loaded, tuple(paths), options, edits, _default_share(loaded))
+
+    @classmethod
+    def typed(cls, text: str, name: str, options: ReadOptions) -> "Dataset":
+        corpus = read_text(text, name, **vars(options))
+        loaded = Loaded(corpus, corpus.tag_column)
+        return cls(loaded, (), options, share=_default_share(loaded), text=text)
+
+    @property
+    def has_chosen_split(self) -> bool:
+        return (self.share, self.seed, self.role, self.other) != (_default_share(self.loaded), 0, None, None)
 
     def files(self) -> list[str]:
         """Those that it was read from. Other files in their folder are not among them."""
-        if self.in_project:
+        if self.in_project or self.text is not None:
             return []
         named = [path for path in self.paths if not os.path.isdir(path)]
         parts = filter(None, (self.loaded, self.other))

@@ -68,6 +68,7 @@ class DatasetRecord(Record, frozen=True):
     role: str | None
     other: LoadedRecord | None
     key: str
+    text: str | None = None
 
 
 class NamedModelRecord(Record, frozen=True):

@@ -101,6 +101,7 @@ class _Saver:
             role=dataset.role,
             other=other,
             key=dataset.key,
+            text=dataset.text,
         )
 
     def _model(self, named: NamedModel) -> records.NamedModelRecord:
@@ -175,6 +176,7 @@ class _Loader:
             other=other,
             in_project=True,
             key=record.key,
+            text=record.text,
         )
 
     def _model(self, record: records.NamedModelRecord) -> NamedModel:

@@ -2,20 +2,69 @@ import zipfile
 
 from PySide6.QtCore import Qt
 
+from hmmstudio.core.corpus import tagmap
+from hmmstudio.workspace.views import ChecksView
+
 
 def test_opening_by_dialog_lists_problems_and_previews_import_options(user, file):
     user.click(user.window.open_button)
-    user.pick_file(file("ru.txt", "кот/N спит/V\nпёс/N\nлиса ест/V\n".encode("cp1251")))
+    user.pick_file(
+        file("two.tsv", "word\tpos\tchunk\ncats\tN\tB\nsleep\tV\tO\n\nfoxes\n\ndogs\tN\tB\nbark\tV\tO\n")
+    )
     panel = user.stage.corpus
-    assert panel.isVisible() and panel.problems.text() == "1 problem, 1 note"
+    assert panel.isVisible() and panel.problems.text() == "1 problem"
     user.click(panel.problems)
-    assert [row[1] for row in panel.pages.current.table.sheet.rows] == ["", "3"]
+    assert [row[1] for row in panel.pages.current.table.sheet.rows] == ["5"]
     user.click(panel.reading)
     dialog = user.dialog
-    user.type(dialog.encoding.lineEdit(), "cp1251")
-    assert dialog.preview.figure.corpus.sentence(0) == ["кот", "спит"]
+    user.type(dialog.tag_column, "chunk")
+    assert dialog.preview.canvases[0].figure.corpus.tagging(0) == ["B", "O"]
     user.click(dialog.confirm)
-    assert user.workspace.model.vocabulary.words[0] == "кот" and len(user.workspace.datasets) == 2
+    assert user.workspace.model.tags == ("B", "O") and len(user.workspace.datasets) == 2
+
+
+def test_a_corpus_can_be_typed_edited_and_kept_in_a_project(user, second_window, tmp_path):
+    user.command("Type or paste a corpus…")
+    dialog = user.dialog
+    user.qtbot.keyClicks(dialog.text, "Mary/N will/M see/V Spot/N")
+    user.press(dialog.text, Qt.Key.Key_Escape)
+    user.answer("Keep typing")
+    user.click(dialog.confirm)
+    assert user.workspace.model.tag(["Mary", "will", "see", "Spot"]) == list("NMVN")
+    user.window.keeper.save_to(str(tmp_path / "homework.hmmstudio"))
+    user.wait()
+
+    second_window.open(tmp_path / "homework.hmmstudio")
+    second_window.click(second_window.stage.corpus.edit_text)
+    second_window.dialog.text.appendPlainText("Will/N can/M run/V")
+    second_window.click(second_window.dialog.confirm)
+    assert second_window.workspace.dataset.corpus.taggings() == [list("NMVN"), list("NMV")]
+    assert len(second_window.workspace.datasets) == 2
+
+
+def test_reopening_a_changed_file_refreshes_its_entry_and_keeps_its_edits(user, file):
+    user.open(file("mine.txt", "cats/N sleep/V\n"))
+    user.controller.edit_tags(tagmap.rename(["N"], "NOUN"))
+    path = file("mine.txt", "cats/N sleep/V\ndogs/N bark/V\n")
+    user.open(path.parent / "." / path.name)
+    assert (
+        len(user.workspace.datasets) == 2 and user.workspace.dataset.corpus.taggings() == [["NOUN", "V"]] * 2
+    )
+    user.command("Undo")
+    assert len(user.workspace.dataset.corpus) == 1
+
+
+def test_a_typo_in_a_tag_is_mended_from_its_row(user, file):
+    user.open(file("typo.txt", "the/DET cat/NOUN sleeps/VERB\n" * 60 + "the/DET cat/NOUM sleeps/VERB\n"))
+    table = user.view(ChecksView()).pages.current.table
+    row = [remedy for _, remedy, _ in table.sheet.rows].index("Change NOUM to NOUN")
+    user.qtbot.mouseClick(
+        table.viewport(),
+        Qt.MouseButton.LeftButton,
+        pos=table.visualRect(table.model().index(row, 1)).center(),
+    )
+    user.wait()
+    assert set(user.workspace.model.tags) == {"DET", "NOUN", "VERB"}
 
 
 def test_the_user_picks_among_several_corpora(user, tmp_path):

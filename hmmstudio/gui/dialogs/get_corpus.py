@@ -8,6 +8,7 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.widgets.layouts import card
 from hmmstudio.gui.widgets.options_form import Dialog
 from hmmstudio.gui.widgets.sheet_view import SheetView
+from hmmstudio.workspace.corpus_request import CorpusRequest
 
 
 class GetCorpus(Dialog):
@@ -28,7 +29,11 @@ class GetCorpus(Dialog):
             raise StudioError("Select a corpus.")
         controller = self._controller
         name = str(list(self.list.sheet.rows)[self.list.selected_rows()[0]][0])
+
+        def open_files(paths: list[str]) -> None:
+            controller.open_corpus(CorpusRequest(tuple(paths)))
+
         if name in catalogue.CATALOGUE:
-            controller.queue("fetch", "Downloading", lambda: catalogue.fetch(name), controller.open_corpus)
+            controller.queue("fetch", "Downloading", lambda: catalogue.fetch(name), open_files)
         else:
-            controller.open_corpus([name])
+            open_files([name])

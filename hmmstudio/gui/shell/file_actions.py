@@ -11,6 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.corpus.io.selection import SeveralCorpora
 from hmmstudio.core.corpus.io.writing import save_corpus
 from hmmstudio.core.corpus.tagmap import TagMap
@@ -18,13 +19,15 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.tagging import tag_file
 from hmmstudio.core.storage.models import is_model_file, save_model
-from hmmstudio.gui.controller import Controller, CorpusRequest
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.import_options import ImportOptions
+from hmmstudio.gui.dialogs.typed_corpus import TypedCorpus
 from hmmstudio.gui.exporting import ask_files, ask_path
 from hmmstudio.gui.shell.lesson_bar import LessonBar
 from hmmstudio.gui.shell.project_keeper import ProjectKeeper
 from hmmstudio.gui.widgets.controls import Choice, Notice, label
 from hmmstudio.gui.widgets.options_form import Dialog
+from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.projects import is_project_file
 
 _RECENT = 10
@@ -88,13 +91,18 @@ class FileActions(QObject):
             else:
                 corpora.append(path)
         if corpora:
-            self._controller.open_corpus(corpora, options, edits)
+            self._controller.open_corpus(CorpusRequest(tuple(corpora), options or ReadOptions(), edits))
+
+    def ask_typed(self, text: str = "") -> None:
+        TypedCorpus(self._window, self._controller, CorpusRequest(text=text))
 
     def _show_failure(self, error: StudioError, request: CorpusRequest | None) -> None:
         if request is None or isinstance(error.__cause__, OSError):
             self._notice.say(str(error))
         elif isinstance(error, SeveralCorpora):
             self._choose_corpus(error, request)
+        elif isinstance(error, DoubtfulReading):
+            ImportOptions(self._window, self._controller, request, error)
         else:
             adjust = partial(ImportOptions, self._window, self._controller, request)
             self._notice.say(str(error), [("Import options…", adjust)])
@@ -106,9 +114,9 @@ class FileActions(QObject):
 
         def accept() -> None:
             if choice.value is None:
-                self._controller.open_corpus(request.paths, replace(request.options, merge=True))
+                self._controller.open_corpus(replace(request, options=replace(request.options, merge=True)))
             else:
-                self._controller.open_corpus([choice.value], request.options)
+                self._controller.open_corpus(replace(request, paths=(choice.value,)))
 
         hint = label(f"{PurePath(error.container).name} holds several corpora.", wrap=True)
         Dialog(self._window, "Choose a corpus", "Open").fill(hint, choice, accept=accept)

@@ -26,6 +26,7 @@ from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter
 from hmmstudio.workspace.dataset import Dataset
 
 Key = QKeySequence.StandardKey
+_TYPE_A_CORPUS = "Type or paste a corpus…"
 _GET_A_CORPUS = "Get a corpus…"
 _PRESENTING = "Page Down and Page Up step, Space plays, Ctrl+1 to 5 choose a panel, Ctrl+F types, Esc leaves."
 
@@ -99,6 +100,7 @@ class Window(QMainWindow):
             "&File": [
                 Command("Open…", files.ask_open, Key.Open),
                 Command("Open a folder…", partial(files.ask_open, folder=True), "Ctrl+Shift+O"),
+                Command(_TYPE_A_CORPUS, files.ask_typed, "Ctrl+Shift+V"),
                 Submenu("Open recent", partial(menus.fill_recent, files)),
                 Submenu("Open an example", partial(menus.fill_examples, files)),
                 Command(_GET_A_CORPUS, partial(GetCorpus, self, controller)),
@@ -189,12 +191,13 @@ class Window(QMainWindow):
             self.workspace.choose(choice)
         elif choice is not None:
             self._show_choices()
-            GetCorpus(self, self.controller)
+            self.actions_by_name[choice].trigger()
 
     def _show_choices(self) -> None:
         workspace = self.workspace
         corpora: dict[object, str] = {each: each.title for each in workspace.datasets} or {None: "none"}
-        self.corpora.set_choices({**corpora, _GET_A_CORPUS: _GET_A_CORPUS}, workspace.dataset)
+        commands = {name: name for name in (_TYPE_A_CORPUS, _GET_A_CORPUS)}
+        self.corpora.set_choices(corpora | commands, workspace.dataset)
         models: dict[object, str] = {each: each.name for each in workspace.models} or {None: "none"}
         self.models.set_choices(models, workspace.named_model)
         self.models.setEnabled(bool(workspace.models))

@@ -6,12 +6,20 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from hmmstudio.core import notation
 from hmmstudio.core.storage.export import readable_cell
 from hmmstudio.core.table import Cell, Sheet
+from hmmstudio.gui import theme
 from hmmstudio.gui.figures.drawing import LEFT, RIGHT, elided, isolated
 from hmmstudio.gui.widgets.controls import tip
 
@@ -32,6 +40,7 @@ class _Rows(QAbstractTableModel):
         self.sheet = Sheet("", (), [])
         self.rows: list[Sequence[Cell]] = []
         self.order: Sequence[int] = []
+        self.link_column: int | None = None
 
     def load(self, sheet: Sheet) -> None:
         self.beginResetModel()
@@ -63,6 +72,8 @@ class _Rows(QAbstractTableModel):
             return tip(self.text(index.row(), index.column()))
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(index.column())
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == self.link_column:
+            return QColor(theme.current().second)
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -115,6 +126,7 @@ class SheetView(QTableView):
 
     chosen = Signal(int)
     opened = Signal(int)
+    link_followed = Signal(int)  # by a click on its cell in the column of links, or by Space
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -132,6 +144,7 @@ class SheetView(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.setSortingEnabled(True)
         self.selectionModel().selectionChanged.connect(self._announce)
+        self.clicked.connect(self._follow_link)
         self.doubleClicked.connect(lambda index: self.opened.emit(self._rows.order[index.row()]))
 
     @property
@@ -151,8 +164,13 @@ class SheetView(QTableView):
         for row in self.selected_rows()[:1]:
             self.chosen.emit(row)
 
-    def show_sheet(self, sheet: Sheet) -> None:
+    def _follow_link(self, index: Index) -> None:
+        if index.column() == self._rows.link_column:
+            self.link_followed.emit(self._rows.order[index.row()])
+
+    def show_sheet(self, sheet: Sheet, link_column: int | None = None) -> None:
         """Unsorted, with columns as wide as their texts."""
+        self._rows.link_column = link_column
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._rows.load(sheet)
         metrics = self.fontMetrics()
@@ -177,6 +195,8 @@ class SheetView(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.selected_rows():
             self.opened.emit(self.selected_rows()[0])
+        elif event.key() == Qt.Key.Key_Space and self._rows.link_column is not None and self.selected_rows():
+            self.link_followed.emit(self.selected_rows()[0])
         else:
             super().keyPressEvent(event)
 

@@ -14,7 +14,7 @@ from hmmstudio.core.table import Cell, Sheet
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, sheet_export
 from hmmstudio.gui.panels.panel import NO_CORPUS, Panel, Shown
-from hmmstudio.gui.widgets.controls import button, label, search_field
+from hmmstudio.gui.widgets.controls import label, search_field
 from hmmstudio.gui.widgets.layouts import card, column, row
 from hmmstudio.gui.widgets.sheet_view import SheetView
 from hmmstudio.workspace.dataset import Dataset
@@ -99,22 +99,16 @@ class ChecksPage(_SheetPage[ChecksView]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "checks")
         self._findings: list[Finding] = []
-        self.fix = button("Merge these two tags", self._fix)
-        self.footer.addWidget(self.fix)
         self.table.opened.connect(lambda number: self._find(self._findings[number].pattern))
-        self.table.chosen.connect(lambda number: self.fix.setVisible(self._findings[number].fix is not None))
-
-    def clear(self, message: str) -> None:
-        self.fix.hide()
-        super().clear(message)
+        self.table.link_followed.connect(self._mend)
 
     def present(self, dataset: Dataset) -> None:
         self.compute(partial(check, dataset.corpus, dataset.split), self._show, "Checking the corpus")
 
     def _show(self, findings: list[Finding]) -> None:
         self._findings = findings
-        rows = [(each.check, each.detail) for each in findings]
-        self.table.show_sheet(Sheet("Checks", ("check", "finding"), rows))
+        rows = [(each.check, _remedy(each), each.detail) for each in findings]
+        self.table.show_sheet(Sheet("Checks", ("check", "remedy", "finding"), rows), link_column=1)
         if findings:
             self.hint.setText(
                 "These may be mistakes (at most 200 of each kind). Double-click one for its sentences."
@@ -122,8 +116,8 @@ class ChecksPage(_SheetPage[ChecksView]):
         else:
             self.hint.setText("The checks found nothing.")
 
-    def _fix(self) -> None:
-        if fix := next((self._findings[number].fix for number in self.table.selected_rows()), None):
+    def _mend(self, number: int) -> None:
+        if fix := self._findings[number].fix:
             typo, meant = fix
             self.controller.edit_tags(tagmap.rename([typo], meant))
 
@@ -148,6 +142,13 @@ class ProblemsPage(_SheetPage[ProblemsView]):
 
     def view(self) -> ProblemsView:
         return ProblemsView()
+
+
+def _remedy(finding: Finding) -> str:
+    if finding.fix is None:
+        return ""
+    typo, meant = finding.fix
+    return f"Change {typo} to {meant}"
 
 
 def _problem_rows(report: Report) -> list[list[Cell]]:

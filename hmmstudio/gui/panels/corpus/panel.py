@@ -8,8 +8,9 @@ from hmmstudio.core.corpus.report import Report
 from hmmstudio.core.corpus.search import escaped
 from hmmstudio.core.notation import plural
 from hmmstudio.core.table import Sheet
-from hmmstudio.gui.controller import Controller, CorpusRequest
+from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.import_options import ImportOptions
+from hmmstudio.gui.dialogs.typed_corpus import TypedCorpus
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.list_figures import BarsFigure
 from hmmstudio.gui.panels.corpus.dialogs import HeldOutDialog, TagEditor
@@ -19,6 +20,7 @@ from hmmstudio.gui.panels.paged import PagedPanel, Pages
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Segments, button, label, no_mnemonic
 from hmmstudio.gui.widgets.layouts import card, column, holder, splitter, toolbar
+from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.views import ProblemsView, SentencesView
 
@@ -33,6 +35,7 @@ class CorpusPanel(PagedPanel):
         self.totals = label(role="heading")
         self.origin = label(_SAMPLE_NOTE, "muted")
         self.reading = button("", self._import_options, "link", "How the file was read. Click to change it.")
+        self.edit_text = button("Edit the text…", self._edit_text, "link")
         self.problems = button("", partial(self.restore, ProblemsView()), "link")
         self.columns = Segments("Tag column")
         self.columns.chosen.connect(self._choose_column)
@@ -59,7 +62,14 @@ class CorpusPanel(PagedPanel):
         right = holder(column(tabs, self.pages, grow=self.pages))
         body = splitter((card(self.distribution), 1), (right, 3))
         self._header = toolbar(
-            self.totals, self.reading, self.problems, None, self.columns, self.edit_tags, self.held_out
+            self.totals,
+            self.reading,
+            self.edit_text,
+            self.problems,
+            None,
+            self.columns,
+            self.edit_tags,
+            self.held_out,
         )
         self.setLayout(column(self._header, self.origin, body, grow=body))
 
@@ -81,6 +91,8 @@ class CorpusPanel(PagedPanel):
         self.totals.setText(_totals(corpus))
         self.reading.setEnabled(not dataset.in_project)
         self.reading.setText(no_mnemonic(f"{corpus.report.format}, {corpus.report.encoding}"))
+        self.reading.setVisible(dataset.text is None)
+        self.edit_text.setVisible(dataset.text is not None)
         self.problems.setText(_remarks(corpus.report))
         self.problems.setVisible(bool(self.problems.text()))
         names = list(dataset.loaded.everything.columns)
@@ -101,9 +113,11 @@ class CorpusPanel(PagedPanel):
 
     def _import_options(self) -> None:
         if dataset := self.workspace.dataset:
-            ImportOptions(
-                self, self.controller, CorpusRequest(list(dataset.paths), dataset.options, dataset.key)
-            )
+            ImportOptions(self, self.controller, CorpusRequest.again(dataset))
+
+    def _edit_text(self) -> None:
+        if dataset := self.workspace.dataset:
+            TypedCorpus(self, self.controller, CorpusRequest.again(dataset))
 
     def _choose_held_out(self) -> None:
         if dataset := self.workspace.dataset:
