@@ -11,6 +11,7 @@ from itertools import chain, count, pairwise, repeat
 import numpy as np
 
 from hmmstudio.core.arrays import Ints, SparseRows, freeze_fields, gather_rows, offsets_of, renumber
+from hmmstudio.core.corpus.original import Excerpt
 from hmmstudio.core.corpus.report import Report, Source
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap, mapped
 from hmmstudio.core.errors import StudioError
@@ -43,6 +44,11 @@ class Column:
         ids = np.fromiter(map(index.__getitem__, values), np.int32)
         return cls(tuple(index), ids)
 
+    @classmethod
+    def filled(cls, label: str, size: int) -> "Column":
+        """The same label for every token."""
+        return cls((label,), np.zeros(size, np.int32))
+
     @cached_property
     def index(self) -> dict[str, int]:
         return dict(zip(self.labels, count()))
@@ -60,6 +66,17 @@ class Column:
 
     def same_values(self, other: "Column") -> bool:
         return np.array_equal(self.ids, other.ids_in(self.index)[other.ids])
+
+    def differences(self, other: "Column") -> Ints:
+        """The positions at which the two hold different labels."""
+        return np.flatnonzero(self.ids != other.ids_in(self.index)[other.ids])
+
+    def with_values(self, positions: Ints, values: Sequence[str]) -> "Column":
+        """Labels are added and dropped as need be."""
+        widened = Column(tuple(dict.fromkeys([*self.labels, *values])), self.ids)
+        ids = self.ids.copy()
+        ids[positions] = [widened.index[value] for value in values]
+        return Column(widened.labels, ids).take(slice(None))
 
     def take(self, positions: Ints | slice) -> "Column":
         """These tokens, with only the labels that they use."""
@@ -91,6 +108,8 @@ class Corpus:
     source_ids: Ints | None = None  # per sentence, its file in `report.sources`
     report: Report = field(default_factory=Report)
     tag_map: TagMap = ()  # already applied to the tag column
+    as_read: Mapping[str, Column] = field(default_factory=dict)  # the columns that have changed since
+    excerpt: Excerpt | None = None  # None for the whole of what was read
 
     def __post_init__(self) -> None:
         freeze_fields(self, offsets=np.int64, lines=np.int32, source_ids=np.int32)
@@ -99,6 +118,7 @@ class Corpus:
         """For a corpus that comes from a project file."""
         per_token = [
             *(column.ids for column in self.columns.values()),
+            *(column.ids for column in self.as_read.values()),
             *([] if self.lines is None else [self.lines]),
         ]
         sound = (
@@ -108,8 +128,11 @@ class Corpus:
             not sound
             or any(each.shape != (self.tokens,) for each in per_token)
             or self.tag_column not in (None, *self.columns)
+            or not set(self.as_read) <= set(self.columns)
         ):
             raise ValueError("a corpus's columns do not line up")
+        if self.excerpt is not None:
+            self.excerpt.validate(len(self))
         if self.source_ids is not None:
             Column(
                 tuple(source.name for source in self.report.sources), self.source_ids[np.arange(len(self))]
@@ -195,8 +218,21 @@ class Corpus:
         line = sentence + 1 if self.lines is None else int(self.lines[position])
         return source.name if source else self.name, line
 
+    @cached_property
+    def extent(self) -> Excerpt | None:
+        """Where the sentences stand among all that were read. None for a corpus that has no files."""
+        if self.excerpt is not None or self.lines is None or self.source_ids is None or not self.tokens:
+            return self.excerpt
+        first_lines = self.lines.take(self.offsets[:-1], mode="clip")
+        last_lines = self.lines.take(self.offsets[1:] - 1, mode="clip")
+        return Excerpt(np.arange(len(self)), self.source_ids, first_lines, last_lines)
+
     def take(self, sentences: Ints | Sequence[int]) -> "Corpus":
+        """These sentences, in this order."""
         rows = np.asarray(sentences, np.int64)
+        excerpt = None
+        if self.extent is not None:
+            excerpt = self.extent.take(rows)
         positions, offsets = gather_rows(self.offsets, rows)
         return replace(
             self,
@@ -205,11 +241,36 @@ class Corpus:
             columns={name: column.take(positions) for name, column in self.columns.items()},
             lines=None if self.lines is None else self.lines[positions],
             source_ids=None if self.source_ids is None else self.source_ids[rows],
+            as_read={name: column.take(positions) for name, column in self.as_read.items()},
+            excerpt=excerpt,
         )
 
     def with_tags(self, tags: Column, name: str | None = None) -> "Corpus":
+        """Other tags for every token, in the column `name`, which becomes the tag column."""
         name = name or self.tag_column or "tag"
+        before = self.columns.get(name) or Column.filled("", self.tokens)
+        return replace(self.with_tag_column(name, tags), as_read={name: before, **self.as_read})
+
+    def with_tag_column(self, name: str, tags: Column) -> "Corpus":
+        """Takes the tags from a column of the file. Unlike `with_tags`, this is no change to write back."""
         return replace(self, columns={**self.columns, name: tags}, tag_column=name)
+
+    def with_token_tags(self, positions: Ints | Sequence[int], tags: Sequence[str]) -> "Corpus":
+        """Gives the token at `positions[n]` the tag `tags[n]`, which may be a new one.
+
+        Positions count tokens from the start of the corpus. In a corpus with no tags, the others get `_`.
+        """
+        places = np.asarray(positions, np.int64)
+        if isinstance(tags, str) or places.shape != (len(tags),):
+            raise StudioError("Every position needs exactly one tag.")
+        if ((places < 0) | (places >= self.tokens)).any():
+            raise StudioError(f"A position must be from 0 to {self.tokens - 1:,}.")
+        if not all(isinstance(tag, str) and tag.strip() for tag in tags):
+            raise StudioError("A tag needs a name.")
+        before = Column.filled("_", self.tokens)
+        if self.is_tagged:
+            before = self.tags
+        return self.with_tags(before.with_values(places, tags).by_frequency())
 
     def uncounted(self) -> "Corpus":
         """A copy without the cached counts, so that a timed training does all of its own work."""

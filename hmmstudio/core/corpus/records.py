@@ -1,11 +1,13 @@
 """The stored form of a corpus. File names lose the folders that led to them, which are nobody else's business."""
 
+import codecs
 from pathlib import PurePath
 
 from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.original import Excerpt, Original
 from hmmstudio.core.corpus.report import Problem, Report, Source
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
-from hmmstudio.core.records import IntArray, Record
+from hmmstudio.core.records import IntArray, Record, restored, stored
 
 
 class TagEditRecord(Record, frozen=True):
@@ -39,11 +41,47 @@ class ColumnRecord(Record, frozen=True):
         return column
 
 
+class OriginalRecord(Record, frozen=True):
+    data: IntArray  # the file's bytes
+    encoding: str
+    word_column: str | None
+
+    @classmethod
+    def of(cls, original: Original) -> "OriginalRecord":
+        return cls(original.array, original.encoding, original.word_column)
+
+    def restored(self) -> Original:
+        codecs.lookup(self.encoding)  # an unknown one is damage, and is better found now than on saving
+        return Original(self.data.tobytes(), self.encoding, self.word_column)
+
+
+class ExcerptRecord(Record, frozen=True):
+    taken: IntArray
+    source_ids: IntArray
+    first_lines: IntArray
+    last_lines: IntArray
+
+    @classmethod
+    def of(cls, excerpt: Excerpt) -> "ExcerptRecord":
+        return cls(excerpt.taken, excerpt.source_ids, excerpt.first_lines, excerpt.last_lines)
+
+    def restored(self) -> Excerpt:
+        return Excerpt(self.taken, self.source_ids, self.first_lines, self.last_lines)
+
+
 class SourceRecord(Record, frozen=True):
     name: str
     format: str
     encoding: str
     role: str | None
+    original: OriginalRecord | None = None
+
+    @classmethod
+    def of(cls, source: Source, name: str) -> "SourceRecord":
+        return cls(name, source.format, source.encoding, source.role, stored(OriginalRecord, source.original))
+
+    def restored(self) -> Source:
+        return Source(self.name, self.format, self.encoding, self.role, restored(self.original))
 
 
 class ProblemRecord(Record, frozen=True):
@@ -65,10 +103,7 @@ class ReportRecord(Record, frozen=True):
     def of(cls, report: Report) -> "ReportRecord":
         cut = _shared_folder_length([source.name for source in report.sources])
         return cls(
-            sources=[
-                SourceRecord(each.name[cut:], each.format, each.encoding, each.role)
-                for each in report.sources
-            ],
+            sources=[SourceRecord.of(each, each.name[cut:]) for each in report.sources],
             problems=[ProblemRecord(each.file[cut:], each.line, each.message) for each in report.problems],
             set_aside=report.set_aside,
             left_out={PurePath(name).name: why for name, why in report.left_out.items()},
@@ -79,7 +114,7 @@ class ReportRecord(Record, frozen=True):
 
     def restored(self) -> Report:
         return Report(
-            sources=tuple(Source(each.name, each.format, each.encoding, each.role) for each in self.sources),
+            sources=tuple(each.restored() for each in self.sources),
             problems=tuple(Problem(each.file, each.line, each.message) for each in self.problems),
             set_aside=self.set_aside,
             left_out=self.left_out,
@@ -110,6 +145,8 @@ class CorpusRecord(Record, frozen=True):
     source_ids: IntArray | None
     report: ReportRecord
     tag_map: list[TagEditRecord]
+    as_read: dict[str, ColumnRecord] = {}
+    excerpt: ExcerptRecord | None = None
 
     @classmethod
     def of(cls, corpus: Corpus) -> "CorpusRecord":
@@ -123,6 +160,8 @@ class CorpusRecord(Record, frozen=True):
             source_ids=corpus.source_ids,
             report=ReportRecord.of(corpus.report),
             tag_map=stored_edits(corpus.tag_map),
+            as_read={name: ColumnRecord.of(column) for name, column in corpus.as_read.items()},
+            excerpt=stored(ExcerptRecord, corpus.excerpt),
         )
 
     def restored(self) -> Corpus:
@@ -136,6 +175,8 @@ class CorpusRecord(Record, frozen=True):
             source_ids=self.source_ids,
             report=self.report.restored(),
             tag_map=restored_edits(self.tag_map),
+            as_read={name: column.restored() for name, column in self.as_read.items()},
+            excerpt=restored(self.excerpt),
         )
         corpus.validate()
         return corpus

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from hmmstudio.core.corpus.original import Original
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -21,6 +23,7 @@ class Source:
     format: str
     encoding: str
     role: str | None = None  # train, dev or test, going by the file's name
+    original: Original | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

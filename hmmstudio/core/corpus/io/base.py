@@ -12,6 +12,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from hmmstudio.core import progress
+from hmmstudio.core.corpus.original import Original
 from hmmstudio.core.corpus.tokeniser import Tokeniser, sentence_ends
 from hmmstudio.core.errors import FileError
 
@@ -60,6 +61,13 @@ class Document:
     name: str
     text: str
     encoding: str
+    data: bytes | None = None  # what the text was decoded from
+
+    def original(self, options: ReadOptions) -> Original:
+        """What the corpus keeps of it."""
+        if self.data is None:
+            return Original(self.text.encode(errors="replace"), "utf-8", options.word_column)
+        return Original(self.data, self.encoding, options.word_column)
 
     @cached_property
     def head(self) -> list[str]:

@@ -103,7 +103,7 @@ def _documents(data: bytes, name: str, options: ReadOptions) -> list[Document]:
     if workbook.is_workbook(data):
         documents = workbook.sheets_of(data, name)
     else:
-        documents = [Document(name, *decode_text(data, name, options.encoding))]
+        documents = [Document(name, *decode_text(data, name, options.encoding), data)]
     if not any(re.search(r"\S", document.text) for document in documents):
         raise FileError(name, _EMPTY)
     return documents
@@ -128,9 +128,8 @@ def _build(candidates: list[Candidate], name: str, options: ReadOptions, left_ou
             )
         spreadsheet = document.encoding == workbook.ENCODING
         described = ("xlsx", "utf-8") if spreadsheet else (candidate.format.name, document.encoding)
-        builder.add(
-            Source(document.name, *described, None if options.merge else candidate.role), reading, tag_column
-        )
+        role = None if options.merge else candidate.role
+        builder.add(Source(document.name, *described, role, document.original(options)), reading, tag_column)
     assert builder is not None
     corpus = without_malformed(*builder.finish(name, left_out))
     if not len(corpus):

@@ -39,7 +39,7 @@ def choose_tags(corpus: Corpus, column: str | None) -> Corpus:
             f"the column {column!r} has {len(tags.labels):,} different tags, and the limit is {MAX_TAGS:,}. "
             "Is it the right column?",
         )
-    return corpus.with_tags(tags.by_frequency(), column)
+    return corpus.with_tag_column(column, tags.by_frequency())
 
 
 def _positions_of(column: Column, label: str) -> Ints:
@@ -64,4 +64,4 @@ def _set_aside(corpus: Corpus, positions: Ints, problems: list[Problem]) -> Corp
     report = corpus.report
     listed = sorted([*report.problems, *problems], key=lambda each: (each.file, each.line))
     report = replace(report, problems=tuple(listed), set_aside=report.set_aside + int(bad.sum()))
-    return replace(corpus.take(np.flatnonzero(~bad)), report=report)
+    return replace(corpus.take(np.flatnonzero(~bad)), report=report, excerpt=None)  # it is still the whole
