@@ -11,9 +11,10 @@ from hmmstudio.cli.paths import INPUT
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.base import CUTS, ReadOptions
 from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.registry import ALIASES, FORMATS
+from hmmstudio.core.corpus.io.text import UNTAGGED_NOTE
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
@@ -62,11 +63,9 @@ class Reader:
 
 def _mention(corpus: Corpus) -> None:
     report = corpus.report
-    messages = report.notes
-    if not corpus.is_tagged:
-        messages = messages[1:]  # the first says that there are no tags
-    for message in messages:
-        note(f"Note: {message}")
+    for message in report.notes:
+        if message != UNTAGGED_NOTE:
+            note(f"Note: {message}")
     for problem in report.problems[:_PROBLEMS_SHOWN]:
         note(f"Warning: {problem}")
     if report.set_aside:
@@ -91,6 +90,11 @@ def reads_corpora(command: Command) -> Command:
     @click.option("--encoding", help="Needed unless the text is UTF-8, UTF-16 or Windows-1252.")
     @click.option("--word-column", metavar="COLUMN", help="A header name, or a number from 1.")
     @click.option("--tag-column", metavar="COLUMN", help="A header name, upos, xpos, or a number from 1.")
+    @click.option("--no-tags", is_flag=True, help="Read only the words.")
+    @click.option("--separator", metavar="MARK", help="Between a word and its tag, or between cells.")
+    @click.option(
+        "--cut", type=click.Choice(CUTS, False), help="At which of its separators a word/TAG token is cut."
+    )
     @click.option("--strict", is_flag=True, help="A malformed sentence is an error, not set aside.")
     @click.option(
         "--merge", is_flag=True, help="Read everything as one corpus, with no train, dev and test roles."
@@ -99,7 +103,17 @@ def reads_corpora(command: Command) -> Command:
     @click.option("--tag-map", metavar="FILE", type=INPUT, help="Rename tags by a .map file.")
     @wraps(command)
     def wrapped(strip_brown: bool, tag_map: str | None, **values: Any) -> Any:
-        names = ("format", "encoding", "word_column", "tag_column", "strict", "merge")
+        names = (
+            "format",
+            "encoding",
+            "word_column",
+            "tag_column",
+            "no_tags",
+            "separator",
+            "cut",
+            "strict",
+            "merge",
+        )
         options = ReadOptions(**{name: values.pop(name) for name in names})
         edits = []
         if strip_brown:

@@ -144,7 +144,8 @@ def test_every_guess_can_be_overridden(file):
     )
     assert not read_corpus(CASES / "utf8_bom.txt", format="text").is_tagged
     russian = file("ru.txt", "кот/N спит/V\n".encode("cp1251"))
-    assert "Windows-1252" in read_corpus(russian).report.notes[0]
+    with pytest.raises(StudioError, match="--encoding cp1251"):
+        read_corpus(russian)
     assert read_corpus(russian, encoding="cp1251").sentence(0) == ["кот", "спит"]
     with pytest.raises(StudioError, match=r"no column 'lemma'; there are: POS \(3\), Tag \(4\)"):
         read_corpus(CASES / "kaggle_sentence_id.csv", tag_column="lemma")
@@ -200,7 +201,7 @@ def test_the_split_is_seeded(sample):
     ("a/X b c/Y\nd/X e f/Y\ng/X h/Y\n", 'line 1: the token "b" has no tag.*2 of 3'),
     ("(" * 5000 + "(A b)" + ")" * 5000, "nested at most"),
     ("x" * 20_000, "at most 10,000 characters"),
-    ("".join(f"w/T{n} " for n in range(limits.MAX_TAGS + 1)), "4,001 different tags"),
+    ("word\ttag\n" + "".join(f"w\tT{n}\n" for n in range(limits.MAX_TAGS + 1)), "4,001 different tags"),
 ], ids=range(7))  # fmt: skip
 def test_refusals_name_their_cause(file, content, message):
     with pytest.raises(StudioError, match=message):

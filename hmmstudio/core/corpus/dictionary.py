@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from hmmstudio.core.corpus.corpus import Corpus, normalised
 from hmmstudio.core.corpus.io.base import Document, ReadOptions, on_spaces
+from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.corpus.io.headers import is_header
 from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.registry import format_of
@@ -37,7 +38,11 @@ def _word_list(name: str) -> TagDictionary | None:
         document = Document(name, read_text_file(name), "")
     except FileError:
         return None
-    if format_of(document).name not in ("text", "columns", "csv"):
+    try:
+        format = format_of(document).name
+    except DoubtfulReading:
+        format = "columns"  # ragged rows are no corpus, but a word list has them
+    if format not in ("text", "columns", "csv", "symbols", "interlinear"):
         return None
     rows = [(number, cells) for number, line in document.lines() if (cells := _cells(line))]
     rows = rows[1:] if rows and is_header(rows[0][1]) else rows

@@ -1,29 +1,37 @@
 """What a format module provides.
 
+A format *offers* the ways in which it could read a document, and `judging` chooses among all offers.
 A reader cuts a document into sentences of *records*, one record per token: a word/TAG string, or a row
 of cells. Only distinct records are parsed, which is what makes reading fast.
 """
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.original import Original
-from hmmstudio.core.corpus.tokeniser import Tokeniser, sentence_ends
+from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.errors import FileError
 
 _BLOCK = 1 << 18
-_HEAD = 1 << 15
+_HEAD_CHARACTERS = 1 << 15
+_HEAD_LINES = 400
 _SPACES = re.compile("[ \t]+")
-PUNCTUATION_NOTE = "Nothing marks where sentences end, so they were ended at final punctuation."
+
+CERTAIN = 1.0  # the fit of an unmistakable syntax: no later format is asked
+LIKELY = 0.9
+UNSURE = 0.5  # plain text can look like this too
+CUTS = ("last", "first", "every")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """How to read a corpus. Whatever is None is worked out from the file."""
+
     format: str | None = None
     encoding: str | None = None
     word_column: str | None = None
@@ -33,6 +41,9 @@ class ReadOptions:
     merge: bool = False  # read everything as one corpus, with no train, dev and test roles
     feature_columns: tuple[str, ...] = ()
     tokeniser: Callable[[str], list[str]] = field(default_factory=Tokeniser, compare=False)  # for plain text
+    separator: str | None = None  # between a word and its tag, or between cells
+    cut: str | None = None  # one of CUTS: at which of its separators a word/TAG token is cut
+    no_tags: bool = False  # no column is the tag column
 
 
 @dataclass(frozen=True)
@@ -48,16 +59,22 @@ RawSentence = tuple[int | Sequence[int], Sequence[Hashable]]  # its line, or eac
 
 @dataclass
 class Reading:
+    """A document cut into records, and what the file itself says of their fields."""
+
     sentences: Iterable[RawSentence]
     columns: dict[str, int] = field(default_factory=dict)  # name, and number in the file
-    default: str | None = None  # the likeliest tag column
+    default: str | None = None  # the tag column, if the file names one
     parse: Callable[[Any], Fields] = tuple
     notes: list[str] = field(default_factory=list)
     contractions: dict[str, str] = field(default_factory=dict)
+    word_number: int = 1
+    word_is_named: bool = False  # if not, another column may turn out to hold the words
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
+    """The text of one file."""
+
     name: str
     text: str
     encoding: str
@@ -72,14 +89,23 @@ class Document:
     @cached_property
     def head(self) -> list[str]:
         """The first whole lines, from which the format is recognised."""
-        lines = self.text[:_HEAD].split("\n", 400)
-        return lines[:-1] if len(lines) > 400 or (len(self.text) > _HEAD and len(lines) > 1) else lines
+        lines = self.text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES)
+        if len(lines) > _HEAD_LINES or (len(self.text) > _HEAD_CHARACTERS and len(lines) > 1):
+            lines.pop()
+        return lines
 
     @cached_property
     def filled_head(self) -> list[str]:
+        """The head without its empty lines."""
         return [line for line in self.head if line and not line.isspace()]
 
+    @cached_property
+    def opening(self) -> "Document":
+        """The head as a document of its own."""
+        return replace(self, text="\n".join(self.head))
+
     def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, from 1."""
         return enumerate(chain.from_iterable(block.split("\n") for block in self.blocks("\n")), 1)
 
     def blocks(self, ending: str) -> Iterator[str]:
@@ -92,11 +118,30 @@ class Document:
         yield self.text[start:]
 
 
+class Offer(NamedTuple):
+    """One way in which a format could read a document."""
+
+    fit: float  # how well the syntax fits, from 0 to 1. Whether the result makes sense is judged elsewhere
+    separator: str | None = None
+    cut: str | None = None
+
+
 class Format(NamedTuple):
+    """A line of the registry."""
+
     name: str
     title: str
-    confidence: Callable[[Document], float]  # from 0 to 1; at 1, no other format is asked
+    offers: Callable[[Document], list[Offer]]
     read: Callable[[Document, ReadOptions], Reading]
+    fixed_columns: bool = False  # the format itself says which field is the word and which the tag
+    nested: bool = False  # the first lines alone are not a valid document
+
+
+def offer_if(fits: object, fit: float = CERTAIN) -> list[Offer]:
+    """The offers of a format that has only one way to read."""
+    if fits:
+        return [Offer(fit)]
+    return []
 
 
 def on_spaces(line: str) -> list[str]:
@@ -104,25 +149,19 @@ def on_spaces(line: str) -> list[str]:
     line = line.strip(" \t")
     if "  " in line or "\t" in line:
         return _SPACES.split(line)
-    return line.split(" ") if line else []
+    if not line:
+        return []
+    return line.split(" ")
 
 
 def find_column(wanted: str, numbers: dict[str, int], file: str) -> str:
     """The column with this name (in any letter case) or number."""
+    known = []
     for name, number in numbers.items():
         if name.casefold() == wanted.strip().casefold() or str(number) == wanted:
             return name
-    known = ", ".join(name if name == str(n) else f"{name} ({n})" for name, n in numbers.items())
-    raise FileError(file, f"there is no column {wanted!r}; there are: {known or 'none'}")
-
-
-def cut_at_punctuation(
-    sentences: Iterable[RawSentence], word_of: Callable[[Any], str]
-) -> Iterator[RawSentence]:
-    for lines, records in sentences:
-        assert not isinstance(lines, int)
-        words = ["_" if isinstance(record, Malformed) else word_of(record) or "_" for record in records]
-        start = 0
-        for stop in sentence_ends(words, cased=False):
-            yield lines[start:stop], records[start:stop]
-            start = stop
+        if name == str(number):
+            known.append(name)
+        else:
+            known.append(f"{name} ({number})")
+    raise FileError(file, f"there is no column {wanted!r}; there are: {', '.join(known) or 'none'}")

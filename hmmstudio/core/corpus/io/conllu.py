@@ -13,10 +13,12 @@ from hmmstudio.core.corpus.io.base import (
     Fields,
     Format,
     Malformed,
+    Offer,
     RawSentence,
     Reading,
     ReadOptions,
     find_column,
+    offer_if,
     on_spaces,
 )
 from hmmstudio.core.errors import FileError
@@ -42,17 +44,12 @@ def cells_of(line: str) -> list[str]:
     return cells if len(cells) == 10 or len(spaced := on_spaces(line)) != 10 else spaced
 
 
-def _confidence(document: Document) -> float:
-    rows = [cells_of(line) for line in document.filled_head if not line.startswith("#")]
+def _offers(document: Document) -> list[Offer]:
+    rows = [cells_of(line) for line in document.filled_head[:100] if not line.startswith("#")]
     fitting = sum(len(cells) == 10 and is_row(cells) for cells in rows)
-    commented = document.text.lstrip().startswith(("# sent_id", "# newdoc", "# global.columns"))
-    if rows and (fitting > len(rows) / 2 or (fitting and commented)):
-        return 1.0
-    return (
-        0.9
-        if document.name.lower().removesuffix(".gz").endswith(".conllu") and not fitting and commented
-        else 0
-    )
+    commented = document.opening.text.lstrip().startswith(("# sent_id", "# newdoc", "# global.columns"))
+    is_named_so = document.name.lower().removesuffix(".gz").endswith(".conllu")
+    return offer_if(fitting > len(rows) / 2 or (commented and (fitting or is_named_so)))
 
 
 def is_row(cells: list[str]) -> bool:
@@ -162,4 +159,4 @@ def _contractions(
                 yield normalised(form), normalised("\t".join(parts))
 
 
-FORMAT = Format("conllu", "CoNLL-U or CoNLL-X", _confidence, _read)
+FORMAT = Format("conllu", "CoNLL-U or CoNLL-X", _offers, _read, fixed_columns=True)

@@ -1,5 +1,6 @@
 """The question that is asked when a file has no plausible reading, or more than one."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,18 @@ class Choice:
     title: str
     options: ReadOptions  # all that was asked for before, and what selects this reading
     flags: str  # what to add to a command, such as "--tag-column 2"
+
+
+def choice_of(title: str, asked: ReadOptions, options: ReadOptions) -> Choice:
+    """The flags are those that turn the options that were `asked` for into `options`."""
+    flags = []
+    for name in ("format", "encoding", "separator", "cut", "word_column", "tag_column"):
+        value = getattr(options, name)
+        if value != getattr(asked, name):
+            flags += [f"--{name.replace('_', '-')}", value]
+    if options.no_tags and not asked.no_tags:
+        flags.append("--no-tags")
+    return Choice(title, options, shlex.join(flags))
 
 
 class DoubtfulReading(FileError):

@@ -20,8 +20,8 @@ from hmmstudio.core.files import EXAMPLE_PREFIX, RESOURCES, PathLike, naming_err
 
 _NOT_DATA = re.compile(
     r"(^|/)(readme|licen[cs]e|copying|copyright|contents|changelog|changes|authors|contributing|citation"
-    r"|manifest|makefile)([._-][^/]*)?$|(^|/)(cats\.txt|thumbs\.db|desktop\.ini)$"
-    r"|\.(md|rst|xml|html?|pdf|docx?|png|jpe?g|gif|svg|py|pl|sh|log|bib|ya?ml|toml|map|hmm|model|zip)$",
+    r"|manifest|makefile)([._-][^/]*)?$|(^|/)(cats\.txt|stats\.xml|thumbs\.db|desktop\.ini)$"
+    r"|\.(md|rst|xsd|xsl|dtd|html?|pdf|docx?|png|jpe?g|gif|svg|py|pl|sh|log|bib|ya?ml|toml|map|hmm|model|zip)$",
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX/)")

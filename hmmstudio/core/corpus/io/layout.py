@@ -1,4 +1,4 @@
-"""Works out from the first rows of a table which column holds what."""
+"""Works out from the first rows of a table its header, its ids and its likeliest column of words."""
 
 import re
 from collections import Counter
@@ -8,21 +8,24 @@ from itertools import pairwise
 from hmmstudio.core.corpus.glossary import looks_like_tag
 from hmmstudio.core.corpus.io import headers
 from hmmstudio.core.corpus.io.base import ReadOptions, find_column
+from hmmstudio.core.corpus.io.plausibility import Values, tag_shape
 from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.errors import FileError
 
 Row = tuple[int, list[str]]  # a line number, and its cells without the empty ones at the end
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _HEADER_DEPTH = 30
 
 
 @dataclass(frozen=True)
 class Layout:
-    header: Row | None
+    """Columns are given by their places, from 0."""
+
+    header: list[str] | None
+    header_line: int  # 0 if there is none
     names: list[str]
     word: int
-    tags: list[int]  # every column that could be the tag column
-    default: int | None
+    word_is_named: bool
+    others: list[int]  # every column that could be the tag column
     sentence: int | None  # a new value here starts a sentence
     counter: int | None  # the word's number; starting again starts a sentence
     gaps_end_sentences: bool  # false where ids or numbering do, so that a stray empty row is harmless
@@ -30,87 +33,129 @@ class Layout:
 
 
 def usual_width(rows: list[list[str]]) -> int:
+    """The commonest number of cells."""
     widths = Counter(len(cells) for cells in rows if cells)
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
 def mostly_tags(values: list[str]) -> bool:
-    return sum(map(looks_like_tag, values)) >= 0.7 * len(values) > 0 and any(
-        map(str.isalpha, "".join(values))
-    )
+    """Whether the values are plainly spelt like tags, which no column of prose is."""
+    return tag_shape(values) >= 0.7
 
 
 def layout_of(rows: list[Row], options: ReadOptions, file: str) -> Layout:
-    filled = [row for row in rows if row[1]]
-    header = _find_header(filled, options)
-    body = [cells for number, cells in filled if header is None or number > header[0]]
-    width = len(header[1]) if header else usual_width(body)
+    """Raises FileError if the rows are no table."""
+    filled = [(number, cells) for number, cells in rows if cells]
+    header_line, header = _find_header(filled, options) or (0, None)
+    body = [cells for number, cells in filled if number > header_line]
+    width = len(header or ()) or usual_width(body)
     if width > MAX_COLUMNS:
         raise FileError(file, f"a table may have at most {MAX_COLUMNS} columns")
     if width == 0:
         raise FileError(file, "the file is empty (no sentences)")
-    names = _names(header[1] if header else [""] * width)
-    body = [cells for cells in body if header or len(cells) == width]
-    values = [[cells[n] if n < len(cells) else "" for cells in body] for n in range(width)]
-    used = [n for n in range(width) if any(values[n]) or (header and header[1][n])]
+    titles = header or [""] * width
+    names = _names(titles)
+    padded = [cells + [""] * width for cells in body if header or len(cells) == width]
+    values = [[cells[place] for cells in padded] for place in range(width)]
+    used = [place for place in range(width) if any(values[place]) or titles[place]]
 
-    numbers = {name: n for n, name in enumerate(names, 1)}
-    word = next((n for n in used if headers.is_word_name(names[n])), None)
+    word = next((place for place in used if headers.is_word_name(names[place])), None)
+    numbers = {name: number for number, name in enumerate(names, 1)}
     if options.word_column:
         word = numbers[find_column(options.word_column, numbers, file)] - 1
     sentence, counter = _id_columns(names, values, used, word)
-    content = [n for n in used if n not in (sentence, counter)] or [0]
-    notes = [f"Line {header[0]} was read as the header."] if header and header != filled[0] else []
+    if options.tag_column is not None and counter is not None and options.tag_column == str(counter + 1):
+        counter = None
+    content = [place for place in used if place not in (sentence, counter)] or [0]
+    word_is_named = word is not None
     if word is None:
-        wordy = [n for n in content if not _mostly_numbers(values[n])]
-        word = wordy[0] if len(wordy) > 1 else content[0]
-        if len(content) == 2 and _tags_come_first(values[content[0]], values[content[1]]):
-            word = content[1]
-            notes.append("The first column looks like the tags, so the second was read as the words.")
-    if header and not headers.is_header(header[1]):
-        notes.append(f"Line {header[0]} does not look like the rows below it, so it was read as the header.")
+        wordy = [place for place in content if not Values(values[place]).is_numeric]
+        if len(wordy) < 2:
+            wordy = content
+        word = wordy[0]
     gaps = sentence is None and (counter is None or len(set(values[counter])) == len(values[counter]))
-    tags = [n for n in content if n != word]
-    return Layout(
-        header, names, word, tags, _default_tag(names, values, tags), sentence, counter, gaps, notes
-    )
+    others = [place for place in content if place != word]
+    notes = _header_notes(header, header_line, filled)
+    return Layout(header, header_line, names, word, word_is_named, others, sentence, counter, gaps, notes)
+
+
+def _header_notes(header: list[str] | None, line: int, filled: list[Row]) -> list[str]:
+    if header is None:
+        return []
+    if not headers.is_header(header):
+        return [f"Line {line} does not look like the rows below it, so it was read as the header."]
+    if (line, header) != filled[0]:
+        return [f"Line {line} was read as the header."]
+    return []
 
 
 def _find_header(filled: list[Row], options: ReadOptions) -> Row | None:
-    asked = {
-        name.casefold() for name in (options.word_column, options.tag_column) if name and not name.isdigit()
-    }
-    for row in filled[:_HEADER_DEPTH]:
-        if headers.is_header(row[1]) or (asked and asked <= {cell.casefold() for cell in row[1]}):
-            return row
+    given = (options.word_column, options.tag_column)
+    asked = {name.casefold() for name in given if name and not name.isdigit()}
+    for number, cells in filled[:_HEADER_DEPTH]:
+        if headers.is_header(cells) or (asked and asked <= {cell.casefold() for cell in cells}):
+            return number, cells
     width = usual_width([cells for _, cells in filled])
-    full = [row for row in filled if len(row[1]) == width]
+    full = [(number, cells) for number, cells in filled if len(cells) == width]
     if len(full) < 4 or width < 2:
         return None
-    first, *others = (cells[-1] for _, cells in full)
-    odd_one_out = first.isalpha() and not looks_like_tag(first) and all(map(looks_like_tag, others))
-    return full[0] if odd_one_out and first.upper() not in others else None
+    if any(map(_has_a_title, zip(*(cells for _, cells in full), strict=True))):
+        return full[0]
+    return None
+
+
+def _has_a_title(column: tuple[str, ...]) -> bool:
+    """A word above nothing but tags, or above nothing but numbers."""
+    first, *others = column
+    if not first.replace(" ", "").isalpha() or looks_like_tag(first) or first.upper() in others:
+        return False
+    if all(map(str.isdecimal, others)):
+        return _counts_words(others)
+    return all(map(looks_like_tag, others)) and any(map(str.isupper, others))
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [cell if cell and cell not in cells[:n] else str(n + 1) for n, cell in enumerate(cells)]
+    """A column with no name of its own is called by its number."""
+    names: list[str] = []
+    for number, cell in enumerate(cells, 1):
+        if cell and cell not in names:
+            names.append(cell)
+        else:
+            names.append(str(number))
+    return names
 
 
 def _id_columns(
     names: list[str], values: list[list[str]], used: list[int], word: int | None
 ) -> tuple[int | None, int | None]:
-    sentence = next((n for n in used if headers.is_sentence_name(names[n])), None)
+    """The column that names the sentences, and the one that numbers their words."""
+    sentence = next((place for place in used if headers.is_sentence_name(names[place])), None)
     counter = None
-    for n in used[:-2] if word is None else used:
-        if n in (sentence, word) or (word is not None and n > word and names[n].casefold() != "id"):
+    for place in used:
+        if place in (sentence, word):
             continue
-        if _counts_words(values[n]):
-            counter = n if counter is None or min(values[n][1:], default="") in ("0", "1") else counter
-        elif sentence is None and _names_sentences(values[n]):
-            sentence = n
+        if word is None and place in used[-2:]:  # these two are the words and tags, unless there are no tags
+            if place != used[-1] and _numbers_words(values[place], values[used[-1]]):
+                counter = place
+            break
+        if word is not None and place > word and names[place].casefold() != "id":
+            continue
+        if _counts_words(values[place]):
+            if counter is None or min(values[place][1:], default="") in ("0", "1"):
+                counter = place
+        elif sentence is None and _names_sentences(values[place]):
+            sentence = place
         elif word is None:
             break
     return sentence, counter
+
+
+def _numbers_words(numbers: list[str], words: list[str]) -> bool:
+    """Stricter than `_counts_words`, because symbols such as 1, 2 and 3 may be the words themselves."""
+    if len(numbers) < 3 or not _counts_words(numbers) or mostly_tags(words):
+        return False
+    counts = [int(number.removesuffix(".0")) for number in numbers]
+    return counts[0] <= 1 and all(after in (before + 1, counts[0]) for before, after in pairwise(counts))
 
 
 def _counts_words(values: list[str]) -> bool:
@@ -118,8 +163,9 @@ def _counts_words(values: list[str]) -> bool:
     if not all(value.isdecimal() and len(value) < 12 for value in values):
         return False
     steps = [int(after) - int(before) for before, after in pairwise(values)]
-    restarts = any(step < 0 for step in steps)
-    return steps.count(1) >= (0.4 if restarts else 0.9) * len(steps)
+    if any(step < 0 for step in steps):
+        return steps.count(1) >= 0.4 * len(steps) and steps.count(1) >= sum(step >= 0 for step in steps) * 0.7
+    return steps.count(1) >= 0.9 * len(steps)
 
 
 def _names_sentences(values: list[str]) -> bool:
@@ -130,20 +176,3 @@ def _names_sentences(values: list[str]) -> bool:
         and len(runs) == len(set(runs)) < len(values)
         and all(re.search(r"\d", run) for run in runs)
     )
-
-
-def _mostly_numbers(values: list[str]) -> bool:
-    return sum(_NUMBER.fullmatch(value) is not None for value in values) > 0.7 * len(values)
-
-
-def _tags_come_first(first: list[str], second: list[str]) -> bool:
-    return mostly_tags(first) and not mostly_tags(second) and len(set(first)) <= len(set(second))
-
-
-def _default_tag(names: list[str], values: list[list[str]], tags: list[int]) -> int | None:
-    if named := headers.likeliest_tag_column([names[n] for n in tags]):
-        return names.index(named)
-    labels = [
-        n for n in tags if not all(_NUMBER.fullmatch(value) or value in ("", "_") for value in values[n])
-    ]
-    return (labels or tags)[-1] if tags else None

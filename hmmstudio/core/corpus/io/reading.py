@@ -4,24 +4,30 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.io import conllu, entries, workbook
-from hmmstudio.core.corpus.io.base import Document, Reading, ReadOptions, find_column
+from hmmstudio.core.corpus.io import conllu, entries, sentence_rows, symbols, workbook
+from hmmstudio.core.corpus.io.base import Document, Format, Reading, ReadOptions, find_column
 from hmmstudio.core.corpus.io.builder import CorpusBuilder
-from hmmstudio.core.corpus.io.registry import format_of
+from hmmstudio.core.corpus.io.garbling import GarbledText, StrayByte, legible_text
+from hmmstudio.core.corpus.io.judging import Judge
+from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.corpus.io.screening import choose_tags, is_blank, without_malformed
 from hmmstudio.core.corpus.io.selection import Candidate, select
 from hmmstudio.core.corpus.limits import MAX_BYTES
 from hmmstudio.core.corpus.report import Source
 from hmmstudio.core.errors import FileError, StudioError
-from hmmstudio.core.files import EXAMPLE_PREFIX, PathLike, decode_text
+from hmmstudio.core.files import EXAMPLE_PREFIX, PathLike
 
 _EMPTY = "the file is empty (no sentences)"
-_PREVIEW = 40_000  # characters
+_WESTERN_NOTE = (
+    "Some text is not Unicode and was read as Windows-1252. If letters look wrong, choose its encoding."
+)
+_PREVIEW = 300  # sentences
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Loaded:
     tag_column: str | None
 
     def corpus(self, strict: bool = False) -> Corpus:
+        """With `strict`, a sentence that would be set aside is an error."""
         corpus = choose_tags(self.everything, self.tag_column)
         if strict and (problems := corpus.report.problems):
             raise FileError(problems[0].file, problems[0].message, problems[0].line)
@@ -44,14 +51,16 @@ def read_corpus(paths: PathLike | Sequence[PathLike], *more: PathLike, **options
         if options.get(name) is not None:
             options[name] = str(options[name])
     chosen = ReadOptions(**options)
-    listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    return load([*listed, *more], chosen).corpus(chosen.strict)
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    return load([*paths, *more], chosen).corpus(chosen.strict)
 
 
 def read_text(text: str, name: str = "text", **options: Any) -> Corpus:
     """Read a corpus that is already in memory."""
-    chosen, document = ReadOptions(**options), Document(name, text, "utf-8")
-    return _build([Candidate(document, format_of(document, chosen.format), None)], name, chosen, {}).corpus()
+    chosen = ReadOptions(**options)
+    document = Document(name, text, "utf-8")
+    return _build([Candidate(document, proposals(document, chosen), None)], name, chosen, {}).corpus()
 
 
 def preview(paths: Sequence[PathLike], options: ReadOptions) -> Corpus:
@@ -60,13 +69,11 @@ def preview(paths: Sequence[PathLike], options: ReadOptions) -> Corpus:
         first = next(_candidates(found, options, {}), None)
     if first is None:
         raise FileError(str(paths[0]), "there is no corpus file in it")
-    text = first.document.text
-    cuts = [cut for ending in ("\n\n", "\n") if (cut := text.find(ending, _PREVIEW, 2 * _PREVIEW)) > 0]
-    document = replace(first.document, text=text[: cuts[0]] if cuts else text)
-    return _build([replace(first, document=document)], _name(paths), options, {}).corpus()
+    return _build([first], _name(paths), options, {}, _PREVIEW).corpus()
 
 
 def load(paths: Sequence[PathLike], options: ReadOptions) -> Loaded:
+    """Raises DoubtfulReading if the options leave open how a file is meant."""
     if not paths:
         raise StudioError("No corpus was named.")
     left_out: dict[str, str] = {}
@@ -91,45 +98,65 @@ def _candidates(
         allowance -= len(data)
         try:
             for document in _documents(data, entry.name, options):
-                chosen = "csv" if document.encoding == workbook.ENCODING else options.format
-                yield Candidate(document, format_of(document, chosen), entry.container)
+                yield Candidate(document, _proposals(document, options), entry.container)
         except FileError as error:
+            if isinstance(error, GarbledText | StrayByte):
+                raise  # leaving it out would lose a part of the corpus
             if entry.container is None and not (error.message == _EMPTY and len(found) > 1):
                 raise
-            left_out[entry.name] = error.message
+            left_out[entry.name] = getattr(error, "cause", error.message)
+
+
+def _proposals(document: Document, options: ReadOptions) -> list[Proposal]:
+    if document.encoding != workbook.ENCODING:
+        return proposals(document, options)
+    if sentence_rows.FORMAT.offers(document) and options.format in (None, sentence_rows.FORMAT.name):
+        return proposals(document, replace(options, format=sentence_rows.FORMAT.name))
+    if options.format in (None, "symbols") and symbols.FORMAT.offers(document):
+        return proposals(document, options)
+    return proposals(document, replace(options, format="csv", separator=","))
 
 
 def _documents(data: bytes, name: str, options: ReadOptions) -> list[Document]:
     if workbook.is_workbook(data):
         documents = workbook.sheets_of(data, name)
     else:
-        documents = [Document(name, *decode_text(data, name, options.encoding), data)]
+        documents = [Document(name, *legible_text(data, name, options), data)]
     if not any(re.search(r"\S", document.text) for document in documents):
         raise FileError(name, _EMPTY)
     return documents
 
 
-def _build(candidates: list[Candidate], name: str, options: ReadOptions, left_out: dict[str, str]) -> Loaded:
-    builder, total = None, len(candidates)
+def _build(
+    candidates: list[Candidate],
+    name: str,
+    options: ReadOptions,
+    left_out: dict[str, str],
+    limit: int | None = None,
+) -> Loaded:
+    """`limit` is the most sentences to read of each file."""
+    judge = Judge(options)
+    total = len(candidates)
+    if total > 1:  # the largest file is the best evidence for all that are like it
+        largest = max(candidates, key=lambda candidate: len(candidate.document.text))
+        judge.verdict(largest.document, largest.proposals)
+    builder = None
     candidates.reverse()
     while candidates:  # each text is let go as soon as it is read
         candidate = candidates.pop()
         document = candidate.document
         if total > 1:
             progress.report(f"Reading {name}", 1 - len(candidates) / total)
-        reading = candidate.format.read(document, options)
-        tag_column = _tag_column(reading, candidate, options)
+        verdict = judge.verdict(document, candidate.proposals)
+        reading = verdict.read(document)
+        reading.sentences = islice(reading.sentences, limit)
+        tag_column = _tag_column(reading, verdict.format, options, document.name)
         builder = builder or CorpusBuilder(reading.columns, tag_column)
         if (tag_column is None) != (builder.tag_column is None):
             raise FileError(document.name, "files with tags and files without cannot be read as one corpus")
         if document.encoding == "cp1252" and options.encoding is None:
-            reading.notes.append(
-                "Some text is not Unicode and was read as Windows-1252. If letters look wrong, choose its encoding."
-            )
-        spreadsheet = document.encoding == workbook.ENCODING
-        described = ("xlsx", "utf-8") if spreadsheet else (candidate.format.name, document.encoding)
-        role = None if options.merge else candidate.role
-        builder.add(Source(document.name, *described, role, document.original(options)), reading, tag_column)
+            reading.notes.append(_WESTERN_NOTE)
+        builder.add(_source(candidate, verdict.format, options), reading, tag_column)
     assert builder is not None
     corpus = without_malformed(*builder.finish(name, left_out))
     if not len(corpus):
@@ -137,13 +164,26 @@ def _build(candidates: list[Candidate], name: str, options: ReadOptions, left_ou
     return _with_usable_columns(corpus, builder.tag_column, insist=options.tag_column is not None)
 
 
-def _tag_column(reading: Reading, candidate: Candidate, options: ReadOptions) -> str | None:
+def _source(candidate: Candidate, format: Format, options: ReadOptions) -> Source:
+    document = candidate.document
+    source = Source(document.name, format.name, document.encoding)
+    if document.encoding == workbook.ENCODING:
+        source = Source(document.name, "xlsx", "utf-8")
+    source = replace(source, original=document.original(options))
+    if options.merge:
+        return source
+    return replace(source, role=candidate.role)
+
+
+def _tag_column(reading: Reading, format: Format, options: ReadOptions, file: str) -> str | None:
+    if options.no_tags:
+        return None
     if options.tag_column is None:
         preferred = (options.preferred_column or "").casefold()
         return next((name for name in reading.columns if name.casefold() == preferred), reading.default)
-    if candidate.format is conllu.FORMAT:
-        return conllu.column_name(options.tag_column, candidate.document.name)
-    return find_column(options.tag_column, reading.columns, candidate.document.name)
+    if format is conllu.FORMAT:
+        return conllu.column_name(options.tag_column, file)
+    return find_column(options.tag_column, reading.columns, file)
 
 
 def _with_usable_columns(corpus: Corpus, tag_column: str | None, insist: bool) -> Loaded:
@@ -161,4 +201,6 @@ def _name(paths: Sequence[PathLike]) -> str:
     shared = os.path.commonprefix(stems)
     if len(set(stems)) > 1:
         shared = re.sub(r"[-_. ][^-_. ]*$", "", shared)
-    return shared if len(shared) > 2 or len(stems) == 1 else f"{stems[0]} and {len(stems) - 1} more"
+    if len(shared) > 2 or len(stems) == 1:
+        return shared
+    return f"{stems[0]} and {len(stems) - 1} more"

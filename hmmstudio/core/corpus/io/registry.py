@@ -1,34 +1,88 @@
-"""The corpus formats. A new one is a module here and a line in `FORMATS`."""
+"""The corpus formats. A new one is a module here and a line in `_MODULES`."""
 
-from hmmstudio.core.corpus.io import conllu, delimited, jsonl, slash, text, trees
-from hmmstudio.core.corpus.io.base import Document, Format
+from dataclasses import replace
+from importlib import import_module
+from typing import NamedTuple
+
+from hmmstudio.core.corpus.io import text
+from hmmstudio.core.corpus.io.base import CERTAIN, CUTS, Document, Format, Offer, ReadOptions
 from hmmstudio.core.errors import StudioError
 
-FORMATS = {
-    each.name: each
-    for each in (
-        jsonl.FORMAT,
-        trees.FORMAT,
-        slash.FORMAT,
-        conllu.FORMAT,
-        delimited.COLUMNS,
-        delimited.CSV,
-        text.FORMAT,
-    )
-}
+_MODULES = (  # each has a FORMAT. They are asked in this order, until one is certain
+    "jsonl",
+    "json_document",
+    "xml_words",
+    "shakti",
+    "trees",
+    "conllu_plus",
+    "sentence_rows",
+    "slash",
+    "conllu",
+    "interlinear",
+    "symbols",
+    "columns",
+    "csv_table",
+    "text",
+)
+_FORMATS: list[Format] = [import_module(f"{__package__}.{module}").FORMAT for module in _MODULES]
+FORMATS = {each.name: each for each in _FORMATS}
 ALIASES = {"tsv": "columns", "conll": "columns", "conllx": "conllu", "xlsx": "csv"}
 
 
-def format_of(document: Document, chosen: str | None = None) -> Format:
-    if chosen is not None:
-        name = ALIASES.get(chosen.lower(), chosen.lower())
-        if name not in FORMATS:
-            raise StudioError(f"There is no format {chosen!r}; there are: {', '.join(FORMATS)}")
-        return FORMATS[name]
-    best, highest = text.FORMAT, 0.0
-    for candidate in FORMATS.values():
-        if (confidence := candidate.confidence(document)) > highest:
-            best, highest = candidate, confidence
-        if highest >= 1:
+class Proposal(NamedTuple):
+    """A format's offer, as the options that select it."""
+
+    format: Format
+    options: ReadOptions
+    fit: float
+
+
+def proposals(document: Document, options: ReadOptions) -> list[Proposal]:
+    """Every reading that is on offer and agrees with the options, the best fit first. There is at least one."""
+    if options.cut not in (None, *CUTS):
+        raise StudioError(f"A token is cut at its {', '.join(CUTS)} separator, not at {options.cut!r}.")
+    if options.format is not None:
+        chosen = _named(options.format)
+        found = _proposals_of(chosen, document, options) or [Proposal(chosen, options, CERTAIN)]
+        return [each._replace(fit=each.fit / found[0].fit) for each in found]
+    found = []
+    for format in FORMATS.values():
+        found += _proposals_of(format, document, options)
+        if any(each.fit >= CERTAIN for each in found):
             break
-    return best
+    if not found and options.separator is not None:
+        return proposals(document, replace(options, format="slash"))
+    if not found:
+        text.refuse_if_structured(document, options)
+        return [Proposal(text.FORMAT, options, CERTAIN)]
+    return sorted(found, key=lambda each: -each.fit)
+
+
+def format_of(document: Document) -> Format:
+    """The format whose syntax fits best. Raises FileError for structured text that none knows."""
+    return proposals(document, ReadOptions())[0].format
+
+
+def _named(name: str) -> Format:
+    known = ALIASES.get(name.lower(), name.lower())
+    if known not in FORMATS:
+        raise StudioError(f"There is no format {name!r}; there are: {', '.join(FORMATS)}")
+    return FORMATS[known]
+
+
+def _proposals_of(format: Format, document: Document, options: ReadOptions) -> list[Proposal]:
+    found = []
+    for offer in sorted(format.offers(document), key=lambda offer: -offer.fit):
+        if _agrees(offer, options):
+            selecting = replace(
+                options,
+                format=options.format or format.name,
+                separator=options.separator or offer.separator,
+                cut=options.cut or offer.cut,
+            )
+            found.append(Proposal(format, selecting, offer.fit))
+    return found
+
+
+def _agrees(offer: Offer, options: ReadOptions) -> bool:
+    return options.separator in (None, offer.separator)

@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from posixpath import basename, dirname
 
-from hmmstudio.core.corpus.io.base import Document, Format
+from hmmstudio.core.corpus.io import text
+from hmmstudio.core.corpus.io.base import UNSURE, Document, Format
+from hmmstudio.core.corpus.io.registry import Proposal
 from hmmstudio.core.errors import StudioError
 
 _ROLES = {
@@ -38,9 +40,18 @@ class SeveralCorpora(StudioError):
 
 @dataclass(frozen=True)
 class Candidate:
+    """A file, with the readings that the formats offer for it."""
+
     document: Document
-    format: Format
+    proposals: list[Proposal]
     container: str | None
+
+    @property
+    def format(self) -> Format:
+        """The format whose syntax fits best. Where plain text could look the same, it is that."""
+        if self.proposals[0].fit <= UNSURE:
+            return text.FORMAT
+        return self.proposals[0].format
 
     @property
     def role(self) -> str | None:
@@ -87,14 +98,14 @@ def _family(candidate: Candidate) -> tuple[str, ...]:
     return candidate.format.name, _script(head), language[1].lower() if language else "", stem
 
 
-def _script(text: str) -> str:
-    if text.isascii():
+def _script(sample: str) -> str:
+    if sample.isascii():
         return "LATIN"
     scripts: Counter[str] = Counter()
-    for letter, count in Counter(text).items():
+    for letter, count in Counter(sample).items():
         if letter.isalpha() and not (name := unicodedata.name(letter, "LATIN")).startswith("LATIN"):
             scripts["CJK" if name.startswith(_EAST_ASIAN) else name.split()[0]] += count
-    return next((script for script, count in scripts.most_common(1) if count > 0.02 * len(text)), "LATIN")
+    return next((script for script, count in scripts.most_common(1) if count > 0.02 * len(sample)), "LATIN")
 
 
 def _choices(groups: list[list[Document]]) -> list[str]:

@@ -1,24 +1,26 @@
-"""word/TAG and word_TAG: a sentence a line, Penn's bracketed files, <Sentence> markup, or a token a line."""
+"""word/TAG, with any separator: a sentence a line, a token a line, Penn's bracketed files, or between markers."""
 
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from hmmstudio.core.corpus.glossary import looks_like_tag
+from hmmstudio.core.corpus.io import tokens as cutting
 from hmmstudio.core.corpus.io.base import (
-    PUNCTUATION_NOTE,
+    CERTAIN,
     Document,
-    Fields,
     Format,
-    Malformed,
+    Offer,
     RawSentence,
     Reading,
     ReadOptions,
-    cut_at_punctuation,
     on_spaces,
 )
-from hmmstudio.core.corpus.io.escapes import escaped, unescaped
-from hmmstudio.core.notation import quoted
+from hmmstudio.core.corpus.io.boundaries import ended_somehow, gathered, is_marker, own_markers
+from hmmstudio.core.corpus.io.escapes import escaped
+from hmmstudio.core.corpus.io.fields import numbered, reading_of
 
 _ATTRIBUTES = r"""(?:[ \t]+[\w:]+=(?:"[^"<>\n]*"|[^\s"<>]*))*[ \t]*"""
 _SENTENCE_MARKUP = re.compile(rf"(?<!\S)<(?:sentence|s){_ATTRIBUTES}>(?![/_])|</(?:sentence|s)>(?!\S)", re.I)
@@ -26,40 +28,25 @@ _OTHER_MARKUP = re.compile(rf"^[ \t]*<[/?]?[a-z]+{_ATTRIBUTES}[/?]?>[ \t]*$", re
 _PENN_FURNITURE = re.compile(r"^(={10,}|\*x\*.*)[ \t]*$", re.M)
 _BREAK = "\0"  # never in a document
 _SAMPLE_TOKENS = 40
-
-
-def _split_slash(token: str) -> Fields:
-    word, separator, tag = token.rpartition("/")
-    if not (word and tag):
-        return _fault(token, separator, tag)
-    if "\\" in token:
-        return unescaped(word.replace("\\/", "/")), unescaped(tag)
-    return word, tag
-
-
-def _split_underscore(token: str) -> Fields:
-    word, separator, tag = token.rpartition("_")
-    return (word, tag) if word and tag else _fault(token, separator, tag)
-
-
-def _fault(token: str, separator: str, tag: str) -> Malformed:
-    fault = "no tag" if not separator else "an empty tag" if not tag else "no word"
-    return Malformed(f"the token {quoted(token)} has {fault}")
-
-
-_PARSERS: dict[str, Callable[[str], Fields]] = {"/": _split_slash, "_": _split_underscore}
+_ID = re.compile(r"[(\[<#]?[A-Za-z_.-]*\d[\w.:-]*[)\]>:]?")
+_TAGGED_ID = re.compile(r"\d{4,}(-\d+){3,}\W\w+")  # as in the People's Daily corpus
+_COMPOUND = re.compile(r"(?<!\S)\[((?:[^\s\[\]]{3,}[ \t]+)+[^\s\[\]]{3,})\]/?[\w-]*(?!\S)")
+_MARKER_HINT = re.compile(r"[<#*=@%~|$\[-]{3}|<|OS|START|END|STOP|\[(CLS|SEP)|[*_]{2}")
 
 
 def _sample(document: Document) -> list[list[str]]:
-    lines, size = [], 0
+    """The tokens of the first few lines, without markup and comments."""
+    lines = []
+    size = 0
     for line in document.head:
-        if not line:
+        if not line or line.startswith("# ") or _PENN_FURNITURE.match(line):
             continue
         if "<" in line:
             line = _OTHER_MARKUP.sub("", _SENTENCE_MARKUP.sub(" ", line))
-        if tokens := on_spaces("" if _PENN_FURNITURE.match(line) else _start_of(line)):
+        if tokens := on_spaces(_start_of(line)):
             lines.append(tokens)
-            if (size := size + len(tokens)) > _SAMPLE_TOKENS and len(lines) > 2:
+            size += len(tokens)
+            if size > _SAMPLE_TOKENS and len(lines) > 2:
                 break
     return lines
 
@@ -74,74 +61,174 @@ def _tokens(lines: list[list[str]]) -> list[str]:
     return [token for line in lines for token in line if token not in "[]"]
 
 
-def _separator(tokens: list[str]) -> tuple[str, list[str]]:
-    """The likelier separator, and the tokens that have it."""
-    slashed, scored = ([token for token in tokens if mark in token and mark in token[1:-1]] for mark in "/_")
-    if len(slashed) == len(scored) > 0:  # as in word/B_NP, where the tags are those that repeat less
-        return min(("/", slashed), ("_", scored), key=lambda pair: -_tag_likeness(*pair))
-    return ("/", slashed) if len(slashed) >= len(scored) else ("_", scored)
+def _has_ids(lines: list[list[str]], separator: str) -> bool:
+    """Whether each line starts with a name for its sentence."""
+    firsts = [line[0] for line in lines]
+    if all(map(_TAGGED_ID.fullmatch, firsts)):
+        return True
+    if len(set(firsts)) < len(firsts) or not all(map(_ID.fullmatch, firsts)):
+        return False
+    if not any(separator in first for first in firsts):
+        return all(len(line) > 1 for line in lines)
+    has_digit_tags = any(line[-1][-1].isdigit() for line in lines)
+    return len(lines) > 1 and not has_digit_tags and all(first[-1].isdigit() for first in firsts)
 
 
-def _tag_likeness(separator: str, tokens: list[str]) -> int:
-    tags = (token.rpartition(separator)[2] for token in tokens)
-    return sum(len(tag) for tag in tags if looks_like_tag(tag))
-
-
-def _confidence(document: Document) -> float:
+def _offers(document: Document) -> list[Offer]:
     lines = _sample(document)
-    if not (tokens := _tokens(lines)):
-        return 0
-    separator, tagged = _separator(tokens)
+    tokens = [
+        token for token in _tokens(lines) if not (token.isupper() and token.isalpha() and is_marker(token))
+    ]
+    offers = []
+    for separator, tagged in cutting.likely_separators(tokens).items():
+        if fit := _fit(lines, separator, tagged, len(tokens)):
+            offers += cutting.cuts_of(separator, tagged, fit)
+    if any(offer.separator == "/" for offer in offers):  # the usual one, and the one that the studio writes
+        return [_demoted(offer) for offer in offers]
+    return offers
+
+
+def _demoted(offer: Offer) -> Offer:
+    if offer.separator == "/":
+        return offer
+    return offer._replace(fit=0.6 * offer.fit)
+
+
+def _fit(lines: list[list[str]], separator: str, tagged: list[str], tokens: int) -> float:
+    has_ids = _has_ids(lines, separator) and sum(map(len, lines)) > 3 * len(lines)
+    if has_ids:
+        tokens -= len(lines)
     # In columns such as "word B_NP I_PER" most cells have a separator too, but not the first.
-    leading = sum(separator in line[0] or line[0] == "[" for line in lines) / len(lines)
-    if len(tagged) > 0.6 * len(tokens) and leading >= 0.5:
-        return 1.0 if len(tokens) > len(lines) else 0.7  # a token a line may be rows of a CSV file
-    plausible = sum(looks_like_tag(token.rpartition(separator)[2]) for token in tagged)
-    return 0.3 if plausible > len(tokens) / 4 else 0
+    leading = sum(separator in line[0] or line[0] == "[" or is_marker(line[0]) for line in lines) / len(lines)
+    if len(tagged) > 0.6 * tokens and (leading >= 0.5 or has_ids):
+        if tokens > len(lines):
+            return CERTAIN
+        return 0.7  # a token a line may be rows of a CSV file
+    is_table = len(lines) > 1 and len(set(map(len, lines))) == 1 and leading < 0.5
+    with_tags = sum(looks_like_tag(token.rpartition(separator)[2]) for token in tagged)
+    if separator in "/_" and with_tags > tokens / 4 and not is_table:
+        return 0.51  # partly tagged: reading it names the tokens that are not
+    return 0
+
+
+class _Layout(NamedTuple):
+    markers: frozenset[str]  # tokens that stand between sentences
+    has_markup: bool  # such as <p>, which is dropped
+    has_sentence_markup: bool
+    has_chunks: bool  # [ Penn's/POS brackets/NNS ]
+    has_a_token_a_line: bool
+
+
+def _layout(document: Document, lines: list[list[str]], separator: str) -> _Layout:
+    head = document.opening.text
+    token_a_line = len(lines) > 1 and sum(len(line) == 1 for line in lines) > 0.9 * len(lines)
+    markers = {token for token in set(_tokens(lines)) if _is_marker_token(token, separator)}
+    if token_a_line:
+        rows = [line.strip() for line in head.strip().split("\n")]
+        own = own_markers([list(filter(None, row.split(separator))) for row in rows])
+        markers |= {
+            row for row in rows if row.partition(separator)[0] in own or _is_marker_token(row, separator)
+        }
+    return _Layout(
+        frozenset(markers),
+        "<" in head and _OTHER_MARKUP.search(head) is not None,
+        "<" in head and _SENTENCE_MARKUP.search(head) is not None,
+        any(line[0] == "[" and line[-1] == "]" for line in lines)
+        or (("==" in head or "*x*" in head) and _PENN_FURNITURE.search(head) is not None),
+        token_a_line,
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_marker_token(token: str, separator: str) -> bool:
+    """EOS alone, or a marker that is tagged with a marker: ###/###, </s>/</s>."""
+    if not _MARKER_HINT.search(token):
+        return False
+    if is_marker(token):
+        return separator not in token.replace("</", "")
+    parts = re.split(rf"(?<!<){re.escape(separator)}", token)
+    return all(map(is_marker, parts))
+
+
+def has_a_sentence_a_line(document: Document, separator: str) -> bool:
+    """Whether the text can be cut after any line."""
+    return not any(_layout(document, _sample(document), separator))
 
 
 def _read(document: Document, options: ReadOptions) -> Reading:
     lines = _sample(document)
-    separator, _ = _separator(_tokens(lines))
-    reading = Reading([], {"tag": 2}, "tag", _PARSERS[separator])
-    head = "\n".join(document.head) if "<" in document.text or "=" in document.text else ""
-    marked = _SENTENCE_MARKUP.search(head) is not None
-    if marked or _OTHER_MARKUP.search(head):
-        text = _OTHER_MARKUP.sub("", _SENTENCE_MARKUP.sub(f" {_BREAK} ", document.text))
-        document = replace(document, text=text)
-    if marked:
-        reading.sentences = _blocks(document, blank_ends=False)
-    elif _PENN_FURNITURE.search(head) or any(line[0] == "[" and line[-1] == "]" for line in lines):
-        reading.sentences = _blocks(replace(document, text=_PENN_FURNITURE.sub("", document.text)), skip="[]")
-    elif len(lines) > 1 and sum(len(line) == 1 for line in lines) > 0.9 * len(lines):
-        reading.sentences = _blocks(document)
-        if not re.search(r"\n[ \t]*\n", document.text.strip()):
-            reading.sentences = cut_at_punctuation(
-                reading.sentences, lambda token: token.rpartition(separator)[0]
-            )
-            reading.notes.append(PUNCTUATION_NOTE)
-    else:
-        reading.sentences = (
-            (n, tokens) for n, line in document.lines() if line and (tokens := on_spaces(line))
-        )
+    separator = options.separator or "/"
+    fields = 2
+    if options.cut == "every":
+        fields = cutting.usual_fields(separator, _tokens(lines))
+    parse = cutting.parser(separator, options.cut or "last", fields)
+    reading = reading_of([], numbered(fields), options, document.name, parse)
+    reading.sentences = _sentences(document, lines, separator, reading)
     return reading
 
 
-def _blocks(document: Document, blank_ends: bool = True, skip: str = "") -> Iterator[RawSentence]:
-    """Sentences that run over several lines."""
-    lines: list[int] = []
-    records: list[Hashable] = []
-    skipped = set(skip)
+def _sentences(
+    document: Document, sample: list[list[str]], separator: str, reading: Reading
+) -> Iterator[RawSentence]:
+    layout = _layout(document, sample, separator)
+    text = document.text
+    if layout.has_sentence_markup or layout.has_markup:
+        text = _OTHER_MARKUP.sub("", _SENTENCE_MARKUP.sub(f" {_BREAK} ", text))
+    if layout.has_chunks:
+        text = _PENN_FURNITURE.sub("", text)
+    elif "]" in text:
+        text = _COMPOUND.sub(lambda match: _opened(match, separator), text)
+    document = replace(document, text=text)
+
+    if layout.has_sentence_markup or layout.has_chunks or layout.markers:
+        yield from gathered(_running_tokens(document, layout, separator))
+    elif layout.has_a_token_a_line:
+        sentences = gathered(_running_tokens(document, layout, separator))
+        yield from ended_somehow(sentences, reading.notes, _word_getter(reading))
+    else:
+        has_ids = bool(sample) and _has_ids(sample, separator)
+        for number, line in document.lines():
+            if line and not line.startswith("# ") and (tokens := on_spaces(line)):
+                if has_ids and (_ID.fullmatch(tokens[0]) or _TAGGED_ID.fullmatch(tokens[0])):
+                    del tokens[0]
+                if tokens:
+                    yield number, tokens
+
+
+def _word_getter(reading: Reading) -> Callable[[str], str]:
+    def word_of(token: str) -> str:
+        fields = reading.parse(token)
+        if isinstance(fields, tuple):
+            return fields[0]
+        return ""
+
+    return word_of
+
+
+def _opened(compound: re.Match[str], separator: str) -> str:
+    """[city/n library/n]nt gives its words, and loses its own label."""
+    if all(separator in token[1:-1] for token in compound[1].split()):
+        return compound[1]
+    return compound[0]
+
+
+def _running_tokens(
+    document: Document, layout: _Layout, separator: str
+) -> Iterator[tuple[int, Hashable | None]]:
+    """For sentences that run over several lines."""
     for number, line in document.lines():
-        for token in on_spaces(line) or ([_BREAK] if blank_ends else []):
-            if token == _BREAK and records:
-                yield lines, records
-                lines, records = [], []
-            elif token != _BREAK and token not in skipped:
-                lines.append(number)
-                records.append(token)
-    if records:
-        yield lines, records
+        tokens = on_spaces(line)
+        if not tokens and not layout.has_sentence_markup:
+            yield number, None
+        if line.startswith("# "):
+            continue
+        for token in tokens:
+            if token == _BREAK or (
+                layout.markers and (token in layout.markers or _is_marker_token(token, separator))
+            ):
+                yield number, None
+            elif not (layout.has_chunks and token in "[]"):
+                yield number, token
 
 
 def unmistakable(line: str) -> str:
@@ -149,16 +236,23 @@ def unmistakable(line: str) -> str:
 
     Each line is made safe by itself, so a stream of such lines reads back wherever it starts or ends.
     """
-    if line.startswith(('{"', '[{"', "*x*")):  # JSON, or a Penn file's heading
-        line = escaped("^.", line)
-    if " " not in line:  # a row of a CSV file
+    if line.startswith(("{", "*x*")) or re.match(r"""\[[\[({"']|\d{4,}-|<[\w?!]""", line):
+        line = escaped(r"^[^\\]", line)  # JSON, XML, a heading or an id
+    if " " not in line or re.match(r"[^/]*\d[,;|]\D", line):  # a row of a CSV file
         line = escaped("[,;|]", line)
-    if "_" in line and _separator(on_spaces(_start_of(line)))[0] == "_":
-        line = escaped("_", line)
-    # Last, because <s> becomes markup once the _ after it is escaped.
+    if "]" in line and _COMPOUND.search(line):
+        line = escaped(r"\[", line)
+    if _MARKER_HINT.search(line):
+        line = " ".join(map(_unlike_a_marker, line.split(" ")))
     if "<" in line and (_SENTENCE_MARKUP.search(line) or _OTHER_MARKUP.match(line)):
         line = escaped("<", line)
     return line
 
 
-FORMAT = Format("slash", "word/TAG or word_TAG", _confidence, _read)
+def _unlike_a_marker(token: str) -> str:
+    if _is_marker_token(token, "/"):
+        return escaped("^.", token)
+    return token
+
+
+FORMAT = Format("slash", "word/TAG, with any separator", _offers, _read)

@@ -9,15 +9,16 @@ from itertools import chain
 import numpy as np
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.io import conllu
-from hmmstudio.core.corpus.io.base import Document, Format, ReadOptions
+from hmmstudio.core.corpus.io import conllu, slash, symbols
+from hmmstudio.core.corpus.io.base import Document, ReadOptions
 from hmmstudio.core.corpus.io.builder import CorpusBuilder
-from hmmstudio.core.corpus.io.registry import format_of
+from hmmstudio.core.corpus.io.garbling import legible_text
+from hmmstudio.core.corpus.io.judging import Judge, Verdict
+from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.corpus.io.text import is_wrapped
 from hmmstudio.core.corpus.report import Source
 from hmmstudio.core.corpus.tokeniser import into_sentences
 from hmmstudio.core.errors import FileError
-from hmmstudio.core.files import decode_text
 
 _BLOCK = 1 << 19
 MAX_UNBROKEN = 64 << 20
@@ -26,6 +27,8 @@ _STREAMED = ("text", "conllu", "slash", "jsonl")
 
 @dataclass(frozen=True)
 class Block:
+    """A piece of the input that ends where a sentence does."""
+
     format: str
     text: str
     first_line: int
@@ -35,49 +38,90 @@ class Block:
 def blocks(
     stream: io.BufferedIOBase, name: str, options: ReadOptions, split_sentences: bool = True
 ) -> Iterator[Block]:
-    pieces = _decoded(stream, name, options.encoding)
+    """Without `split_sentences`, each line of plain text is one sentence."""
+    pieces = _decoded(stream, name, options)
     first = Document(name, next(pieces, ""), "")
-    format = format_of(first, options.format)
-    if not split_sentences and options.format is None and format is not conllu.FORMAT:
-        format = format_of(first, "text")
-    if (
-        options.format is None
-        and format.name in ("columns", "csv")
-        and len(first.filled_head) < 4
-        and "\t" not in first.text
-    ):
-        format = format_of(first, "text")  # a few short sentences can look like columns
-    wrapped = format.name == "text" and split_sentences and is_wrapped(first.filled_head)
-    by_paragraph = wrapped or format is conllu.FORMAT or (format.name == "slash" and "\n\n" in first.text)
-    ending = None if format.name not in _STREAMED else "\n\n" if by_paragraph else "\n"
+    if first.text.lstrip().startswith(("<?xml", "<!DOCTYPE", "[\n", "{\n")):  # of no use in part
+        first = replace(first, text=first.text + "".join(pieces))
+    offered = _proposals(first, options, split_sentences)
+    if offered[0].format.name not in _STREAMED:
+        first = replace(first, text=first.text + "".join(pieces))
+    verdict = Judge(replace(options, no_tags=True)).verdict(first, offered)
+    format = verdict.format.name
+    wrapped = format == "text" and split_sentences and is_wrapped(first.filled_head)
     line = 1
-    for text in _cut(chain([first.text], pieces), ending, name):
-        if format.name == "text" and not wrapped:
-            corpus = _lines_of(text, name, options, split_sentences)
+    for text in _cut(chain([first.text], pieces), _ending(first, verdict, wrapped), name):
+        if wrapped:
+            yield Block("paragraphs", text, line, _parsed(Document(name, text, ""), verdict, line))
+        elif format == "text":
+            yield Block(format, text, line, _lines_of(text, name, options, split_sentences))
         else:
-            corpus = _parsed(Document(name, text, ""), format, options, line)
-        yield Block("paragraphs" if wrapped else format.name, text, line, corpus)
+            yield Block(format, text, line, _parsed(Document(name, text, ""), verdict, line))
         line += text.count("\n")
 
 
-def _decoded(stream: io.BufferedIOBase, name: str, encoding: str | None) -> Iterator[str]:
+def _proposals(first: Document, options: ReadOptions, split_sentences: bool) -> list[Proposal]:
+    """Text to be tagged is plain unless it clearly is not."""
+    as_text = proposals(first, replace(options, format="text"))
+    if options.format is not None:
+        return proposals(first, options)
+    if not split_sentences and not conllu.FORMAT.offers(first):
+        return as_text
+    offered = proposals(first, options)
+    best = offered[0]
+    is_short = len(first.filled_head) < 4 and "\t" not in first.text
+    if is_short and best.format.name in ("columns", "csv", "interlinear", "rows"):
+        return as_text  # a few short sentences can look like a table
+    if best.options.separator == symbols.SPACE and "<s>" not in first.text:
+        return as_text  # which keeps the empty lines
+    return offered
+
+
+def _ending(first: Document, verdict: Verdict, wrapped: bool) -> str | None:
+    """After what the text can be cut into blocks, if at all."""
+    format = verdict.format.name
+    if wrapped or format == "conllu" or (format == "slash" and "\n\n" in first.text):
+        return "\n\n"
+    if format == "slash" and not slash.has_a_sentence_a_line(first, verdict.options.separator or "/"):
+        return None
+    if format in _STREAMED:
+        return "\n"
+    return None
+
+
+def _decoded(stream: io.BufferedIOBase, name: str, options: ReadOptions) -> Iterator[str]:
     data = stream.read1(_BLOCK)
+    encoding = options.encoding
     if encoding is None and data:
-        whole_lines = data[: data.rfind(b"\n") + 1] if b"\0" not in data else data[: len(data) // 2 * 2]
-        encoding = decode_text(whole_lines or data, name)[1]
+        encoding = legible_text(_whole_lines(data), name, options)[1]
     try:
         decoder = io.IncrementalNewlineDecoder(
             codecs.getincrementaldecoder(encoding or "utf-8")(), translate=True
         )
     except LookupError:
         raise FileError(name, f"there is no encoding called {encoding!r}") from None
+    line = 1
     try:
         yield decoder.decode(data).removeprefix("\ufeff")
+        line += data.count(b"\n")
         while data := stream.read1(_BLOCK):
+            if encoding == "cp1252":  # any bytes pass for it, so each block is looked at
+                legible_text(data, name, options, line)
             yield decoder.decode(data)
+            line += data.count(b"\n")
         yield decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        line += error.object.count(b"\n", 0, error.start)
+        raise FileError(name, f"this is not {encoding} text all through; name its encoding", line) from None
     except UnicodeError:
-        raise FileError(name, f"this is not {encoding} text all through; name its encoding") from None
+        raise FileError(name, f"this is not {encoding} text; name its encoding") from None
+
+
+def _whole_lines(data: bytes) -> bytes:
+    """A block may end inside a character."""
+    if b"\0" in data:
+        return data[: len(data) // 2 * 2] or data
+    return data[: data.rfind(b"\n") + 1] or data
 
 
 def _cut(pieces: Iterator[str], ending: str | None, name: str) -> Iterator[str]:
@@ -96,23 +140,23 @@ def _cut(pieces: Iterator[str], ending: str | None, name: str) -> Iterator[str]:
 
 
 def _lines_of(text: str, name: str, options: ReadOptions, split_sentences: bool) -> Corpus:
-    numbered = [
-        (number, sentence)
-        for number, tokens in enumerate(map(options.tokeniser, text.split("\n")), 1)
-        if tokens
-        for sentence in (into_sentences(tokens) if split_sentences else [tokens])
-    ]
+    numbered = []
+    for number, tokens in enumerate(map(options.tokeniser, text.split("\n")), 1):
+        if tokens and split_sentences:
+            numbered += [(number, sentence) for sentence in into_sentences(tokens)]
+        elif tokens:
+            numbered.append((number, tokens))
     corpus = Corpus.from_sentences((sentence for _, sentence in numbered), name=name)
     return replace(corpus, lines=np.repeat([number for number, _ in numbered], np.diff(corpus.offsets)))
 
 
-def _parsed(document: Document, format: Format, options: ReadOptions, first_line: int) -> Corpus:
+def _parsed(document: Document, verdict: Verdict, first_line: int) -> Corpus:
     """Setting a sentence aside would silently drop it from the output, so here a malformed one is an error."""
     if not document.text.strip():
         return Corpus.from_sentences([], name=document.name)
-    reading = format.read(document, options)
+    reading = verdict.read(document)
     builder = CorpusBuilder(reading.columns, None)
-    builder.add(Source(document.name, format.name, ""), reading, None)
+    builder.add(Source(document.name, verdict.format.name, ""), reading, None)
     corpus, problems = builder.finish(document.name, {})
     for problem in problems.values():
         raise FileError(document.name, problem.message, problem.line + first_line - 1)

@@ -1,16 +1,44 @@
-"""Plain text, cut into sentences and tokens."""
+"""Plain text, cut into sentences and tokens. It is what a file is read as when no other format offers."""
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from hmmstudio.core.corpus.io.base import Document, Format, RawSentence, Reading, ReadOptions
+from hmmstudio.core.corpus.io.doubt import DoubtfulReading, choice_of
 from hmmstudio.core.corpus.limits import MAX_TOKEN_LENGTH
 from hmmstudio.core.corpus.tokeniser import is_final, sentence_ends
 from hmmstudio.core.errors import FileError
 
+UNTAGGED_NOTE = (
+    "The text has no tags: it can be tagged or used for Baum-Welch, but not for training or scoring."
+)
 _INNER_END = re.compile(r"\w\w[.!?।]\s+\w")
 _ENDLESS_TOKEN = re.compile(rf"(?<![!-~])[!-~]{{{MAX_TOKEN_LENGTH + 1}}}")
 _WIDEST_WRAP = 132
+_STRUCTURED_START = re.compile(
+    r"""<[?!]\w|<(\w+)[^<>]*>.*</\1>|\{\s*["'\\{\[]|\[\s*[\[{("']\S*["'\[{(\s]""", re.S
+)
+_STRUCTURED_TOKEN = re.compile(r"[{}\\|=]|</?\w+>|\w[/_(\[<][A-Z]+\b|^\([A-Z]+$|\w[,;]\w+[,;]\w*[^\W\d]")
+_STRUCTURED_LINE = re.compile(
+    r"""\s*(- )?["']?[a-z_]+["']?( ?=|:)( |$)|\s*</?\w|\\\w+|[%*@]\w+:\t|.*\S\t+\S"""
+)
+
+
+def refuse_if_structured(document: Document, options: ReadOptions) -> None:
+    """Markup, code and tables must not be cut up as if they were prose."""
+    lines = document.filled_head[:100]
+    tokens = " ".join(lines)[:3000].split()
+    odd_tokens = sum(_STRUCTURED_TOKEN.search(token[:200]) is not None for token in tokens)
+    odd_lines = sum(_STRUCTURED_LINE.match(line[:200]) is not None for line in lines)
+    if (
+        _STRUCTURED_START.match(document.opening.text.lstrip())
+        or odd_tokens > max(0.3 * len(tokens), 3)
+        or odd_lines > max(0.6 * len(lines), 2)
+    ):
+        anyway = choice_of("plain text, with any markup as words", options, replace(options, format="text"))
+        cause = "this is structured text, not prose, and no reader finds words and tags in it"
+        raise DoubtfulReading(document.name, cause, [anyway])
 
 
 def is_wrapped(lines: list[str]) -> bool:
@@ -22,16 +50,16 @@ def is_wrapped(lines: list[str]) -> bool:
     return narrow and ended <= len(lines) / 2 and (inner > ended or carried_on >= ended > 0)
 
 
+def word_alone(word: str) -> tuple[str]:
+    """The fields of a record that is only a word."""
+    return (word,)
+
+
 def _read(document: Document, options: ReadOptions) -> Reading:
     if endless := _ENDLESS_TOKEN.search(document.text):
         line = document.text.count("\n", 0, endless.start()) + 1
         raise FileError(document.name, f"a token may have at most {MAX_TOKEN_LENGTH:,} characters", line)
-    note = "The text has no tags: it can be tagged or used for Baum-Welch, but not for training or scoring."
-    return Reading(_sentences(document, options.tokeniser), parse=_parse, notes=[note])
-
-
-def _parse(word: str) -> tuple[str]:
-    return (word,)
+    return Reading(_sentences(document, options.tokeniser), parse=word_alone, notes=[UNTAGGED_NOTE])
 
 
 def _sentences(document: Document, tokenise: Callable[[str], list[str]]) -> Iterator[RawSentence]:
@@ -44,7 +72,8 @@ def _sentences(document: Document, tokenise: Callable[[str], list[str]]) -> Iter
         words += tokens
         if not (wrapped and tokens):
             yield from _cut(lines, words)
-            lines, words = [], []
+            lines = []
+            words = []
     yield from _cut(lines, words)
 
 
@@ -55,4 +84,4 @@ def _cut(lines: list[int], words: list[str]) -> Iterator[RawSentence]:
         start = stop
 
 
-FORMAT = Format("text", "Plain text", lambda document: 0.1, _read)
+FORMAT = Format("text", "Plain text", lambda document: [], _read, fixed_columns=True)

@@ -1,0 +1,143 @@
+"""The one measure of whether two columns look like words and their tags.
+
+    plausibility = word_likeness(words) × tag_likeness(tags) × fewness × (1 − resemblance)
+
+Each factor lies between 0 and 1. Tags are few, repeat, and do not resemble their words. Words are not row
+numbers, markup or whole sentences. A small sample is weak evidence, so shares are smoothed towards "fine".
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from os.path import commonprefix
+
+from hmmstudio.core.corpus.glossary import looks_like_tag
+
+PLAUSIBLE = 0.2
+BLANKS = frozenset(("", "_", "*"))
+_MOST_TAGS = 150  # a sample with more different values shows no sign of a closed set
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
+_ID = re.compile(r"[(\[]?[A-Za-z_#:. -]*\d[\w.:,# -]*[)\]]?")
+_CODE = re.compile(r"[A-Za-z]+[\d:_+$][\w:.+$-]*|[A-Z][a-z]?[A-Z-].*|[a-z]+\.[a-z.]{2,}|[A-Z][a-z]{0,3}-+")
+_GRAMMAR_TERM = re.compile(
+    r"(noun|verb[eo]?|nomen|nome?|sust|subst|adj|adv|agg|avv|pron|pr[eéä]p|det|dét|[ck]on[jg]|art|num|pun[ck]t?|interj)"
+    r"(\.|[aeou][ck]?ti[fv][eo]?|erb\w*|oun|om\w*|osi\w+|ermin\w+|un[ck]\w+|i[ck]\w+|eral|uation)?"
+    r"|(сущ|глаг|прил|нареч|мест|предл|союз)\w*|.{1,4}[詞词]([-,].*)?|(補助)?記号.*",
+    re.IGNORECASE,
+)
+_NOT_A_WORD = re.compile(r"""</?\w+[^<>]*>|.*\w=["'].*|[\[{(]+["'].+|.* .* .* .*""")
+_LEFT_OVER = re.compile(r".+[/_\\|=^]([^\W\d_][\w$-]*)")
+_PIECE_BREAK = re.compile(r"[/_\\|=^,+]")
+
+
+@lru_cache(maxsize=1 << 12)
+def _shape(value: str) -> float:
+    if _NUMBER.fullmatch(value):
+        return 0.0
+    if looks_like_tag(value) or _CODE.fullmatch(value) or _GRAMMAR_TERM.fullmatch(value):
+        return 1.0
+    if value.isascii() and len(value) <= 3:
+        return 1 - len(value) / 4
+    return 0.0
+
+
+def tag_shape(values: Sequence[str]) -> float:
+    """How far the values are spelt like tags: NN, B-PER, ncfs000, noun, or a letter or two."""
+    shapes = [_shape(value) for value in values if any(map(str.isalnum, value))]
+    return sum(shapes) / max(len(shapes), 1)
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, rising to 1 at `high`."""
+    return min(max((value - low) / (high - low), 0.0), 1.0)
+
+
+class Values:
+    """One column of a sample, with a value per token."""
+
+    def __init__(self, values: Sequence[str]) -> None:
+        self.values = values
+        self.filled = [value for value in values if value not in BLANKS]
+        self.types = set(self.filled)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether most values are numbers, as heads, offsets and confidences are."""
+        return sum(_NUMBER.fullmatch(value) is not None for value in self.filled) > 0.9 * len(self.filled)
+
+    @cached_property
+    def is_numbering(self) -> bool:
+        """Whether the values climb, as row numbers, ids and offsets do. They may start again."""
+        if len(self.types) < 4 or not all(map(_ID.fullmatch, self.types)):
+            return False
+        numbers = [[int(digits) for digits in re.findall(r"\d{1,15}", value)] for value in self.filled]
+        climbs = sum(before < after for before, after in pairwise(numbers))
+        return climbs >= 0.7 * (len(numbers) - 1)
+
+    @cached_property
+    def tag_likeness(self) -> float:
+        """Either spelling or repetition can show that these are tags: 1 − (1 − shape)(1 − repetition)."""
+        if self.is_numbering:
+            return 0.0
+        tokens = min(len(self.filled), _MOST_TAGS)
+        repetition = max(tokens - len(self.types) + 3, 0) / (tokens + 5)
+        return 1 - (1 - tag_shape(self.filled)) * (1 - repetition)
+
+    @cached_property
+    def word_likeness(self) -> float:
+        """Lowered by markup, by whole sentences, and by the remains of tags, as in "home_N" from home_N_NN."""
+        if self.is_numbering:
+            return 0.0
+        endings = Counter(match[1] for match in map(_LEFT_OVER.fullmatch, self.types) if match)
+        odd = sum(count for ending, count in endings.items() if count > 1 or ending.isupper())
+        odd += sum(_NOT_A_WORD.fullmatch(word) is not None for word in self.types)
+        return 1 - _ramp(odd / (len(self.types) + 3), 0.05, 0.65)
+
+
+def _resembles(word: str, value: str) -> bool:
+    word = word.casefold()
+    for piece in _PIECE_BREAK.split(value.casefold()):
+        shared = len(commonprefix([word, piece]))
+        enough = 3
+        if not piece.isascii():
+            enough = 1 + (piece < "\u0900")  # from Devanagari on, one character is a syllable or more
+        if piece == word or shared >= enough or (len(piece) > 2 and piece in word):
+            return True
+    return False
+
+
+def resemblance(words: Values, other: Values) -> float:
+    """From 0 to 1: whether the other column is spelt like its words, as lemmas are."""
+    pairs = {
+        (word, value)
+        for word, value in zip(words.values, other.values, strict=True)
+        if value not in BLANKS and any(map(str.isalpha, word))
+    }
+    alike = {value for word, value in pairs if _resembles(word, value)}
+    alike_pairs = sum(_resembles(word, value) for word, value in pairs)
+    share = min(alike_pairs / (len(pairs) + 1), len(alike) / 5)
+    return _ramp(share, 0.25, 0.6)
+
+
+def plausibility(words: Values, tags: Values) -> float:
+    """From 0 to 1. Below `PLAUSIBLE`, the user is asked."""
+    fewness = min((len(words.types) + 4) / (len(tags.types) + 4), 1) ** 2
+    return words.word_likeness * tags.tag_likeness * fewness * (1 - resemblance(words, tags))
+
+
+def lemma_evidence(column: Values, other: Values) -> int:
+    """How many signs there are that `column` holds the lemmas of `other`.
+
+    Words are more varied than their lemmas, and have capitals and endings that the lemmas lack.
+    """
+    if resemblance(other, column) < 0.3:
+        return 0
+    capitals = 0
+    endings = 0
+    for ours, theirs in zip(column.values, other.values, strict=True):
+        if ours[:1].casefold() == theirs[:1].casefold():
+            capitals += theirs.istitle() - ours.istitle()
+            endings += theirs.startswith(ours) - ours.startswith(theirs)
+    return capitals + len(other.types) - len(column.types) or endings
