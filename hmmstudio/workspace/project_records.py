@@ -24,6 +24,9 @@ class ReadOptionsRecord(Record, frozen=True):
     strict: bool
     merge: bool
     feature_columns: tuple[str, ...]
+    separator: str | None = None
+    cut: str | None = None
+    no_tags: bool = False
 
     @classmethod
     def of(cls, options: ReadOptions) -> "ReadOptionsRecord":

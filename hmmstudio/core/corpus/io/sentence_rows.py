@@ -18,6 +18,9 @@ from hmmstudio.core.errors import FileError
 _DELIMITERS = ("\t", ",", ";", "|||", "|")
 _QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _SAMPLE_ROWS = 12
+_ALL_TAGGED = re.compile(
+    r"\s*([^\s,;|]+|[^\s\w\"]+)/\S*( +\S+/\S+)* *$"
+)  # word/TAG throughout, commas or not
 
 
 class _Sheet(NamedTuple):
@@ -44,6 +47,8 @@ def _sheet(document: Document) -> _Sheet | None:
         (number, line) for number, line in enumerate(document.head[: 2 * _SAMPLE_ROWS], 1) if line.strip()
     ]
     del lines[_SAMPLE_ROWS:]
+    if all(_ALL_TAGGED.match(line) for _, line in lines):
+        return None
     for delimiter in _DELIMITERS:
         if sum(delimiter in line.strip() for _, line in lines) <= 0.6 * len(lines):
             continue
@@ -96,8 +101,6 @@ def _aligned(lists: list[list[list[str]]], long: list[int], has_header: bool) ->
             continue
         tokens = [[value for values in lists[place] for value in values] for place in places]
         shapes = list(map(tag_shape, tokens))
-        if all(likely_separators(values[:20]).get("/") for values in tokens):
-            return []  # word/TAG with a comma in each line
         if has_header or max(shapes) - min(shapes) >= 0.4 or (len(lengths) > 2 and len(set(lengths)) > 1):
             return places
     return []

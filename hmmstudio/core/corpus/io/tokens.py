@@ -33,8 +33,8 @@ def likely_separators(tokens: Sequence[str]) -> dict[str, list[str]]:
     if found.get("::"):
         found.pop(":", None)
     most = max(map(len, found.values()), default=0)
-    if len(found.get("/", ())) == len(tokens):
-        found = {mark: held for mark, held in found.items() if len(held) == most}
+    if len(found.get("/", ())) == len(tokens) and len({token.rpartition("/")[2] for token in tokens}) == 1:
+        return {"/": found.get("/", [])}  # one tag throughout gives the measure nothing to go by
     return {mark: held for mark, held in found.items() if len(held) >= 0.9 * most > 0}
 
 
