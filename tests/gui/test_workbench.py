@@ -177,3 +177,14 @@ def test_a_clicker_stops_at_the_end_of_a_lesson_and_a_second_showing_starts_afre
         assert bar.step == len(bar.lesson.steps) - 1
         assert [line.name for line in user.window.stage.learn.curves.charts.charts[0].lines] == ["this run"]
         bar.finish()
+
+
+def test_a_right_to_left_sentence_gets_a_right_to_left_lattice(user, file):
+    user.open(file("hebrew.txt", "הילד/N רץ/V מהר/A\nהכלב/N ישן/V\n"))
+    lattice = user.view(DecodeView(sentence="הילד רץ מהר")).lattice
+    cells = [cell(user, t, tag) for t, tag in enumerate("NVA")]
+    places = [lattice.box_on_screen(each).center().x() for each in cells]
+    assert places == sorted(places, reverse=True)
+    user.click_item(lattice, cells[0])
+    user.press(lattice, Qt.Key.Key_Left)
+    assert lattice.figure.selected.t == 1

@@ -38,7 +38,8 @@ class ImportOptions(Dialog):
         self._chosen = chosen or controller.open_corpus
         self._make_fields()
         self.preview = ReadingPreview(controller)
-        self.preview.setMinimumSize(680, 240)
+        self.preview.setMinimumHeight(240)
+        self.setMinimumWidth(720)
         self.finished.connect(self.preview.stop)
         fields = row(
             form(("Format", self.format), ("Encoding", self.encoding)),

@@ -10,6 +10,7 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.questions import Question
 from hmmstudio.gui.dialogs.reading_preview import ReadingPreview
 from hmmstudio.gui.widgets.controls import named
+from hmmstudio.gui.widgets.layouts import card
 from hmmstudio.gui.widgets.options_form import Dialog, form
 from hmmstudio.workspace.corpus_request import TYPED_NAME, CorpusRequest
 
@@ -31,11 +32,13 @@ class TypedCorpus(Dialog):
         self.text = named(QPlainTextEdit(placeholderText=_EXAMPLE, tabChangesFocus=True), "The corpus")
         self.text.setPlainText(request.text or "")
         self.text.document().setModified(False)
-        self.text.setMinimumSize(680, 160)
+        self.text.setMinimumHeight(160)
+        self.setMinimumWidth(720)
         self.text.textChanged.connect(self._preview)
         self.preview = ReadingPreview(controller)
         self.finished.connect(self.preview.stop)
-        self.fill(self.text, self.preview, form(("Name", self.name)), grow=self.text, accept=self._use)
+        typed = card(self.text)
+        self.fill(typed, self.preview, form(("Name", self.name)), grow=typed, accept=self._use)
         self.text.setFocus()
         self._preview()
 

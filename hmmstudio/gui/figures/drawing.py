@@ -19,6 +19,7 @@ from hmmstudio.gui.theme import Theme
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_OPPOSITE = {LEFT: RIGHT, RIGHT: LEFT}
 _PLAIN = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
 _LONGEST_TEXT = 200
 _RIGHT_TO_LEFT = ("R", "AL")  # Unicode's classes for Hebrew and Arabic letters
@@ -78,7 +79,13 @@ class Type:
         text = elided(text, self.metrics, box.width())
         painter.setFont(self.font)
         painter.setPen(QColor(colour))
-        painter.drawText(box, int(align) | _PLAIN, text)
+        if painter.transform().determinant() > 0:
+            painter.drawText(box, int(align) | _PLAIN, text)
+            return
+        painter.save()  # the figure is mirrored, but its letters must not be
+        mirror(painter, box.left() + box.right())
+        painter.drawText(box, int(_OPPOSITE.get(align, align)) | _PLAIN, text)
+        painter.restore()
 
     def draw_upright(
         self, painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = CENTRE
@@ -89,6 +96,12 @@ class Type:
         painter.rotate(-90)
         self.draw(painter, QRectF(0, 0, box.height(), box.width()), text, colour, align)
         painter.restore()
+
+
+def mirror(painter: QPainter, width: float) -> None:
+    """From now on, what is painted at x appears at width − x."""
+    painter.translate(width, 0)
+    painter.scale(-1, 1)
 
 
 def pen(colour: str | QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -151,6 +164,7 @@ class Figure(ABC):
 
     title = ""
     selected: Hashable | None = None
+    is_mirrored = False  # it lays itself out from left to right, and is shown from right to left
 
     @abstractmethod
     def size(self) -> QSizeF:

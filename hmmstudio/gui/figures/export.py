@@ -10,7 +10,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike, atomic_write
 from hmmstudio.core.notation import visible
 from hmmstudio.core.storage.export import extension
-from hmmstudio.gui.figures.drawing import Figure
+from hmmstudio.gui.figures.drawing import Figure, mirror
 from hmmstudio.gui.theme import LIGHT
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -35,6 +35,8 @@ def _render(figure: Figure, device: QPaintDevice, size: QSizeF, scale: float = 1
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
         painter.scale(scale, scale)
         painter.fillRect(area.adjusted(0, 0, 1, 1), QColor(LIGHT.surface))
+        if figure.is_mirrored:
+            mirror(painter, size.width())
         figure.paint(painter, area, LIGHT)
 
 

@@ -13,7 +13,7 @@ from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.explain.scene import Cell, Scene
 from hmmstudio.core.table import END, Sheet, cell_in_base
-from hmmstudio.gui.figures.drawing import Figure, Type, centred_on, isolated, pen, rounded
+from hmmstudio.gui.figures.drawing import Figure, Type, centred_on, is_right_to_left, isolated, pen, rounded
 from hmmstudio.gui.figures.lattice_geometry import LatticeGeometry
 from hmmstudio.gui.figures.lattice_labels import LatticeLabels
 from hmmstudio.gui.figures.lattice_lines import LatticeLines, best_path_pen, other_path_pen
@@ -44,6 +44,7 @@ class LatticeFigure(Figure):
         self.decoding = scene.decoding
         self.tags = scene.decoding.model.tags
         self.title = f"{scene.view.capitalize()} lattice"
+        self.is_mirrored = is_right_to_left(scene.decoding.words)
         self._geometry = LatticeGeometry(scene, base)
         self.fit(None)
 

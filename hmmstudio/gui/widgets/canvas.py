@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QScrollBar, QToolTip, QWidget
 
 from hmmstudio.gui import theme
-from hmmstudio.gui.figures.drawing import CENTRE, Figure, centred_on, faded, pen, rounded
+from hmmstudio.gui.figures.drawing import CENTRE, Figure, centred_on, faded, mirror, pen, rounded
 from hmmstudio.gui.widgets.controls import IconButton, tip, with_role
 from hmmstudio.gui.widgets.layouts import holder, row
 
@@ -82,6 +82,7 @@ class Canvas(QAbstractScrollArea):
         """Scrolled to its start, unless `keep_place`."""
         self.close_editor()
         self.figure = figure
+        self.horizontalScrollBar().setInvertedAppearance(figure.is_mirrored)
         self.refit()
         if not keep_place:
             self.horizontalScrollBar().setValue(0)
@@ -144,16 +145,32 @@ class Canvas(QAbstractScrollArea):
         corner = QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
         return QRectF(corner / self._scale, QSizeF(self.viewport().size()) / self._scale)
 
-    def box_on_screen(self, item: Hashable) -> QRectF | None:
-        """Where the item is, in the viewport's pixels."""
+    @property
+    def _direction(self) -> int:
+        """1 if the figure's x grows to the right on screen, and -1 if to the left."""
+        if self.figure is not None and self.figure.is_mirrored:
+            return -1
+        return 1
+
+    def _box_in_view(self, item: Hashable) -> QRectF | None:
+        """In pixels from the corner of the view, before any mirroring."""
         if self.figure is None or (box := self.figure.box_of(item)) is None:
             return None
         return QRectF((box.topLeft() - self.view.topLeft()) * self._scale, box.size() * self._scale)
+
+    def box_on_screen(self, item: Hashable) -> QRectF | None:
+        """Where the item is, in the viewport's pixels."""
+        box = self._box_in_view(item)
+        if box is not None and self._direction < 0:
+            box.moveLeft(self.viewport().width() - box.right())
+        return box
 
     def item_at(self, point: QPointF) -> Hashable | None:
         """The item under a point of the viewport."""
         if self.figure is None:
             return None
+        if self.figure.is_mirrored:
+            point = QPointF(self.viewport().width() - point.x(), point.y())
         return self.figure.item_at(self.view.topLeft() + point / self._scale, self.view)
 
     def _selected_item(self) -> Hashable | None:
@@ -174,7 +191,7 @@ class Canvas(QAbstractScrollArea):
 
     def reveal(self, item: Hashable) -> None:
         """Scroll the item into view."""
-        if self.figure is None or (box := self.box_on_screen(item)) is None:
+        if self.figure is None or (box := self._box_in_view(item)) is None:
             return
         covered = self.figure.sticky() * self._scale
         _scroll_to(self.horizontalScrollBar(), box.left(), box.right(), covered.width(), self.room.width())
@@ -229,6 +246,8 @@ class Canvas(QAbstractScrollArea):
                     self._placeholder,
                 )
                 return
+            if self.figure.is_mirrored:
+                mirror(painter, self.viewport().width())
             painter.scale(self._scale, self._scale)
             painter.translate(-self.view.topLeft())
             painter.setClipRect(self.view)  # tells Type.draw where the edges are
@@ -271,7 +290,9 @@ class Canvas(QAbstractScrollArea):
         moved = (self._grabbed - event.position()).toPoint()
         if moved.manhattanLength() > 3:
             self._grabbed = event.position()
-            self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + moved.x())
+            self.horizontalScrollBar().setValue(
+                self.horizontalScrollBar().value() + self._direction * moved.x()
+            )
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + moved.y())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -296,7 +317,9 @@ class Canvas(QAbstractScrollArea):
         elif zooms and turn.y() < 0:
             self.zoom(-1)
         elif not self.verticalScrollBar().maximum():
-            self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - turn.y() - turn.x())
+            self.horizontalScrollBar().setValue(
+                self.horizontalScrollBar().value() - turn.y() - self._direction * turn.x()
+            )
         else:
             super().wheelEvent(event)
 
@@ -309,7 +332,8 @@ class Canvas(QAbstractScrollArea):
         item = self._selected_item()
         target = None
         if self.figure is not None and key in _ARROWS:
-            target = self.figure.neighbour(item, *_ARROWS[key])
+            across, down = _ARROWS[key]
+            target = self.figure.neighbour(item, self._direction * across, down)
         if target is not None:
             self.select(target, announce=True)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and item is not None:
