@@ -15,7 +15,6 @@ from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.learning.baum_welch import Step, baum_welch
-from hmmstudio.core.learning.diagnoses import diagnose
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
@@ -86,7 +85,7 @@ def command(
         raise click.Abort
 
     scores = _scores(last.model, corpus)
-    for diagnosis in diagnose(last.model):
+    for diagnosis in last.model.diagnoses():
         note(f"Note: {diagnosis.message}")
     if as_json:
         out.emit(out.as_strict_json(_summary(last, figures) | scores))

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Floats, Ints, SparseRows
+from hmmstudio.core.arrays import Floats, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.monitor import Monitor
 from hmmstudio.core.learning.baum_welch import Training
-from hmmstudio.core.learning.diagnoses import diagnose
-from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.learnable import Excerpt, Learnable
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Cell, Sheet, Table
 from hmmstudio.workspace.dataset import Dataset, new_key
@@ -68,14 +67,13 @@ class Run:
         self.frames: list[Frame] = []
         self.stopped: str | None = None
         self.monitor = Monitor(training.text, held_out, training.first)
-        self.diagnoses = diagnose(training.first, is_first=True)
+        self.diagnoses = training.first.diagnoses(is_first=True)
         self._lock = threading.Lock()
-        self._kept: dict[int, Tagger] = {0: training.first}
+        self._kept: dict[int, Learnable] = {0: training.first}
         self._stride = _FIRST_STRIDE
-        self._states = np.arange(min(len(training.first.tags), _SHOWN_STATES))
-        self._words = self._commonest_words()
-        self._word_rows: tuple[object, Ints] | None = None
-        self.templates = self._tables(training.first)
+        states = np.arange(min(len(training.first.tags), _SHOWN_STATES))
+        self._excerpt = Excerpt(states, self._commonest_words())
+        self.templates = training.first.excerpt_tables(self._excerpt)
 
     def _commonest_words(self) -> list[str]:
         text, known = self.training.text.words, self.training.first.vocabulary.index
@@ -85,47 +83,6 @@ class Run:
             if len(text.labels) <= _SHOWN_WORDS
             else common
         )
-
-    def _tables(self, model: Tagger) -> dict[str, Table]:
-        if not isinstance(model, Hmm):
-            return {"arc": model.tables()["arc"]()}
-        states, tags = self._states, [model.tags[n] for n in self._states]
-        rows, columns = (
-            np.arange(len(states) + 1),
-            np.append(states, [len(model.tags)] * model.has_end).astype(int),
-        )
-        b = Table.of(
-            "B: P(word | tag)", ("word", "tag"), self._words, tags, self._pictures(model)[1], "probability"
-        )
-        return {
-            "transition": model.transitions.table(model.tags).select(rows, columns),
-            "emission": replace(b, by_column=True),
-        }
-
-    def _pictures(self, model: Tagger, counts: bool = False) -> tuple[Floats, ...]:
-        if not isinstance(model, Hmm):
-            return (model.tables()["arc-counts" if counts else "arc"]().dense(),)
-        size, frozen = len(model.tags), self.training.options.freeze if counts else ""
-        a = model.transitions.counts if counts else model.transitions.probabilities
-        a = (
-            np.empty(0)
-            if a is None or frozen == "A"
-            else a[np.ix_([size, *self._states], [*self._states] + [size] * model.has_end)]
-        )
-        if frozen == "B":
-            return a, np.empty(0)
-        if self._word_rows is None or self._word_rows[0] is not model.vocabulary:
-            self._word_rows = (
-                model.vocabulary,
-                np.array([model.vocabulary.index.get(word, -1) for word in self._words]),
-            )
-        ids = self._word_rows[1]
-        if ids.min() < 0:
-            rows, row_of = model.emission_rows(self._words)
-            return a, rows.take(row_of).dense()[:, self._states]
-        return a, (model.emissions.weights.take(ids) if counts else model.emissions.rows(ids)).dense()[
-            :, self._states
-        ]
 
     def table(self, name: str, iteration: int, counts: bool = False) -> Table | None:
         """The shown part of a table at that iteration, or its expected counts. None for a frozen table's."""
@@ -147,8 +104,10 @@ class Run:
     def entry_in(self, model: Tagger, name: str, row: int, column: int) -> tuple[int, int]:
         """From a cell of the shown part to the same cell of the model's whole table."""
         if name == "emission":
-            return model.vocabulary.index.get(self._words[row], len(model.vocabulary)), column
-        return row, len(model.tags) if name == "transition" and column == len(self._states) else column
+            return model.vocabulary.index.get(self._excerpt.words[row], len(model.vocabulary)), column
+        return row, len(model.tags) if name == "transition" and column == len(
+            self._excerpt.states
+        ) else column
 
     def moved_most(self, iteration: int, limit: int = 3) -> list[Move]:
         """The shown cells that the M-step before this iteration changed most."""
@@ -201,25 +160,25 @@ class Run:
                 step = self.training.step(iteration, self._model_at(iteration))
                 watched = self.monitor.held_out_likelihood(step.model), self.monitor.accuracy(step.model)
                 figures = np.array([step.log_likelihood, step.objective, *watched])
-                frame = Frame(
-                    figures, self._pictures(step.model), self._pictures(step.following, counts=True)
-                )
+                probabilities = step.model.excerpt_probabilities(self._excerpt)
+                counts = step.following.excerpt_counts(self._excerpt, self.training.options.freeze)
+                frame = Frame(figures, probabilities, counts)
                 self._keep(iteration + 1, step.following)
                 self.frames.append(frame)
                 self.stopped = self.training.stop_reason([frame.figures[1] for frame in self.frames])
                 if self.stopped or iteration == 0:
-                    unused = [each for each in diagnose(step.following) if each.kind == "unused"]
+                    unused = [each for each in step.following.diagnoses() if each.kind == "unused"]
                     self.diagnoses = [each for each in self.diagnoses if each.kind != "unused"] + unused
             return len(self.frames)
 
-    def model_at(self, iteration: int) -> Tagger:
+    def model_at(self, iteration: int) -> Learnable:
         """Recomputed from the nearest checkpoint. It is a copy, so that what it caches goes when it does."""
         if (kept := self._kept.get(iteration)) is not None:
             return replace(kept)
         with self._lock:
             return replace(self._model_at(iteration))
 
-    def _model_at(self, iteration: int) -> Tagger:
+    def _model_at(self, iteration: int) -> Learnable:
         start = max(kept for kept in self._kept if kept <= iteration)
         model = self._kept[start]
         for done in range(start, iteration):
@@ -228,17 +187,12 @@ class Run:
             self._keep(done + 1, model)
         return model
 
-    def _keep(self, iteration: int, model: Tagger) -> None:
+    def _keep(self, iteration: int, model: Learnable) -> None:
         """When checkpoints outgrow their budget, every second one goes. The newest and latest used stay."""
-        size = 32 * len(model.tags) ** 2 + (
-            model.emissions.weights.values.nbytes
-            if isinstance(model, Hmm)
-            else 16 * len(model.vocabulary) * len(model.tags) ** 2
-        )
         kept = {**self._kept, iteration: model}
-        while (len(self.frames) // self._stride + 3) * size > CHECKPOINT_BYTES and self._stride <= len(
-            self.frames
-        ):
+        while (
+            len(self.frames) // self._stride + 3
+        ) * model.nbytes > CHECKPOINT_BYTES and self._stride <= len(self.frames):
             self._stride *= 2
         pinned = (iteration - 1, iteration, len(self.frames), len(self.frames) - 1)
         self._kept = {n: each for n, each in kept.items() if n % self._stride == 0 or n in pinned}

@@ -18,13 +18,12 @@ from hmmstudio import (
 )
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.dictionary import read_dictionary
-from hmmstudio.core.evaluation import run as run_module
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.learning.baum_welch import Training
-from hmmstudio.core.learning.diagnoses import diagnose, perturbed
 from hmmstudio.core.models import editing
 from hmmstudio.core.models.blank import new_model
 from hmmstudio.core.models.em_options import EmOptions
+from hmmstudio.workspace import run as run_module
 from tests import oracles
 
 
@@ -236,17 +235,18 @@ def test_an_unused_state_is_diagnosed_and_gives_no_nan():
     )
     assert math.exp(step.log_likelihood) == pytest.approx(4.513573e-16, rel=1e-6, abs=0)
     assert all(np.isfinite(make().dense()).all() for make in step.model.tables().values())
-    assert [each.kind for each in diagnose(step.model)] == ["unused"]
+    assert [each.kind for each in step.model.diagnoses()] == ["unused"]
 
 
 def test_symmetry_is_diagnosed_and_perturbing_breaks_it():
     text, model = read_corpus("example:ice-cream"), load_model("example:ice-cream-symmetric")
-    assert [each.kind for each in diagnose(model)] == ["symmetry"]
+    assert [each.kind for each in model.diagnoses()] == ["symmetry"]
     assert "symmetry" in [
-        each.kind for each in diagnose(next(baum_welch(text, states=3, start="uniform")).model)
+        each.kind for each in next(baum_welch(text, states=3, start="uniform")).model.diagnoses()
     ]
-    assert [each.kind for each in diagnose(load_model("example:race"), is_first=True)] == ["zeros"]
-    assert not diagnose(nudged := perturbed(model))
+    assert [each.kind for each in load_model("example:race").diagnoses(is_first=True)] == ["zeros"]
+    nudged = model.perturbed()
+    assert not nudged.diagnoses()
     assert (
         math.exp(last(baum_welch(text, init=nudged, iterations=300, tolerance=0)).log_likelihood)
         > 10 * 2.036e-18

@@ -97,8 +97,8 @@ def test_feature_scores_are_sums_of_weights_compiled_or_not(size):
 
 EVERY_OPERATION = """
 import numpy as np
-from hmmstudio.core.lattice import vectors
-vectors.WIDTH = {width}
+from hmmstudio.core.lattice import vector_width
+vector_width.WIDTH = {width}
 from hmmstudio.core.compiled import kernel
 from hmmstudio.core.lattice.vectors import lane_sum, larger, load, spread, store
 

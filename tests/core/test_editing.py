@@ -17,9 +17,7 @@ def test_edits_are_used_as_given_until_normalised():
     model = editing.with_entries(new_model(["N", "V"], ["fish", "swim"]), "transition", {(0, 0): 3.0})
     assert values(model, "transition")[0].tolist() == [3.0, 0.5]
     assert np.exp(model.decode(["fish"]).log_probability) == pytest.approx(1.5)
-    assert values(editing.normalised_table(model, "transition"), "transition")[0] == pytest.approx(
-        [6 / 7, 1 / 7]
-    )
+    assert values(model.normalised("transition"), "transition")[0] == pytest.approx([6 / 7, 1 / 7])
 
 
 @pytest.mark.parametrize("smoothing", ["none", "add-k", "interpolation"])
@@ -31,9 +29,7 @@ def test_editing_a_trained_model_changes_one_cell_and_keeps_its_guesses(sample, 
     )
     expected[0, 1], expected[1, 0] = 0.5, 0
     assert np.array_equal(values(edited, "emission"), expected)
-    np.testing.assert_allclose(
-        values(editing.normalised_table(edited, "emission"), "emission").sum(axis=0), 1
-    )
+    np.testing.assert_allclose(values(edited.normalised("emission"), "emission").sum(axis=0), 1)
     assert edited.tag(["a", "frobnication", "."]) == ["DET", "NOUN", "PUNCT"]
 
 
@@ -100,7 +96,7 @@ def test_a_column_of_tiny_numbers_normalises_exactly(sample):
     words = model.tables()["emission"]().row_labels
     assert words[-1] == UNKNOWN
     model = editing.with_entries(model, "emission", {(row, 0): 1e-20 for row in range(len(words))})
-    column = values(editing.normalised_table(model, "emission"), "emission")[:, 0]
+    column = values(model.normalised("emission"), "emission")[:, 0]
     np.testing.assert_allclose(column, 1 / len(words))
 
 

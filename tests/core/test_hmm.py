@@ -8,7 +8,6 @@ from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.analysis import compare_paths
 from hmmstudio.core.explain.scene import Scene
 from hmmstudio.core.models.blank import new_model
-from hmmstudio.core.models.sampling import sample as draw
 from tests import oracles
 
 
@@ -130,8 +129,8 @@ def test_typed_pins(sample_model):
 
 def test_sampling_is_seeded_and_follows_the_tables():
     model = load_model("example:ice-cream")
-    sentences = draw(model, 1500, seed=3)
-    assert sentences == draw(model, 1500, seed=3) != draw(model, 1500, seed=4)
+    sentences = model.sample(1500, seed=3)
+    assert sentences == model.sample(1500, seed=3) != model.sample(1500, seed=4)
     hot = [word for sentence in sentences for word, tag in sentence if tag == "H"]
     assert hot.count("3") / len(hot) == pytest.approx(0.7, abs=0.02)
     assert np.mean([len(sentence) for sentence in sentences]) == pytest.approx(10, rel=0.08)

@@ -17,7 +17,6 @@ from hypothesis import strategies as st
 from hmmstudio import StudioError, evaluate, train
 from hmmstudio.core import notation
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models.diagram import diagram_of
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.report import report_html
 from hmmstudio.core.table import Sheet, Table
@@ -97,7 +96,7 @@ def test_a_quoted_number_is_not_cut():
 
 def test_a_diagram_does_not_cut_a_word_that_is_a_number():
     model = train(Corpus.from_sentences([["1,000,000,000,000"]], [["NUM"]], "numbers"))
-    texts = [text for state in diagram_of(model).states for text in state.emissions]
+    texts = [text for state in model.diagram().states for text in state.emissions]
     assert texts
     assert not [text for text in texts if "1,000" in text]
 

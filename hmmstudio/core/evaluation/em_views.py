@@ -2,21 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 
 from hmmstudio.core import notation
-from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.evaluation.parameters import Parameter, expected_uses, path_parameters
+from hmmstudio.core.evaluation.parameters import expected_uses, path_parameters
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.explain.analysis import best_paths
-from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.explanation import Explanation, ShowEntry, Term, Working
-from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.learnable import Parameter, as_learnable
 from hmmstudio.core.models.tagger import Decoding, Tagger
 from hmmstudio.core.table import Cell, Sheet, Table
 
@@ -74,7 +70,7 @@ def posterior_table(decoding: Decoding) -> Table:
 
 def explain_expected(model: Tagger, text: Corpus, entry: ShowEntry, count: float, hard: bool) -> Explanation:
     """The expected count of a cell of the model's tables. A short text gets the whole sum; a long one, its start."""
-    parameter = Parameter.at(model, entry)
+    parameter = as_learnable(model).parameter_at(entry)
     result = Term(f"expected uses of {parameter.name(model)}", count)
     if hard:
         note = "Hard EM counts each sentence's best path alone."
@@ -123,7 +119,7 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
         header += ["gold tag", "purity"]
 
     rows: list[list[Cell]] = []
-    for state, weights in enumerate(_word_weights(model)):
+    for state, weights in enumerate(as_learnable(model).word_weights()):
         row: list[Cell] = [model.tags[state], sizes[state] / text.tokens]
         if match and sizes[state]:
             row += [match.best_tags[state], float(match.counts[state].max() / sizes[state])]
@@ -134,13 +130,3 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
         rows.append(row)
     sheet = Sheet("What each state has become", (*header, "top words"), rows, ("share of tokens", "purity"))
     return sheet, match
-
-
-def _word_weights(model: Tagger) -> Iterator[Floats]:
-    """For each state, how strongly it goes with each word."""
-    if isinstance(model, Hmm):
-        table = model.tables()["emission"]()
-        for state in range(len(model.tags)):
-            yield table.column(state)[: len(model.vocabulary)]
-    else:
-        yield from cast(ArcHmm, model).arcs.sum(axis=1).T

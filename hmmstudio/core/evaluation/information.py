@@ -6,25 +6,18 @@ P(an unknown word) = the share that smoothing keeps for all of them × P(its spe
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Bools, Floats, batches, log, sums_by
+from hmmstudio.core.arrays import Bools, Floats, log, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.spelling import spelling_bits
-from hmmstudio.core.lattice.inference import log_likelihoods
-from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.chain import SMOOTHINGS, Chain, ChainOptions
-from hmmstudio.core.models.hmm.emissions import Emissions
-from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.models.trigram.model import TrigramHmm
 from hmmstudio.core.table import END, Cell, Sheet, Table
 
 LanguageModel = Tagger | Chain
@@ -34,27 +27,6 @@ _MOST_BITS = 1000  # 2 to a much higher power overflows
 
 def _bits(log_probabilities: Floats) -> Floats:
     return 0.0 - log_probabilities / math.log(2)  # subtracting from 0 never gives -0
-
-
-def _lattice(model: Tagger, text: Corpus) -> Lattice:
-    """One whose paths have probabilities, with all unknown words as one word."""
-    if not model.generative:
-        raise StudioError(
-            f"A {model.kind} takes the words as given, so it has no probability for them. Choose an HMM."
-        )
-    if isinstance(model, TrigramHmm):
-        emissions = Emissions.smoothed(model.lexicon, "interpolation")
-        plain = replace(model.bigram_hmm, emissions=emissions, guesses=False)
-        return replace(plain.lattice(text), transition=log(model.probabilities), context=model.context_rows)
-    if isinstance(model, Hmm):
-        model = replace(model, guesses=False)
-    return model.lattice(text)
-
-
-def _has_end(model: LanguageModel) -> bool:
-    if isinstance(model, Chain):
-        return model.options.end_state
-    return model.has_end
 
 
 class Surprisals(NamedTuple):
@@ -69,23 +41,13 @@ def surprisals(model: LanguageModel, words: list[str]) -> Surprisals:
     """−log₂ P(word | the words before it), and the same for stopping. Undefined after an impossible word."""
     text = Corpus.from_sentences([words])
     labels = list(words)
-    if _has_end(model):
+    if model.has_end:
         labels.append(END)
-    bits = _bits(_log_conditionals(model, text, len(labels)))
+    bits = _bits(model.log_conditionals(text))
     bits[: len(words)] += spelling_bits(model.vocabulary, text.sentence(0))
     unknown = np.zeros(len(labels), bool)
     unknown[: len(words)] = text.words.ids_in(model.vocabulary.index)[text.words.ids] < 0
     return Surprisals(labels, bits, unknown)
-
-
-def _log_conditionals(model: LanguageModel, sentence: Corpus, steps: int) -> Floats:
-    """log P(word t | the words before it) = log Σ forward[t] − log Σ forward[t − 1]."""
-    if isinstance(model, Chain):
-        return log(model.probabilities(*model.events(sentence)))
-    trellis = Trellis(_lattice(model, sentence))
-    prefixes = [np.logaddexp.reduce(trellis.column("forward", t), initial=-np.inf) for t in range(steps)]
-    with np.errstate(invalid="ignore"):
-        return np.diff(prefixes, prepend=0.0)
 
 
 def _entropy_terms(probabilities: Floats) -> Floats:
@@ -122,24 +84,13 @@ def perplexity(model: LanguageModel, text: Corpus) -> Perplexity:
     """From the mean of the text's surprisals."""
     if not text.tokens:
         raise StudioError("There is no held-out text to measure. Hold some sentences out first.")
-    sentence_bits = _bits(_sentence_log_likelihoods(model, text))
+    sentence_bits = _bits(model.sentence_log_likelihoods(text))
     spelling = spelling_bits(model.vocabulary, text.words.labels) @ text.words.counts
     predictions = text.tokens
-    if _has_end(model):
+    if model.has_end:
         predictions += len(text)
     cross_entropy = float(sentence_bits.sum() + spelling) / predictions
     return Perplexity(cross_entropy, int(np.isinf(sentence_bits).sum()))
-
-
-def _sentence_log_likelihoods(model: LanguageModel, text: Corpus) -> Floats:
-    if isinstance(model, Chain):
-        events = np.diff(text.offsets)
-        if model.options.end_state:
-            events[events > 0] += 1
-        sentence_of_event = np.repeat(np.arange(len(text)), events)
-        return sums_by(sentence_of_event, log(model.probabilities(*model.events(text))))
-    parts = batches(text.offsets, 250_000)
-    return np.concatenate([log_likelihoods(_lattice(model, text.take(part))) for part in parts])
 
 
 def chains_of(k: float = ChainOptions.k) -> dict[str, ChainOptions]:
@@ -157,7 +108,7 @@ def _measured(model: LanguageModel, train: Corpus, held_out: Corpus) -> list[Cel
     """A row of the sheet, without its name."""
     if set(model.vocabulary.words) != set(train.words.labels):
         return [None, None, None, "not comparable: it has another vocabulary"]
-    if not _has_end(model):
+    if not model.has_end:
         return [None, None, None, "not comparable: it has no end state"]
     stride = len(train) // _TRAINING_SAMPLE + 1
     own = perplexity(model, train.take(range(0, len(train), stride)))

@@ -1,58 +1,19 @@
-"""The parameters that Baum-Welch counts, and where a sentence uses each."""
+"""Where a sentence uses each of the parameters that Baum-Welch counts."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.models.arcs.model import ArcHmm
-from hmmstudio.core.models.explanation import ShowEntry
-from hmmstudio.core.models.tagger import Decoding, Tagger
-from hmmstudio.core.table import END, START, UNKNOWN
-
-
-class Parameter(NamedTuple):
-    """A transition has no word, and an emission no previous tag. An arc has both."""
-
-    previous: int | None
-    word: str | None
-    tag: int
-
-    @classmethod
-    def at(cls, model: Tagger, entry: ShowEntry) -> "Parameter":
-        """The one in a cell of the model's tables."""
-        words = model.vocabulary.words
-        if entry.table == "transition":  # the table shows the start first; its id is last
-            return cls((entry.row - 1) % (len(model.tags) + 1), None, entry.column)
-        if entry.table == "emission":
-            return cls(None, (*words, UNKNOWN)[entry.row], entry.column)
-        symbol, following = divmod(entry.column, len(model.tags))
-        return cls(entry.row, words[symbol], following)
-
-    def name(self, model: Tagger) -> str:
-        """As it stands inside P( )."""
-        tag = model.tag_name(self.tag, END)
-        if self.previous is None:
-            return f"{self.word} | {tag}"
-        previous = model.tag_name(self.previous, START)
-        if self.word is None:
-            return f"{tag} | {previous}"
-        return f"{previous} –{self.word}→ {tag}"
+from hmmstudio.core.models.learnable import Parameter, as_learnable
+from hmmstudio.core.models.tagger import Decoding
 
 
 def _step_parameters(decoding: Decoding, t: int, previous: int, tag: int) -> list[Parameter]:
     """Those used in going from `previous` to `tag` at position t. Position T is the end of the sentence."""
-    model = decoding.model
-    if t == len(decoding.words):
-        if model.has_end:
-            return [Parameter(previous, None, tag)]
-        return []
-    word = decoding.words[t]
-    if not isinstance(model, ArcHmm):
-        return [Parameter(previous, None, tag), Parameter(None, word, tag)]
-    if t == 0:
-        previous = model.start
-    return [Parameter(previous, word, tag)]
+    word = None
+    if t < len(decoding.words):
+        word = decoding.words[t]
+    return as_learnable(decoding.model).step_parameters(previous, word, tag)
 
 
 def path_parameters(decoding: Decoding, path: list[int]) -> list[Parameter]:

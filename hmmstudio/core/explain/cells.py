@@ -1,13 +1,19 @@
-"""Where the number in a lattice cell comes from, for any model."""
+"""Where the number in a lattice cell comes from, for any model.
+
+h, i and j index the candidates of positions t − 2, t − 1 and t. Position T is the end of the sentence.
+"""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.lattice.trellis import ties_with
 from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.notation import plural
 
@@ -20,196 +26,248 @@ _FORMULAS = {
 }
 
 
+class _Route(NamedTuple):
+    """One way into or out of a cell."""
+
+    name: str
+    terms: tuple[Term, ...]
+
+
+class _Combining(NamedTuple):
+    """How a recurrence combines its routes, and the words for that."""
+
+    operation: str
+    reduce: Callable[[Floats], float]
+    strongest: str
+    rest: str
+
+
+_BY_MAX = _Combining("max", np.max, "The best", "at most")
+_BY_SUM = _Combining("sum", np.logaddexp.reduce, "The largest", "together")
+
+
+def view_at(decoding: Decoding, view: str, t: int) -> str:
+    """The end has only a best path and a total, and the total is forward's."""
+    if t == len(decoding.words) and view != "viterbi":
+        return "forward"
+    return view
+
+
 def explain_cell(decoding: Decoding, view: str, t: int, tag: int) -> Explanation:
-    """Position T is the end of the sentence, whose one tag is the boundary."""
-    trellis = decoding.trellis
-    if (j := trellis.index_of(t, tag)) is None or _is_pinned_out(decoding, t, tag):
+    """The recurrence at one cell, with its numbers. The one tag of position T is the boundary."""
+    j = decoding.trellis.index_of(t, tag)
+    if j is None or _is_pinned_out(decoding, t, tag):
         return _explain_absent(decoding, view, t, tag)
-    view = "forward" if t == len(trellis) and view != "viterbi" else view
-    result = _cell(decoding, view, t, j, linked=False)
+    view = view_at(decoding, view, t)
+    result = replace(_cell(decoding, view, t, j), link=None)
     if view == "posterior":
-        total = _cell(decoding, "forward", len(trellis), 0)
-        terms = _cell(decoding, "forward", t, j), _cell(decoding, "backward", t, j), total
-        workings = (Working("ratio", terms, result),) if total.value > -np.inf else ()
-        return Explanation(result, _FORMULAS[view], workings, _notes(decoding, t))
-    if view == "backward":
-        return _explain_backward(decoding, result, t, j)
-    before, factors = trellis.incoming(view, t, j)
-    scores = (before + sum(factors)).ravel()
+        return _explain_posterior(decoding, result, t, j)
+    if view != "backward":
+        return _explain_incoming(decoding, view, result, t, j)
+    if decoding.trellis.is_second_order:
+        return _explain_mean_backward(decoding, result, t, j)
+    return _explain_backward(decoding, result, t, j)
 
-    def route(n: int) -> tuple[str, Working]:
+
+def _explain_incoming(decoding: Decoding, view: str, result: Term, t: int, j: int) -> Explanation:
+    """Viterbi or forward: a route for each cell of t − 1."""
+    before, factors = decoding.trellis.incoming(view, t, j)
+
+    def route(n: int) -> _Route:
         h, i = divmod(n, before.shape[1])
-        return _route_in(decoding, view, t, h, i, j, scores[n])
+        terms = _step_terms(decoding, t, h, i, j)
+        origin = _candidate_name(decoding, t - 1, i)
+        if t > 0:
+            terms.insert(0, _history_cell(decoding, view, t - 1, h, i))
+        if t > 0 and decoding.trellis.is_second_order:
+            origin = f"{_candidate_name(decoding, t - 2, h)} {origin}"
+        return _Route(f"from {origin}", tuple(terms))
 
-    return _combined(decoding, view, t, result, scores, route)
+    return _combined(decoding, view, t, result, (before + sum(factors)).ravel(), route)
+
+
+def _explain_backward(decoding: Decoding, result: Term, t: int, i: int) -> Explanation:
+    """A route for each cell of t + 1."""
+    trellis = decoding.trellis
+    following = np.arange(len(trellis.candidates(t + 1)))
+    scores = sum(trellis.factors(t + 1, 0, i, following)) + trellis.column("backward", t + 1)
+
+    def route(j: int) -> _Route:
+        terms = _step_terms(decoding, t + 1, 0, i, j)
+        if t + 1 < len(trellis):
+            terms.append(_cell(decoding, "backward", t + 1, j))
+        return _Route(f"to {_candidate_name(decoding, t + 1, j)}", tuple(terms))
+
+    return _combined(decoding, "backward", t, result, scores, route)
+
+
+def _explain_mean_backward(decoding: Decoding, result: Term, t: int, j: int) -> Explanation:
+    """A second-order lattice has a backward value for each previous tag, and the cell shows their mean."""
+    trellis = decoding.trellis
+    shares = trellis.cells("forward", t)[:, j] - max(trellis.column("forward", t)[j], -1e300)
+    scores = shares + trellis.cells("backward", t)[:, j]
+
+    def route(i: int) -> _Route:
+        name = f"after {_candidate_name(decoding, t - 1, i)}"
+        share = Term.log(f"share of paths {name}", shares[i])
+        return _Route(name, (share, _history_cell(decoding, "backward", t, i, j)))
+
+    mean = _combined(decoding, "backward", t, result, scores, route)
+    return replace(mean, formula="the mean, over the previous tags, of backward[previous tag, tag]")
+
+
+def _explain_posterior(decoding: Decoding, result: Term, t: int, j: int) -> Explanation:
+    total = _total(decoding)
+    workings = []
+    if total.value > -np.inf:
+        terms = (_cell(decoding, "forward", t, j), _cell(decoding, "backward", t, j), total)
+        workings.append(Working("ratio", terms, result))
+    return Explanation(result, _FORMULAS["posterior"], tuple(workings), _dead_end_notes(decoding, t))
+
+
+def _explain_absent(decoding: Decoding, view: str, t: int, tag: int) -> Explanation:
+    model = decoding.model
+    result = Term.log(_label(decoding, view, t, tag), -np.inf)
+    if _is_pinned_out(decoding, t, tag):
+        return Explanation(result, notes=(f"This word is pinned to {model.tags[decoding.pins[t]]}.",))
+    boundary = len(model.tags)
+    step = PathStep(decoding.text, t, boundary, boundary, tag, transition=0.0, node=-np.inf, edge=0.0)
+    zeros = tuple(term for term in model.step_terms(step) if term.value == -np.inf)
+    note = f"{model.tags[tag]} is not a candidate for this word, so no path passes here."
+    return Explanation(result, workings=(Working("product", zeros, result),), notes=(note,))
+
+
+def _combined(
+    decoding: Decoding, view: str, t: int, result: Term, scores: Floats, route: Callable[[int], _Route]
+) -> Explanation:
+    """The strongest route in full, then all the routes side by side. `scores` has the log of each."""
+    notes = list(_dead_end_notes(decoding, t))
+    if not len(scores):
+        return Explanation(result, _FORMULAS[view], notes=tuple(notes))
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    routes = [route(n) for n in order[:_LISTED].tolist()]
+    combining = _BY_SUM
+    winners = 0
+    if view == "viterbi":
+        combining = _BY_MAX
+        winners = int((ties_with(ranked, ranked[0]) & (ranked > -np.inf)).sum())
+    if winners > 1:
+        notes.append(
+            f"A tie: {plural(winners, 'route')} are equally good, and the decoder takes one of them."
+        )
+    if not routes[0].terms:
+        notes.append("The model has no end state, so stopping costs nothing.")
+    workings = _route_workings(result, routes, ranked, combining, winners)
+    return Explanation(result, _FORMULAS[view], workings, tuple(notes))
+
+
+def _route_workings(
+    result: Term, routes: list[_Route], ranked: Floats, combining: _Combining, winners: int
+) -> tuple[Working, ...]:
+    """`ranked` holds the scores of `routes`, and then those of the routes that are not listed."""
+    strongest = routes[0]
+    if len(ranked) == 1:
+        return (Working("product", strongest.terms, result),)
+    rivals = []
+    for rank, route in enumerate(routes):
+        link = partial(_explain_route, route, ranked[rank])
+        rivals.append(Term.log(route.name, ranked[rank], link, marked=rank < winners))
+    rest = ranked[len(routes) :]
+    if len(rest):
+        rivals.append(Term.log(f"{len(rest):,} more, {combining.rest}", combining.reduce(rest)))
+    title = f"{combining.strongest}: {strongest.name}"
+    return (
+        Working("product", strongest.terms, Term.log(strongest.name, ranked[0]), title),
+        Working(combining.operation, tuple(rivals), result, f"All {len(ranked):,} routes"),
+    )
+
+
+def _explain_route(route: _Route, score: float) -> Explanation:
+    result = Term.log(route.name, score)
+    return Explanation(result, workings=(Working("product", route.terms, result),))
+
+
+def _dead_end_notes(decoding: Decoding, t: int) -> tuple[str, ...]:
+    dead = decoding.trellis.dead_end
+    if dead is None or t < dead:
+        return ()
+    return (str(decoding.dead_end),)
 
 
 def _is_pinned_out(decoding: Decoding, t: int, tag: int) -> bool:
     return decoding.pins.get(t, tag) != tag
 
 
+def _candidate(decoding: Decoding, t: int, j: int) -> int:
+    return int(decoding.trellis.candidates(t)[j])
+
+
+def _candidate_name(decoding: Decoding, t: int, j: int) -> str:
+    return decoding.tag_name(_candidate(decoding, t, j), t)
+
+
 def _label(decoding: Decoding, view: str, t: int, *tags: int) -> str:
+    """The last of `tags` is that of position t."""
     if t == len(decoding.words):
         return "best path" if view == "viterbi" else "total of all paths"
-    names = " ".join(decoding.tag_name(tag, t - len(tags) + 1 + n) for n, tag in enumerate(tags))
+    positions = range(t + 1 - len(tags), t + 1)
+    names = " ".join(map(decoding.tag_name, tags, positions))
     word = decoding.words[t]
-    unclear = word.isdigit() or decoding.words.count(word) > 1  # it would read as a position, or name two
-    return f"{view}[{names}, t={t + 1}]" if unclear else f"{view}[{names}, {word}]"
+    if word.isdigit() or decoding.words.count(word) > 1:  # it would read as a position, or name two
+        return f"{view}[{names}, t={t + 1}]"
+    return f"{view}[{names}, {word}]"
 
 
-def _cell(decoding: Decoding, view: str, t: int, j: int, linked: bool = True) -> Term:
-    tag = int(decoding.trellis.candidates(t)[j])
-    link = partial(explain_cell, decoding, view, t, tag) if linked else None
+def _cell(decoding: Decoding, view: str, t: int, j: int) -> Term:
+    tag = _candidate(decoding, t, j)
+    link = partial(explain_cell, decoding, view, t, tag)
     return Term.log(_label(decoding, view, t, tag), decoding.trellis.column(view, t)[j], link)
+
+
+def _total(decoding: Decoding) -> Term:
+    return _cell(decoding, "forward", len(decoding.words), 0)
 
 
 def _history_cell(decoding: Decoding, view: str, t: int, i: int, j: int) -> Term:
     """In a second-order lattice, the cell for one pair of tags."""
-    trellis = decoding.trellis
-    if not trellis.is_second_order:
+    if not decoding.trellis.is_second_order:
         return _cell(decoding, view, t, j)
-    tags = int(trellis.candidates(t - 1)[i]), int(trellis.candidates(t)[j])
-    link = partial(explain_cell, decoding, view, t, tags[1])
-    return Term.log(_label(decoding, view, t, *tags), trellis.cells(view, t)[i, j], link)
+    tag = _candidate(decoding, t, j)
+    label = _label(decoding, view, t, _candidate(decoding, t - 1, i), tag)
+    link = partial(explain_cell, decoding, view, t, tag)
+    return Term.log(label, decoding.trellis.cells(view, t)[i, j], link)
 
 
-def step_terms(decoding: Decoding, t: int, h: int, i: int, j: int) -> list[Term]:
+def _step_terms(decoding: Decoding, t: int, h: int, i: int, j: int) -> list[Term]:
     trellis = decoding.trellis
-    history = int(trellis.candidates(t - 2)[h]) if trellis.is_second_order else trellis.lattice.boundary
-    tags = history, int(trellis.candidates(t - 1)[i]), int(trellis.candidates(t)[j])
-    return decoding.model.step_terms(decoding.text, t, tags, np.array(trellis.factors(t, h, i, j)))
-
-
-def _route_in(
-    decoding: Decoding, view: str, t: int, h: int, i: int, j: int, score: float
-) -> tuple[str, Working]:
-    trellis = decoding.trellis
-    names = [decoding.tag_name(trellis.candidates(t - 2)[h], t - 2)] if trellis.is_second_order and t else []
-    name = "from " + " ".join([*names, decoding.tag_name(trellis.candidates(t - 1)[i], t - 1)])
-    earlier = [_history_cell(decoding, view, t - 1, h, i)] if t else []
-    return name, Working("product", (*earlier, *step_terms(decoding, t, h, i, j)), Term.log(name, score))
-
-
-def _explain_backward(decoding: Decoding, result: Term, t: int, i: int) -> Explanation:
-    trellis = decoding.trellis
+    history = trellis.lattice.boundary
     if trellis.is_second_order:
-        return _explain_mean_backward(decoding, result, t, i)
-    following = np.arange(len(trellis.candidates(t + 1)))
-    scores = sum(trellis.factors(t + 1, 0, i, following)) + trellis.cells("backward", t + 1)[0]
-
-    def route(j: int) -> tuple[str, Working]:
-        name = f"to {decoding.tag_name(trellis.candidates(t + 1)[j], t + 1)}"
-        later = [_cell(decoding, "backward", t + 1, j)] if t + 1 < len(trellis) else []
-        return name, Working(
-            "product", (*step_terms(decoding, t + 1, 0, i, j), *later), Term.log(name, scores[j])
-        )
-
-    return _combined(decoding, "backward", t, result, scores, route)
-
-
-def _explain_mean_backward(decoding: Decoding, result: Term, t: int, j: int) -> Explanation:
-    trellis = decoding.trellis
-    forward = trellis.cells("forward", t)[:, j]
-    shares = forward - max(trellis.column("forward", t)[j], -1e300)
-    scores = shares + trellis.cells("backward", t)[:, j]
-
-    def route(i: int) -> tuple[str, Working]:
-        name = f"after {decoding.tag_name(trellis.candidates(t - 1)[i], t - 1)}"
-        terms = Term.log(f"share of paths {name}", shares[i]), _history_cell(decoding, "backward", t, i, j)
-        return name, Working("product", terms, Term.log(name, scores[i]))
-
-    mean = _combined(decoding, "backward", t, result, scores, route)
-    formula = "the mean, over the previous tags, of backward[previous tag, tag]"
-    return Explanation(result, formula, mean.workings, mean.notes)
-
-
-def _combined(
-    decoding: Decoding,
-    view: str,
-    t: int,
-    result: Term,
-    scores: Floats,
-    route: Callable[[int], tuple[str, Working]],
-) -> Explanation:
-    """The strongest route in full, then all the routes side by side."""
-    if not len(scores):
-        return Explanation(result, _FORMULAS[view], notes=_notes(decoding, t))
-    order = np.argsort(-scores, kind="stable")
-    routes = [route(n) for n in order[:_LISTED].tolist()]
-    best, notes = scores[order[0]], list(_notes(decoding, t))
-    winners = ties_with(scores[order], best) & (view == "viterbi") & (best > -np.inf)
-    rivals = [
-        Term.log(name, scores[order[n]], partial(_alone, working), bool(winners[n]))
-        for n, (name, working) in enumerate(routes)
-    ]
-    if len(rest := scores[order[_LISTED:]]):
-        gathered = rest[0] if view == "viterbi" else np.logaddexp.reduce(rest)
-        rivals.append(
-            Term.log(f"{len(rest):,} more, {'at most' if view == 'viterbi' else 'together'}", gathered)
-        )
-    if winners.sum() > 1:
-        notes.append(
-            f"A tie: {plural(int(winners.sum()), 'route')} are equally good, and the decoder takes one of them."
-        )
-    name, strongest = routes[0]
-    if not strongest.terms:
-        notes.append("The model has no end state, so stopping costs nothing.")
-    if len(scores) == 1:
-        return Explanation(
-            result, _FORMULAS[view], (Working("product", strongest.terms, result),), tuple(notes)
-        )
-    first = Working(
-        "product",
-        strongest.terms,
-        strongest.result,
-        f"The {'best' if view == 'viterbi' else 'largest'}: {name}",
-    )
-    every = Working(
-        "max" if view == "viterbi" else "sum", tuple(rivals), result, f"All {len(scores):,} routes"
-    )
-    return Explanation(result, _FORMULAS[view], (first, every), tuple(notes))
-
-
-def _alone(working: Working) -> Explanation:
-    assert working.result is not None
-    return Explanation(working.result, workings=(working,))
-
-
-def _notes(decoding: Decoding, t: int) -> tuple[str, ...]:
-    dead = decoding.trellis.dead_end
-    return (decoding.dead_end,) if decoding.dead_end and dead is not None and t >= dead else ()
-
-
-def _explain_absent(decoding: Decoding, view: str, t: int, tag: int) -> Explanation:
-    result = Term.log(_label(decoding, view, t, tag), -np.inf)
-    if _is_pinned_out(decoding, t, tag):
-        return Explanation(
-            result, notes=(f"This word is pinned to {decoding.model.tags[decoding.pins[t]]}.",)
-        )
-    boundary = len(decoding.model.tags)
-    terms = decoding.model.step_terms(decoding.text, t, (boundary, boundary, tag), np.array([0, -np.inf, 0]))
-    zeros = tuple(term for term in terms if term.value == -np.inf)
-    note = f"{decoding.model.tags[tag]} is not a candidate for this word, so no path passes here."
-    return Explanation(result, workings=(Working("product", zeros, result),), notes=(note,))
+        history = _candidate(decoding, t - 2, h)
+    previous = _candidate(decoding, t - 1, i)
+    tag = _candidate(decoding, t, j)
+    scores = map(float, trellis.factors(t, h, i, j))
+    return decoding.model.step_terms(PathStep(decoding.text, t, history, previous, tag, *scores))
 
 
 def path_terms(decoding: Decoding, path: Ints) -> list[list[Term]]:
     """The factors of each step of any tagging, the end included."""
-    boundary, scores = len(decoding.model.tags), decoding.unpinned.trellis.path_factors(path)
-    padded = [boundary, boundary, *path.tolist(), boundary]
-    return [
-        decoding.model.step_terms(decoding.text, t, (padded[t], padded[t + 1], padded[t + 2]), scores[t])
-        for t in range(len(path) + 1)
-    ]
+    boundary = len(decoding.model.tags)
+    tags = [boundary, boundary, *path.tolist(), boundary]
+    steps = []
+    for t, scores in enumerate(decoding.unpinned.trellis.path_factors(path).tolist()):
+        history, previous, tag = tags[t : t + 3]
+        steps.append(decoding.model.step_terms(PathStep(decoding.text, t, history, previous, tag, *scores)))
+    return steps
 
 
 def explain_path(decoding: Decoding, path: Ints, name: str = "best path") -> Explanation:
+    """A path's score as the product of its factors, and its share of all paths."""
     terms = tuple(term for step in path_terms(decoding, path) for term in step)
     result = Term.log(name, sum(term.value for term in terms))
     workings = [Working("product", terms, result)]
-    if (total := decoding.unpinned.trellis.total) > -np.inf:
-        whole = _cell(decoding.unpinned, "forward", len(path), 0)
-        workings.append(
-            Working("ratio", (result, whole), Term.log("P(tags | words)", result.value - total), "Its share")
-        )
+    total = decoding.unpinned.trellis.total
+    if total > -np.inf:
+        share = Term.log("P(tags | words)", result.value - total)
+        workings.append(Working("ratio", (result, _total(decoding.unpinned)), share, "Its share"))
     return Explanation(result, "the product of every factor along the path", tuple(workings))

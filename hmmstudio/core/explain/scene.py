@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.lattice.trellis import Trellis
+from hmmstudio.core.models.structure import StepNotation
 from hmmstudio.core.models.tagger import Decoding
 
 MAX_WORDS = 500
@@ -16,19 +17,7 @@ _WORTH_SHOWING = np.log(1e-4)  # a candidate's posterior, beside the best one's
 _MOST_LINKS = 150  # between two columns; past this only back pointers are drawn
 
 
-class _Notation(NamedTuple):
-    """How a recurrence writes the factors of a step."""
-
-    first: str  # into the first word
-    into: str  # into word t
-    out_of: str  # out of word t
-
-
-_HMM_NOTATION = _Notation("P(j | start) × P(w₁ | j)", "P(j | i) × P(wₜ | j)", "P(j | i) × P(wₜ₊₁ | j)")
-_GENERAL_NOTATION = _Notation("step(start → j)", "step(i → j)", "step(i → j)")
-
-
-def _recurrence(view: str, step: _Notation, has_end: bool) -> dict[str, str]:
+def _recurrence(view: str, step: StepNotation, has_end: bool) -> dict[str, str]:
     """The line for each phase of the algorithm."""
     stopping = "1"
     times_stopping = ""
@@ -125,8 +114,7 @@ class Scene:
     def algorithm(self) -> dict[str, str]:
         """The lines of the recurrence, as they apply to this model."""
         model = self.decoding.model
-        notation = _HMM_NOTATION if model.kind == "bigram-hmm" else _GENERAL_NOTATION
-        return _recurrence(self.view, notation, model.has_end)
+        return _recurrence(self.view, model.structure.step, model.has_end)
 
     def stages(self, by_column: bool) -> list[Stage]:
         length, order = len(self.columns) - 1, (lambda tags: sorted(tags)) if self.rows else list

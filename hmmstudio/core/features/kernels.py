@@ -11,7 +11,8 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.compiled import inlined, kernel
-from hmmstudio.core.lattice.vectors import WIDTH, load, spread, store
+from hmmstudio.core.lattice.vector_width import WIDTH
+from hmmstudio.core.lattice.vectors import load, spread, store
 
 
 @kernel

@@ -15,7 +15,8 @@ import numpy as np
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.compiled import inlined
 from hmmstudio.core.lattice.vector_rows import add_product, dot, matrix_product, multiply, scale
-from hmmstudio.core.lattice.vectors import WIDTH, lane_sum, load, spread, store
+from hmmstudio.core.lattice.vector_width import WIDTH
+from hmmstudio.core.lattice.vectors import lane_sum, load, spread, store
 
 _RESCALE_EVERY = 4  # steps
 _SMALLEST_MASS = 1e-200

@@ -2,7 +2,8 @@
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.compiled import inlined
-from hmmstudio.core.lattice.vectors import WIDTH, Vector, lane_sum, load, spread, store
+from hmmstudio.core.lattice.vector_width import WIDTH
+from hmmstudio.core.lattice.vectors import Vector, lane_sum, load, spread, store
 
 TILE = 8  # the rows of a product that are summed at once
 

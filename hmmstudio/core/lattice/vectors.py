@@ -12,18 +12,9 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.compiled import Arguments, Inlined, Result
+from hmmstudio.core.lattice.vector_width import WIDTH
 
 Vector = Floats  # (WIDTH,)
-
-
-def _processor_width() -> int:
-    extensions = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
-    if any(name.startswith(("AVX512", "X86_V4")) for name in extensions):
-        return 8
-    return 4
-
-
-WIDTH = _processor_width()
 
 
 class _Operation(Inlined[Arguments, Result]):

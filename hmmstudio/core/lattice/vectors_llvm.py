@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from hmmstudio.core.lattice.vectors import WIDTH
+from hmmstudio.core.lattice.vector_width import WIDTH
 
 _LLVM_TYPE = ir.VectorType(ir.DoubleType(), WIDTH)
 _FLAGS = ("contract", "reassoc", "nsz")  # full fastmath would assume that nothing is infinite, and log 0 is

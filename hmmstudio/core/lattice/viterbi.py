@@ -25,7 +25,8 @@ from hmmstudio.core.lattice.layout import (
     slots_of,
     step_into,
 )
-from hmmstudio.core.lattice.vectors import WIDTH, larger, load, spread, store
+from hmmstudio.core.lattice.vector_width import WIDTH
+from hmmstudio.core.lattice.vectors import larger, load, spread, store
 
 
 @in_place_kernel

@@ -14,11 +14,9 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import TagDictionary
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.errors import NoPathError, StudioError, StudioWarning
-from hmmstudio.core.learning import fitting, starts
-from hmmstudio.core.learning.learners import ArcLearner, HmmLearner, Learner, Update
-from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.learning import starts
 from hmmstudio.core.models.em_options import EmOptions
-from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.learnable import Learnable, Learner, Update
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural, quoted
@@ -34,10 +32,10 @@ class Step:
     """One iteration: a model, how well it fits the text, and the model re-estimated from it."""
 
     iteration: int  # the number of M-steps behind `model`
-    model: Tagger
+    model: Learnable
     log_likelihood: float  # of the text under `model`
     objective: float  # what never falls: it differs with hard EM, pseudo-counts or tagged text
-    following: Tagger  # the next model, whose count tables are this step's expected counts
+    following: Learnable  # the next model, whose count tables are this step's expected counts
     stopped: str | None = None  # on the last step, why
 
 
@@ -64,22 +62,22 @@ class Training:
         self.notes: list[str] = []
         self.given = starts.first_model(self.text, options, init, dictionary, labelled)
         self._resumed = resumed
-        self._bounded = self.given if resumed else fitting.summing_to_at_most_one(self.given)
+        self._bounded = self.given
+        if not resumed:
+            self._bounded = self.given.summing_to_at_most_one()
         self.first = self._fitted()
         self._learner = self._make_learner()
         self._first_update: Update | None = self._learner.update(self.first)
         self.impossible: Ints = self._first_update.impossible
-        self.unseen = fitting.unseen_words(self.text.words.labels, self.given)
+        self.unseen = self.given.vocabulary.unseen(self.text.words.labels)
         self._note_changes()
         if len(self.impossible):
             self._drop_impossible()
 
-    def _fitted(self) -> Tagger:
-        model = self._bounded
-        if self._resumed or not isinstance(model, Hmm):
-            return model
-        vocabulary = fitting.run_vocabulary(self.text, model, self.labelled)
-        return fitting.with_unseen_words(model, vocabulary, keep_other_words=self.options.freeze == "B")
+    def _fitted(self) -> Learnable:
+        if self._resumed:
+            return self._bounded
+        return self._bounded.covering(self.text, self.labelled, keep_other_words=self.options.freeze == "B")
 
     def _origin(self) -> Origin:
         """Of every model after the first."""
@@ -100,14 +98,8 @@ class Training:
             sentences=before.sentences,
         )
 
-    def _make_learner(self) -> Learner[Any]:
-        if isinstance(self.first, Hmm):
-            return HmmLearner(self.text, self.first, self._origin(), self.options, self.labelled)
-        if isinstance(self.first, ArcHmm) and self.labelled is None:
-            return ArcLearner(self.text, self.first, self._origin(), self.options)
-        raise StudioError(
-            f"Baum-Welch cannot start from a model of the kind {self.first.kind} here; use a bigram HMM."
-        )
+    def _make_learner(self) -> Learner:
+        return self.first.learner(self.text, self._origin(), self.options, self.labelled)
 
     def _note_changes(self) -> None:
         if self._bounded is not self.given:
@@ -117,7 +109,7 @@ class Training:
         if self.unseen:
             self.notes.append(
                 f"The first model has never seen {plural(len(self.unseen), 'word')} of the text, "
-                f"such as {quoted(self.unseen[0])}; {_fate_of_unseen_words(self.given)}."
+                f"such as {quoted(self.unseen[0])}; {self.given.fate_of_unseen_words}."
             )
 
     def _drop_impossible(self) -> None:
@@ -137,7 +129,7 @@ class Training:
         self._learner = self._make_learner()
         self._first_update = None
 
-    def step(self, iteration: int, model: Tagger) -> Step:
+    def step(self, iteration: int, model: Learnable) -> Step:
         """One E-step and M-step. `model` is this run's model at that iteration."""
         update = self._first_update
         self._first_update = None  # it holds a whole model, so it is used once and let go
@@ -185,15 +177,6 @@ def _without_empty_sentences(text: Corpus) -> Corpus:
     if lengths.all():
         return text
     return text.take(np.flatnonzero(lengths))
-
-
-def _fate_of_unseen_words(model: Tagger) -> str:
-    rescaled = "and B is rescaled to sum to 1 with them"
-    if isinstance(model, Hmm) and model.guesses:
-        return f"their scores are guessed from their spelling, {rescaled}"
-    if isinstance(model, Hmm) and model.emissions.unknown.any():
-        return f"they get its probability for unknown words, {rescaled}"
-    return "it gives them no probability"
 
 
 def baum_welch(

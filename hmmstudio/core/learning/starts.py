@@ -10,13 +10,13 @@ from hmmstudio.core.arrays import Floats, SparseRows
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.dictionary import TagDictionary, dictionary_of
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.learning.fitting import unseen_words
-from hmmstudio.core.learning.learners import HmmLearner
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
-from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram, transition_counts
-from hmmstudio.core.models.hmm.transitions import Transitions
+from hmmstudio.core.models.hmm.reestimation import HmmLearner
+from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram
+from hmmstudio.core.models.hmm.transitions import Transitions, transition_counts
+from hmmstudio.core.models.learnable import Learnable, as_learnable
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ def first_model(
     init: Tagger | None,
     dictionary: Corpus | TagDictionary | None,
     labelled: Corpus | None,
-) -> Tagger:
+) -> Learnable:
     """The given model; or else one made from the dictionary, the tagged sentences, or the text alone."""
     if init is not None and dictionary is not None:
         raise StudioError("Start from a model or from a dictionary, not from both.")
@@ -46,19 +46,13 @@ def first_model(
         return from_dictionary(text, dictionary, options)
     if init is None and labelled is not None:
         init = train_bigram(labelled, BigramOptions(end_state=options.end_state))
-    if isinstance(init, Hmm):
-        _check_memory(text, len(init.tags), _words_with_every_tag(text, init))
     if init is not None:
-        return init
+        model = as_learnable(init)
+        _check_memory(text, len(model.tags), model.words_with_every_tag(text))
+        return model
     _check_memory(text, options.states, len(text.words.labels))
     progress.report("Making the first model")
     return without_labels(text, options)
-
-
-def _words_with_every_tag(text: Corpus, model: Hmm) -> int:
-    if model.emissions.floor.any() or model.emissions.weights.is_full:
-        return len(text.words.labels)
-    return len(unseen_words(text.words.labels, model))
 
 
 def _check_memory(text: Corpus, states: int, dense_words: int) -> None:

@@ -11,6 +11,7 @@ from hmmstudio.core.table import END, START
 
 GIVEN = "This probability was given, not estimated from counts."
 EXPECTED = "These are expected counts: each possible tagging is counted in proportion to its probability."
+PRUNED = "This tag was pruned: too many others fit the word better. Options › Prune turns that off."
 
 
 @dataclass(frozen=True)
@@ -24,20 +25,39 @@ class ShowSentences:
     def of(
         cls, *tokens: tuple[str | None, str | None], start: bool = False, end: bool = False
     ) -> "ShowSentences":
-        terms = [escaped(word) if tag is None else f"{escaped(word)}/{escaped(tag)}" for word, tag in tokens]
-        return cls(" ".join([START] * start + terms + [END] * end))
+        """A run of (word, tag), where None matches anything, perhaps at the start or end of a sentence."""
+        terms = []
+        if start:
+            terms.append(START)
+        for word, tag in tokens:
+            if tag is None:
+                terms.append(escaped(word))
+            else:
+                terms.append(f"{escaped(word)}/{escaped(tag)}")
+        if end:
+            terms.append(END)
+        return cls(" ".join(terms))
+
+    @classmethod
+    def of_tags(cls, tags: tuple[str, ...], *tokens: tuple[str | None, int]) -> "ShowSentences":
+        """A run of (word, tag id). The boundary may stand at either end."""
+        boundary = len(tags)
+        ids = [tag for _, tag in tokens]
+        inner = [(word, tags[tag]) for word, tag in tokens if tag != boundary]
+        return cls.of(*inner, start=ids[0] == boundary, end=ids[-1] == boundary)
 
 
 @dataclass(frozen=True)
 class ShowEntry:
+    """A cell of one of the model's tables."""
+
     table: str
     row: int
     column: int
 
 
 Link = Callable[[], "Explanation"] | ShowSentences | ShowEntry
-
-
+Links = tuple[tuple[str, Link], ...]  # each with its text
 Role = Literal["transition", "word", "previous word"]
 
 
@@ -61,18 +81,25 @@ class Term:
 
     @classmethod
     def log(cls, label: str, log_value: float, link: Link | None = None, marked: bool = False) -> "Term":
+        """A probability or score, given by its natural log."""
         return cls(label, float(log_value), link, True, marked)
 
     @classmethod
     def probability(cls, label: str, value: float, link: Link | None = None) -> "Term":
-        return cls.log(label, math.log(value) if value > 0 else -math.inf, link)
+        """A probability, given as it is and kept as a log."""
+        if value > 0:
+            return cls.log(label, math.log(value), link)
+        return cls.log(label, -math.inf, link)
 
     def as_factor(self, role: Role, *tags: int) -> "Term":
         """Marked as the factor of a step that has this role and depends on these tags."""
         return replace(self, factor=Factor(role, tags))
 
     def text(self, base: float | None = None) -> str:
-        return notation.in_base(self.value, base, 5) if self.is_log else notation.number(self.value, 5)
+        """The value to five digits. A probability is shown as its log if there is a base."""
+        if self.is_log:
+            return notation.in_base(self.value, base, 5)
+        return notation.number(self.value, 5)
 
 
 @dataclass(frozen=True)
@@ -88,18 +115,27 @@ class Working:
 
 @dataclass(frozen=True)
 class Explanation:
+    """One number, and all that the inspector shows about it."""
+
     result: Term
     formula: str = ""
     workings: tuple[Working, ...] = ()
     notes: tuple[str, ...] = ()
-    links: tuple[tuple[str, Link], ...] = ()
+    links: Links = ()
 
 
 def smoothed_ratio(result: Term, parts: list[Term], wholes: list[Term]) -> tuple[Working, ...]:
     """result = sum of parts / sum of wholes, with no more steps than it takes."""
-    sums, ends = [], []
-    for name, terms in (("numerator", parts), ("denominator", wholes)):
-        ends.append(terms[0] if len(terms) == 1 else Term(name, sum(term.value for term in terms)))
-        if len(terms) > 1:
-            sums.append(Working("sum", tuple(terms), ends[-1]))
-    return (*sums, Working("ratio", tuple(ends), result)) if ends[1].value else tuple(sums)
+    numerator, adding_parts = _summed("numerator", parts)
+    denominator, adding_wholes = _summed("denominator", wholes)
+    workings = [*adding_parts, *adding_wholes]
+    if denominator.value:
+        workings.append(Working("ratio", (numerator, denominator), result))
+    return tuple(workings)
+
+
+def _summed(name: str, terms: list[Term]) -> tuple[Term, list[Working]]:
+    if len(terms) == 1:
+        return terms[0], []
+    total = Term(name, sum(term.value for term in terms))
+    return total, [Working("sum", tuple(terms), total)]

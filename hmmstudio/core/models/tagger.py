@@ -1,4 +1,7 @@
-"""What every model shares. A kind of model supplies a lattice; decoding is the same for all."""
+"""What every model shares. A kind of model supplies a lattice; decoding is the same for all.
+
+With K tags, a tag's id is its place in `tags`, and K is the boundary: the start before a sentence, the end after it.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -14,22 +17,32 @@ from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, batches
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import NoPathError, StudioError
-from hmmstudio.core.lattice.inference import best_paths
+from hmmstudio.core.lattice.inference import best_paths, log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
+from hmmstudio.core.models.dead_ends import DeadEnd
+from hmmstudio.core.models.diagram import Diagram
 from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.origin import Origin
+from hmmstudio.core.models.sampling import TaggedSentence
+from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.vocabulary import Vocabulary
-from hmmstudio.core.notation import log_name, plural, quoted
+from hmmstudio.core.notation import log_name, plural
 from hmmstudio.core.table import END, START, Table
+
+TableMakers = dict[str, Callable[[], Table]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tagger(ABC):
+    """A model that gives each word a tag. A new kind writes the four abstract methods."""
+
     kind: ClassVar[str]
     structure: ClassVar[Structure]
-    generative: ClassVar[bool] = False
+    generative: ClassVar[bool] = False  # whether it gives the words a probability too
+    is_editable: ClassVar[bool] = False  # whether it is an `Editable`: nothing more than its tables
+    is_learnable: ClassVar[bool] = False  # whether it is a `Learnable`, which Baum-Welch can start from
 
     tags: tuple[str, ...]
     vocabulary: Vocabulary
@@ -39,28 +52,29 @@ class Tagger(ABC):
         return f"<{self.kind}: {plural(len(self.tags), 'tag')}, {plural(len(self.vocabulary), 'word')}>"
 
     @abstractmethod
-    def lattice(self, text: Corpus) -> Lattice: ...
+    def lattice(self, text: Corpus) -> Lattice:
+        """Each word's candidate tags, and the log score of every step between them."""
 
     @abstractmethod
-    def tables(self) -> dict[str, Callable[[], Table]]:
+    def tables(self) -> TableMakers:
         """By name, made on demand. "NAME-counts" holds the counts behind "NAME"."""
 
     @abstractmethod
-    def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
-        """Names the factors of one step of a path: the lattice's transition, node and edge `scores`.
-
-        `tags` are those of t - 2, t - 1 and t, with the boundary's id beyond the sentence.
-        """
+    def step_terms(self, step: PathStep) -> list[Term]:
+        """Names the factors of one step of a path. Their product is the step's score."""
 
     @abstractmethod
     def explain_entry(self, table: str, row: int, column: int) -> Explanation:
         """How one cell of one of `tables()` was worked out."""
 
-    def tag_name(self, tag: int, boundary: str) -> str:
-        return self.tags[tag] if tag < len(self.tags) else boundary.strip("()")
-
     @property
     def has_end(self) -> bool:
+        """Whether stopping has a score of its own."""
+        return False
+
+    @property
+    def end_is_optional(self) -> bool:
+        """Whether an edit can give it an end state, or take that away."""
         return False
 
     @property
@@ -74,85 +88,160 @@ class Tagger(ABC):
         return False
 
     def unpruned(self) -> "Tagger":
+        """The same model, with every possible tag in its lattice."""
         return self
 
     @property
     def batch_tokens(self) -> int:
         """How much text to put in one lattice."""
-        return 250_000 if len(self.tags) < 600 else 50_000
+        if len(self.tags) < 600:
+            return 250_000
+        return 50_000
 
     def is_probability(self, words: Sequence[str]) -> bool:
         """Whether these words' path scores are probabilities, and not only proportional to them."""
         return True
 
+    def language_lattice(self, text: Corpus) -> Lattice:
+        """One whose paths have true probabilities P(tags, words), with all unknown words as one word."""
+        if not self.generative:
+            raise StudioError(
+                f"A {self.kind} takes the words as given, so it has no probability for them. Choose an HMM."
+            )
+        return self.lattice(text)
+
+    def log_conditionals(self, sentence: Corpus) -> Floats:
+        """For each word, and then for the end if there is an end state:
+
+        log P(word t | the words before it) = log Σ forward[t] − log Σ forward[t − 1]
+        """
+        trellis = Trellis(self.language_lattice(sentence))
+        columns = [trellis.column("forward", t) for t in range(sentence.tokens)]
+        if self.has_end:
+            columns.append(trellis.column("forward", sentence.tokens))
+        prefixes = [np.logaddexp.reduce(column, initial=-np.inf) for column in columns]
+        with np.errstate(invalid="ignore"):
+            return np.diff(prefixes, prepend=0.0)
+
+    def sentence_log_likelihoods(self, text: Corpus) -> Floats:
+        """log P(words) of each sentence, over all its paths."""
+        parts = batches(text.offsets, 250_000)
+        return np.concatenate([log_likelihoods(self.language_lattice(text.take(part))) for part in parts])
+
+    def diagram(self, focus: int = 0) -> Diagram:
+        """As states and arcs: all of a small model, or the neighbourhood of the state `focus` in a large one."""
+        raise StudioError("Only bigram and arc HMMs have a state diagram.")
+
+    def sample(self, sentences: int = 10, seed: int = 0) -> list[TaggedSentence]:
+        """Drawn at random. Each stops at the end state, or where the model has no way on."""
+        raise StudioError(
+            f"Sentences can be drawn from a bigram or arc HMM, and this model is a {self.kind}."
+        )
+
     @cached_property
     def tag_index(self) -> dict[str, int]:
+        """Each tag's id."""
         return dict(zip(self.tags, count()))
 
+    def tag_name(self, tag: int, boundary: str) -> str:
+        """`boundary` is START or END: what the id K stands for here."""
+        if tag < len(self.tags):
+            return self.tags[tag]
+        return boundary.strip("()")
+
     def tokenise(self, text: str) -> list[str]:
+        """Cuts text into words as the training text was cut."""
         return self.vocabulary.tokeniser(text)
 
     def lattices(self, text: Corpus, doing: str = "Tagging") -> Iterator[Lattice]:
+        """The text's lattice, a batch of sentences at a time."""
         parts = batches(text.offsets, self.batch_tokens)
         for done, part in enumerate(parts):
             progress.report(f"{doing} {text.name}", done / len(parts))
-            yield self.lattice(text if len(parts) == 1 else text.take(np.arange(part.start, part.stop)))
+            if len(parts) == 1:
+                yield self.lattice(text)
+            else:
+                yield self.lattice(text.take(np.arange(part.start, part.stop)))
 
     def predict(self, text: Corpus) -> Ints:
-        """A tag id per token; -1 throughout a sentence that has no path."""
-        return np.concatenate([np.empty(0, np.int32), *(best_paths(each)[0] for each in self.lattices(text))])
+        """(tokens,) tag ids on the best paths; -1 throughout a sentence that has no path."""
+        parts: list[Ints] = [np.empty(0, np.int32)]
+        for lattice in self.lattices(text):
+            paths, _ = best_paths(lattice)
+            parts.append(paths)
+        return np.concatenate(parts)
 
     def tag(self, words: Sequence[str]) -> list[str]:
+        """The best tags for one sentence."""
         return self.tag_all([words])[0]
 
     def tag_all(self, sentences: Iterable[Sequence[str]] | Corpus) -> list[list[str]]:
-        text = sentences if isinstance(sentences, Corpus) else Corpus.from_sentences(sentences)
-        predicted = self.predict(text)
-        if len(dead := text.sentence_of(np.flatnonzero(predicted < 0)[:1])):
-            where = f"Sentence {dead[0] + 1}: " if len(text) > 1 else ""
-            raise NoPathError(f"{where}{self.decode(text.sentence(dead[0])).dead_end}")
-        return text.by_sentence(np.array(self.tags, object)[predicted].tolist())
+        """The best tags for each sentence. One with no path raises NoPathError."""
+        if not isinstance(sentences, Corpus):
+            sentences = Corpus.from_sentences(sentences)
+        predicted = self.predict(sentences)
+        dead = sentences.sentence_of(np.flatnonzero(predicted < 0)[:1])
+        if len(dead):
+            why = self.decode(sentences.sentence(dead[0])).dead_end
+            if len(sentences) > 1:
+                why = f"Sentence {dead[0] + 1}: {why}"
+            raise NoPathError(str(why))
+        return sentences.by_sentence(np.array(self.tags, object)[predicted].tolist())
 
     def decode(self, words: Sequence[str] | Corpus, pins: Mapping[int, str] | None = None) -> "Decoding":
         """`pins` fixes the tags at some positions, counted from 0; the rest is decoded around them."""
         text = words if isinstance(words, Corpus) else Corpus.from_sentences([words])
         if len(text) != 1 or not text.tokens:
             raise StudioError("The sentence is empty: there is nothing to decode.")
+        pinned = self._pinned_ids(pins or {}, text.tokens)
+        lattice = self.lattice(text)
+        if self.is_pruned and not _are_candidates(lattice, pinned):
+            return self.unpruned().decode(text, pins)
+        if pinned:
+            lattice = lattice.pinned(pinned)
+        return Decoding(self, text, Trellis(lattice), pinned)
+
+    def _pinned_ids(self, pins: Mapping[int, str], length: int) -> dict[int, int]:
         pinned = {}
-        for position, tag in (pins or {}).items():
-            if tag not in self.tag_index or not 0 <= position < text.tokens:
+        for position, tag in pins.items():
+            if tag not in self.tag_index or not 0 <= position < length:
                 raise StudioError(
                     f"Word {position + 1} cannot be pinned to {tag!r}: there is no such word or tag."
                 )
             pinned[position] = self.tag_index[tag]
-        lattice = self.lattice(text)
-        if self.is_pruned and any(
-            tag not in lattice.nodes.row(lattice.rows[t])[0] for t, tag in pinned.items()
-        ):
-            return self.unpruned().decode(text, pins)
-        return Decoding(self, text, Trellis(lattice.pinned(pinned) if pinned else lattice), pinned)
+        return pinned
+
+
+def _are_candidates(lattice: Lattice, pins: dict[int, int]) -> bool:
+    for t, tag in pins.items():
+        candidates, _ = lattice.nodes.row(lattice.rows[t])
+        if tag not in candidates:
+            return False
+    return True
 
 
 @dataclass(frozen=True, eq=False)
 class Decoding:
-    """`pins` holds positions to tags that the user chose."""
+    """One decoded sentence of T words: its best path, its scores and its lattice."""
 
     model: Tagger
     text: Corpus
     trellis: Trellis
-    pins: dict[int, int] = field(default_factory=dict)
+    pins: dict[int, int] = field(default_factory=dict)  # tag ids by position
 
     @cached_property
     def words(self) -> list[str]:
+        """The sentence."""
         return self.text.sentence(0)
 
     @property
     def lattice(self) -> Lattice:
+        """The scores that the trellis was filled from."""
         return self.trellis.lattice
 
     @property
     def path(self) -> Ints | None:
-        """(positions,) tag ids, or None if every tagging has probability zero."""
+        """(T,) tag ids, or None if there is no path."""
         return self.trellis.path
 
     @property
@@ -187,23 +276,23 @@ class Decoding:
 
     @cached_property
     def unpinned(self) -> "Decoding":
-        """The same sentence, with every word free."""
+        """The same sentence with no pins."""
         if not self.pins:
             return self
         return self.model.decode(self.text)
 
     @property
     def posteriors(self) -> Floats:
-        """(positions, tags)"""
+        """P(tag at t | words), as (T, K)."""
         return np.exp(self.trellis.grid("posterior"))
 
     @cached_property
     def unknown(self) -> list[bool]:
-        """Per word, whether it is outside the model's vocabulary."""
+        """For each word, whether the model has never seen it."""
         return [word not in self.model.vocabulary.index for word in self.words]
 
     def tag_name(self, tag: int, t: int) -> str:
-        """The boundary tag is the start before the sentence, and the end after it."""
+        """The boundary is the start before position 0, and the end elsewhere."""
         if t < 0:
             return self.model.tag_name(tag, START)
         return self.model.tag_name(tag, END)
@@ -238,30 +327,7 @@ class Decoding:
     @cached_property
     def dead_end(self) -> str | None:
         """Names the word at which every path dies, and the zero that kills them."""
-        if (t := self.trellis.dead_end) is None:
+        t = self.trellis.dead_end
+        if t is None:
             return None
-        alive = self.trellis.candidates(t - 1)[np.isfinite(self.trellis.column("viterbi", t - 1))]
-        before = [self.tag_name(tag, t - 1) for tag in alive.tolist()]
-        if t == len(self.words):
-            return f"No path can end after {quoted(self.words[-1])}: {_zeros(['end'], before)}."
-        word = quoted(self.words[t])
-        emitting = self.trellis.candidates(t)[np.isfinite(self.lattice.nodes.row(self.lattice.rows[t])[1])]
-        if len(emitting):
-            cause = _zeros([self.model.tags[tag] for tag in emitting.tolist()], before)
-            if self.lattice.edge is not None:
-                cause = f"no arc from {' or '.join(before[:4])} emits it"
-        elif t in self.pins:
-            cause = f"P({word} | {self.model.tags[self.pins[t]]}) = 0"
-        else:
-            cause = f"P({word} | tag) = 0 for every tag"
-            if self.unknown[t]:
-                cause += ", as the model has never seen it"
-        return f"No path gets past word {t + 1}, {word}: {cause}."
-
-
-def _zeros(tags: list[str], before: list[str]) -> str:
-    pairs = [f"P({tag} | {previous}) = 0" for tag in tags[:4] for previous in before[:4]]
-    listed = pairs[:4]
-    if len(tags) * len(before) > 4:
-        listed.append("and so on")
-    return ", ".join(listed)
+        return DeadEnd(self.trellis, t, self.words, self.tag_name).message(self.pins, self.unknown)

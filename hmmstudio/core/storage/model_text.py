@@ -5,7 +5,6 @@ import json
 import math
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from hmmstudio.core.corpus.corpus import Column, normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.arcs.model import ArcHmm
+from hmmstudio.core.models.editing import MAX_TEXT_CELLS, text_form
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import Transitions
@@ -23,7 +23,6 @@ from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import parse_number, quoted
 
-MAX_CELLS = 2_000_000
 _HEADING = re.compile(r"""["\[]?(transition|emission|arc)s?["\]:]*([,;]*)\s*""", re.IGNORECASE)
 _SETTING = re.compile(r"(title|credit|sentence|start)\s*:\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(r'"(?:\\.|[^"\\])+"(?![^ \t])|[^ \t]+')
@@ -98,8 +97,10 @@ def _grid(parts: _Parts, section: str) -> tuple[list[str], list[str], Floats]:
     widest = max(len(cells) for _, cells in body)
     if not header[0] or len(header) == widest == min(len(cells) for _, cells in body):
         header = header[1:]  # a corner cell
-    if len(header) * len(body) > MAX_CELLS:
-        raise FileError(parts.name, f"a table in a text model may have at most {MAX_CELLS:,} cells", first)
+    if len(header) * len(body) > MAX_TEXT_CELLS:
+        raise FileError(
+            parts.name, f"a table in a text model may have at most {MAX_TEXT_CELLS:,} cells", first
+        )
     values = np.zeros((len(body), len(header)))
     for row, (line, (label, *cells)) in enumerate(body):
         gaps_allowed = not parts.sections[section][0][1][
@@ -175,8 +176,8 @@ def _arc_model(parts: _Parts) -> ArcHmm:
             raise FileError(parts.name, "an arc is a state, a symbol, the next state and a probability", line)
     states = Column.of(state for _, cells in rows for state in (cells[0], cells[2]))
     symbols = Column.of(normalised(cells[1]) for _, cells in rows)
-    if not rows or len(symbols.labels) * len(states.labels) ** 2 > MAX_CELLS:
-        raise FileError(parts.name, f"symbols × states × states must be from 1 to {MAX_CELLS:,}")
+    if not rows or len(symbols.labels) * len(states.labels) ** 2 > MAX_TEXT_CELLS:
+        raise FileError(parts.name, f"symbols × states × states must be from 1 to {MAX_TEXT_CELLS:,}")
     arcs = np.full((len(symbols.labels), len(states.labels), len(states.labels)), np.nan)
     for (line, cells), symbol, (state, following) in zip(
         rows, symbols.ids, states.ids.reshape(-1, 2), strict=True
@@ -200,34 +201,19 @@ def model_text(model: Tagger) -> str:
         *(("sentence", each) for each in origin.sentences),
     ]
     lines = [f"{key}: {' '.join(value.splitlines())}" for key, value in settings if value]
-    tags, words = [_written(tag) for tag in model.tags], [_written(word) for word in model.vocabulary.words]
-    if isinstance(model, ArcHmm):
-        cells = np.ndindex(len(tags), len(words), len(tags))
-        arcs = [[tags[i], words[w], tags[j], _exact(model.arcs[w, i, j])] for i, w, j in cells]
-        return "\n".join([*lines, f"start: {tags[model.start]}", "", "arcs", *_aligned(arcs), ""])
-    if not isinstance(model, Hmm):
-        raise StudioError(f"Only bigram and arc HMMs have a text form, and this model is a {model.kind}.")
-    if len(tags) * max(len(words), len(tags)) > MAX_CELLS:
-        raise StudioError(
-            f"A table in a text model may have at most {MAX_CELLS:,} cells; save this one as a model file."
-        )
-    a = model.transitions.table(model.tags).dense()
-    transitions = [
-        ["", *tags, *["end"] * model.has_end],
-        *([name, *map(_exact, row)] for name, row in zip(["start", *tags], a, strict=True)),
-    ]
-    b = model.emissions.rows().dense()
-    across, down, b = (
-        (tags, words, b) if len(words) > 24 and not set(words) <= set(tags) else (words, tags, b.T)
-    )
-    emissions = [["", *across], *([name, *map(_exact, row)] for name, row in zip(down, b, strict=True))]
-    return "\n".join(
-        [*lines, "", "transitions", *_aligned(transitions), "", "emissions", *_aligned(emissions), ""]
-    ).lstrip("\n")
+    form = text_form(model)
+    if form.start is not None:
+        lines.append(f"start: {_written(form.start)}")
+    for heading, rows in form.tables.items():
+        lines += ["", heading, *_aligned([[_cell_text(cell) for cell in row] for row in rows])]
+    return "\n".join([*lines, ""]).lstrip("\n")
 
 
-def _exact(value: Any) -> str:
-    return repr(float(value)).removesuffix(".0")
+def _cell_text(cell: str | float) -> str:
+    """A name, or a probability with all its digits."""
+    if isinstance(cell, str):
+        return _written(cell)
+    return repr(float(cell)).removesuffix(".0")
 
 
 def _written(name: str) -> str:

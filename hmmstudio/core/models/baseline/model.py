@@ -1,78 +1,77 @@
 """The most-frequent-tag baseline: each word gets its commonest tag, whatever stands around it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, SparseRows, log, ratio
+from hmmstudio.core.arrays import SparseRows, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.models.checks import require
+from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working
+from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.tagger import TableMakers, Tagger
 from hmmstudio.core.table import UNKNOWN, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Baseline(Tagger):
-    kind: ClassVar[str] = "baseline"
-    structure = Structure("P(tag | word)", (("word", 0),))
+    """P(tag | word) = C(tag, word) / C(word). It is the smallest kind, and the one to copy for a new one."""
 
-    counts: SparseRows  # words by tags
+    kind: ClassVar[str] = "baseline"
+    structure = Structure("P(tag | word)", into_tag=(("word", 0),))
+
+    counts: SparseRows  # (V, K)
 
     def __post_init__(self) -> None:
-        require(
-            (len(self.counts), self.counts.width) == (len(self.vocabulary), len(self.tags)),
-            "counts for each word",
-        )
+        require(has_shape(self.counts, len(self.vocabulary), len(self.tags)), "counts for each word")
         require((self.counts.values > 0).all(), "counts above zero")
 
     @cached_property
     def evidence(self) -> SparseRows:
-        """The counts, with a last row for unknown words: the counts of all words together."""
+        """(V + 1, K): the counts, with a last row for unknown words: the counts of all words together."""
         return self.counts.followed_by(SparseRows.from_dense(self.counts.column_sums()[None]))
 
     @cached_property
     def shares(self) -> SparseRows:
-        return self.evidence.with_values(
-            ratio(self.evidence.values, self.evidence.row_sums()[self.evidence.rows])
-        )
+        """(V + 1, K): P(tag | word)."""
+        evidence = self.evidence
+        return evidence.with_values(ratio(evidence.values, evidence.row_sums()[evidence.rows]))
 
     def lattice(self, text: Corpus) -> Lattice:
-        ids = text.words.ids_in(self.vocabulary.index)
+        """Only the nodes have scores: every transition is free."""
+        ids = self.vocabulary.ids_of(text.words.labels)
         used, rows = np.unique(np.where(ids < 0, len(self.vocabulary), ids), return_inverse=True)
-        nodes, size = self.shares.take(used), len(self.tags) + 1
-        return Lattice(
-            text.offsets, rows[text.words.ids], nodes.with_values(log(nodes.values)), np.zeros((size, size))
-        )
+        shares = self.shares.take(used)
+        transition = np.zeros((len(self.tags) + 1, len(self.tags) + 1))
+        return Lattice(text.offsets, rows[text.words.ids], shares.with_values(log(shares.values)), transition)
 
-    def step_terms(self, text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats) -> list[Term]:
-        if t == text.tokens:
+    def step_terms(self, step: PathStep) -> list[Term]:
+        if step.is_end:
             return []
-        word = text.words.values(t, t + 1)[0]
-        row = self.vocabulary.index.get(word, len(self.vocabulary))
-        _, _, tag = tags
-        link = partial(self.explain_entry, "lexicon", row, tag)
-        return [Term.log(f"P({self.tags[tag]} | {word})", scores[1], link).as_factor("word", tag)]
+        row = self.vocabulary.index.get(step.word, len(self.vocabulary))
+        link = partial(self.explain_entry, "lexicon", row, step.tag)
+        term = Term.log(f"P({self.tags[step.tag]} | {step.word})", step.node, link)
+        return [term.as_factor("word", step.tag)]
 
     def explain_entry(self, table: str, row: int, column: int) -> Explanation:
-        tag, word = self.tags[column], self.vocabulary.words[row] if row < len(self.vocabulary) else None
+        tag = self.tags[column]
+        word = self.vocabulary.word_in_row(row)
         shown = word or "any word"
+        _, counts = self.evidence.row(row)
         result = Term.probability(f"P({tag} | {word or UNKNOWN})", self.shares.at(row, column))
         part = Term(f"C({tag}, {shown})", self.evidence.at(row, column), ShowSentences.of((word, tag)))
-        whole = Term(f"C({shown})", float(self.evidence.row(row)[1].sum()), ShowSentences.of((word, None)))
-        return Explanation(
-            result, "count with this tag / count with any tag", (Working("ratio", (part, whole), result),)
-        )
+        whole = Term(f"C({shown})", float(counts.sum()), ShowSentences.of((word, None)))
+        formula = "count with this tag / count with any tag"
+        return Explanation(result, formula, (Working("ratio", (part, whole), result),))
 
-    def tables(self) -> dict[str, Callable[[], Table]]:
+    def tables(self) -> TableMakers:
         words = self.vocabulary.words
         counts = Table("Counts C(tag, word)", "word", "tag", words, self.tags, self.counts, "count")
         shares = Table(
             "P(tag | word)", "word", "tag", (*words, UNKNOWN), self.tags, self.shares, "probability"
         )
-        return {"lexicon": lambda: shares.with_totals(columns=False), "lexicon-counts": counts.with_totals}
+        return {"lexicon": partial(shares.with_totals, columns=False), "lexicon-counts": counts.with_totals}

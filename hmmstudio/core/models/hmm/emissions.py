@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, ratio
-from hmmstudio.core.models.checks import is_non_negative, require
+from hmmstudio.core.models.checks import has_shape, is_non_negative, require
 from hmmstudio.core.models.hmm.transitions import SMOOTHINGS
 from hmmstudio.core.table import UNKNOWN, Table
 
@@ -30,43 +30,49 @@ class Emissions:
 
     def __post_init__(self) -> None:
         freeze_fields(self, denominators=np.float64, unknown=np.float64)
-        sides = self.denominators, self.unknown
-        require(
-            all(side.shape == (self.weights.width,) and is_non_negative(side) for side in sides), "a table B"
-        )
+        for values in (self.denominators, self.unknown):
+            require(values.shape == (self.weights.width,) and is_non_negative(values), "a table B")
         require(0 <= self.added < np.inf, "a smoothing constant")
         if self.typed is not None:
-            fits = len(self.typed) == len(self.weights) and self.typed.width == self.weights.width
+            fits = has_shape(self.typed, len(self.weights), self.weights.width)
             require(fits and is_non_negative(self.typed.values), "a table B")
 
     def validate(self) -> None:
+        """The checks that read every cell, for a table that comes from a file."""
         known = self.smoothing in (*SMOOTHINGS, "pseudo-counts")
         require(known and is_non_negative(self.weights.values + self.added), "a table B")
 
     @classmethod
     def given(cls, probabilities: SparseRows) -> "Emissions":
+        """From probabilities, (V, K), with nothing kept for unknown words."""
         return cls(
             probabilities, np.ones(probabilities.width), np.zeros(probabilities.width), has_counts=False
         )
 
     @classmethod
     def smoothed(cls, counts: SparseRows, smoothing: str, k: float = 0.0) -> "Emissions":
-        totals, reserved = counts.column_sums(), np.zeros(counts.width)
+        """From counts, (V, K), by one of `SMOOTHINGS` or with pseudo-counts."""
+        totals = counts.column_sums()
+        reserved = np.zeros(counts.width)  # for unknown words
+        added = 0.0
         if smoothing == "add-k":
+            added = k
             reserved += k
             totals = totals + k * len(counts)
         elif smoothing == "interpolation":
             # Witten-Bell: a tag is as likely to meet a new word as it has been so far.
             reserved += np.bincount(counts.columns, minlength=counts.width)
         elif smoothing == "pseudo-counts":
+            added = k
             totals = totals + k * np.bincount(counts.columns, minlength=counts.width)
-        added = k if smoothing in ("add-k", "pseudo-counts") else 0.0
         return cls(counts, totals + reserved, ratio(reserved, totals + reserved), smoothing, added)
 
     @cached_property
     def floor(self) -> Floats:
         """The probability of a cell that is not stored."""
-        return ratio(self.added if self.smoothing == "add-k" else 0.0, self.denominators)
+        if self.smoothing == "add-k":
+            return ratio(self.added, self.denominators)
+        return np.zeros(self.weights.width)
 
     def stored(self, words: Ints | None = None) -> SparseRows:
         """The probabilities that differ from `floor`, for these words or for all."""
@@ -82,7 +88,9 @@ class Emissions:
     def rows(self, words: Ints | None = None) -> SparseRows:
         """Every cell that may be above zero."""
         stored = self.stored(words)
-        return SparseRows.from_dense(stored.dense(self.floor)) if self.floor.any() else stored
+        if self.floor.any():
+            return SparseRows.from_dense(stored.dense(self.floor))
+        return stored
 
     def totals(self) -> Floats:
         """For each tag, the sum of P(w | t) over all words, unknown ones included."""
@@ -135,6 +143,7 @@ class Emissions:
         return Emissions(weights, denominators, unknown, self.smoothing, self.added, False, typed)
 
     def table(self, words: tuple[str, ...], tags: tuple[str, ...], counts: bool = False) -> Table:
+        """To show: the probabilities, or the counts behind them."""
         if counts:
             title = "Emission counts C(tag, word)"
             return Table(
@@ -142,7 +151,8 @@ class Emissions:
             ).with_totals()
         values = self.stored()
         if self.unknown.any():
-            values, words = values.followed_by(SparseRows.from_dense(self.unknown[None])), (*words, UNKNOWN)
+            values = values.followed_by(SparseRows.from_dense(self.unknown[None]))
+            words = (*words, UNKNOWN)
         table = Table(
             "B: P(word | tag)", "word", "tag", words, tags, values, "probability", self.floor, by_column=True
         )

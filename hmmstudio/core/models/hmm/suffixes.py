@@ -112,7 +112,8 @@ class SuffixGuesser:
         totals = counts.row_sums()
         # Each word has one vote, shared among its tags. In a tiny corpus no word may be rare.
         rare = np.flatnonzero((totals > 0) & (totals <= RARE + 0.5))
-        rare = rare if len(rare) else np.flatnonzero(totals > 0)
+        if not len(rare):
+            rare = np.flatnonzero(totals > 0)
         votes = counts.take(rare)
         votes = votes.with_values(votes.values / totals[rare][votes.rows])
         self._endings = Endings([_key(words[n]) for n in rare.tolist()], votes)
@@ -155,7 +156,8 @@ class SuffixGuesser:
         ]
         asking, others = np.array(pairs, np.int64).reshape(-1, 2).T
         members, places = np.unique(asking, return_inverse=True)
-        rows, shape = self._counts.take(others), (len(members), self._counts.width)
+        rows = self._counts.take(others)
+        shape = (len(members), self._counts.width)
         counts = SparseRows.count(places[rows.rows], rows.columns, shape, rows.values).dense()
         # A frequent word would drown the evidence of the letter case itself, so it counts as a few votes.
         totals = counts.sum(axis=1, keepdims=True)

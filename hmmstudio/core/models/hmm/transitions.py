@@ -1,11 +1,12 @@
-"""The table A. With K tags, row K is the start and column K the end."""
+"""The table A. With K tags it is (K + 1, K + 1): row K is the start and column K the end."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, freeze_fields, frozen, log, ratio
+from hmmstudio.core.arrays import Floats, Ints, freeze_fields, frozen, log, ratio
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.checks import is_non_negative, require
 from hmmstudio.core.table import END, START, Table
 
@@ -24,21 +25,22 @@ class Transitions:
 
     def __post_init__(self) -> None:
         freeze_fields(self, probabilities=np.float64, counts=np.float64, added=np.float64)
-        shape = (len(self.probabilities),) * 2
-        tables = [table for table in (self.probabilities, self.counts, self.added) if table is not None]
-        require(all(table.shape == shape and is_non_negative(table) for table in tables), "a square table A")
+        size = len(self.probabilities)
+        for table in (self.probabilities, self.counts, self.added):
+            if table is not None:
+                require(table.shape == (size, size) and is_non_negative(table), "a square table A")
 
     @classmethod
     def smoothed(cls, counts: Floats, has_end: bool, smoothing: str, k: float = 0.0) -> "Transitions":
+        """From counts, by one of `SMOOTHINGS`."""
         allowed = allowed_transitions(len(counts) - 1, has_end)
         counts = counts * allowed
         if smoothing == "interpolation":
-            # Witten-Bell: a row that was followed by many kinds of tag leans more on the tags' overall shares.
-            overall = (counts.sum(axis=0) + (counts.sum(axis=0) == 0)) * allowed
-            kinds = np.maximum(np.count_nonzero(counts, axis=1), 1)
-            added = kinds[:, None] * ratio(overall, overall.sum(axis=1, keepdims=True))
+            added = _witten_bell(counts, allowed)
+        elif smoothing == "add-k":
+            added = k * allowed
         else:
-            added = allowed * (k if smoothing == "add-k" else 0.0)
+            added = np.zeros_like(allowed)
         return cls.estimated(counts, added, has_end, smoothing)
 
     @classmethod
@@ -50,7 +52,9 @@ class Transitions:
         probabilities = ratio(counts + added, totals)
         if fallback is not None:
             probabilities = np.where(totals > 0, probabilities, fallback)
-        return cls(probabilities, has_end, counts, added if added.any() else None, smoothing)
+        if not added.any():
+            return cls(probabilities, has_end, counts, None, smoothing)
+        return cls(probabilities, has_end, counts, added, smoothing)
 
     @cached_property
     def weights(self) -> Floats:
@@ -62,25 +66,61 @@ class Transitions:
 
     @cached_property
     def log_weights(self) -> Floats:
+        """As the lattice takes them."""
         return frozen(log(self.weights))
 
     def table(self, tags: tuple[str, ...], counts: bool = False) -> Table:
-        values = self.counts if counts and self.counts is not None else self.probabilities
-        title = "Transition counts C(previous tag, tag)" if counts else "A: P(tag | previous tag)"
-        table = transition_table(title, tags, values, self.has_end, "count" if counts else "probability")
-        return table.with_totals(columns=counts)
+        """To show: the probabilities, or the counts behind them."""
+        if counts and self.counts is not None:
+            title = "Transition counts C(previous tag, tag)"
+            return transition_table(title, tags, self.counts, self.has_end, "count").with_totals()
+        title = "A: P(tag | previous tag)"
+        table = transition_table(title, tags, self.probabilities, self.has_end, "probability")
+        return table.with_totals(columns=False)
 
 
-def transition_table(title: str, tags: tuple[str, ...], values: Floats, has_end: bool, unit: str) -> Table:
-    """As people expect it: the start first, the end last."""
-    shown = np.roll(values, 1, axis=0)[:, : len(tags) + has_end]
-    return Table.of(
-        title, ("previous tag", "tag"), (START, *tags), (*tags, END)[: shown.shape[1]], shown, unit
-    )
+def _witten_bell(counts: Floats, allowed: Floats) -> Floats:
+    """added[i, j] = n(i) × P(j), where n(i) is how many different tags follow i, and P(j) how common j is.
+
+    So a row that was followed by many kinds of tag leans more on the tags' overall shares.
+    """
+    arrivals = counts.sum(axis=0)
+    overall = np.where(arrivals == 0, 1.0, arrivals) * allowed
+    kinds = np.maximum(np.count_nonzero(counts, axis=1), 1)
+    return kinds[:, None] * ratio(overall, overall.sum(axis=1, keepdims=True))
+
+
+def transition_counts(corpus: Corpus, tags: Ints, size: int) -> Floats:
+    """C(previous tag, tag), as (size + 1, size + 1). `tags` has an id for each token."""
+    pairs = corpus.previous(tags, size) * (size + 1) + tags
+    counts = np.bincount(pairs, minlength=(size + 1) ** 2).reshape(size + 1, size + 1).astype(float)
+    last_tokens = corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
+    counts[:, size] = np.bincount(tags[last_tokens], minlength=size + 1)
+    return counts
 
 
 def allowed_transitions(size: int, has_end: bool) -> Floats:
+    """(size + 1, size + 1): 1 where a transition can exist, and 0 elsewhere."""
     allowed = np.ones((size + 1, size + 1))
     allowed[:, size] = has_end
     allowed[size, size] = 0  # sentences are not empty
     return allowed
+
+
+def transition_table(title: str, tags: tuple[str, ...], values: Floats, has_end: bool, unit: str) -> Table:
+    """As people expect it: the start first, the end last."""
+    columns = tags
+    if has_end:
+        columns = (*tags, END)
+    shown = np.roll(values, 1, axis=0)[:, : len(columns)]
+    return Table.of(title, ("previous tag", "tag"), (START, *tags), columns, shown, unit)
+
+
+def previous_in_row(row: int, size: int) -> int:
+    """The tag whose row of `transition_table` this is."""
+    return (row - 1) % (size + 1)
+
+
+def row_of_previous(previous: int, size: int) -> int:
+    """This tag's row of `transition_table`."""
+    return (previous + 1) % (size + 1)

@@ -4,6 +4,7 @@ from typing import ClassVar, Self
 
 from hmmstudio.core.features.records import IndexRecord
 from hmmstudio.core.models.loglinear.model import Crf, LogLinear, MaxEnt, Memm
+from hmmstudio.core.models.loglinear.tables import LogLinearTables
 from hmmstudio.core.models.records import ModelRecord
 from hmmstudio.core.records import FloatArray, SparseRecord
 
@@ -17,7 +18,7 @@ class LogLinearRecord(ModelRecord, frozen=True):
     helpers: "dict[str, CrfRecord]"
 
     @classmethod
-    def of(cls, model: LogLinear) -> Self:
+    def of(cls, model: LogLinearTables) -> Self:
         return cls(
             **cls.stored_basics(model),
             index=IndexRecord.of(model.index),

@@ -15,7 +15,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.features.index import NONE, FeatureIndex, usual_tags
 from hmmstudio.core.features.templates import GROUPS, templates_for
 from hmmstudio.core.models.loglinear.descent import TransitionWeights, Weights
-from hmmstudio.core.models.loglinear.model import Crf, LogLinear, Memm
+from hmmstudio.core.models.loglinear.model import Crf, LogLinear
 from hmmstudio.core.models.loglinear.objectives import Batch, chain_loss, token_loss
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
@@ -84,7 +84,7 @@ def train_log_linear(kind: type[LogLinear], corpus: Corpus, options: FeatureOpti
     trainer = _Trainer(kind, corpus, options)
     rng = np.random.default_rng(options.seed)
     batches = _batches(corpus, rng)
-    masks = _dropout_masks(rng, trainer.features.shape[1], keep_last=kind is Memm)
+    masks = _dropout_masks(rng, trainer.features.shape[1], keep_last=kind.previous_tag_is_feature)
     for done in range(options.passes):
         loss = 0.0
         for n, chosen in enumerate(rng.permutation(len(batches)).tolist()):
@@ -112,7 +112,7 @@ class _Trainer:
         self._index, self.features = FeatureIndex.build(
             corpus, templates_for(options.features, columns), usual
         )
-        if kind is Memm:  # the previous tag is one more feature, numbered after the others
+        if kind.previous_tag_is_feature:  # numbered after the others
             previous_tag = len(self._index) + corpus.previous(corpus.tags.ids, size)
             self.features = np.column_stack((self.features, previous_tag))
         self._weights = Weights(self.features, corpus.tags.ids, (len(self._index) + size + 1, size))
@@ -125,7 +125,7 @@ class _Trainer:
         active = self.features.take(batch.positions, axis=0)
         active |= hidden  # NONE has every bit set
         scores = self._weights.scores(active)
-        if self._kind is Crf:
+        if self._kind.normalises_paths:
             loss, gradient, transition_gradient = chain_loss(scores, self._transitions.values, batch)
             self._transitions.descend(transition_gradient)
         else:

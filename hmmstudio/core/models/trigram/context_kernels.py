@@ -1,22 +1,61 @@
-"""Fills the edges of a trigram HMM's lattice with what the neighbouring words say."""
+"""Fills the edges of a trigram HMM's lattice with what the neighbouring words say.
+
+An entry is a (word, tag) that the lexicon stores, or -1 for one that it does not.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import kernel
+from hmmstudio.core.compiled import inlined, kernel
 
-Rows = tuple[Ints, Ints, Floats]  # starts, columns and values of sparse rows
+_BOUNDARY = -1  # in place of a candidate, before and after the sentence
 
 
-@kernel
-def _find(columns: Ints, low: int, high: int, wanted: int) -> int:
+class Candidates(NamedTuple):
+    """The tags that each token may have."""
+
+    offsets: Ints  # of the sentences
+    rows: Ints  # for each token
+    starts: Ints  # for each row, its first candidate
+    tags: Ints  # this and the next two are per candidate
+    emission: Floats  # P(word | tag)
+    entries: Ints
+
+
+class PreviousTags(NamedTuple):
+    """Sparse rows of the tags seen before each entry."""
+
+    starts: Ints
+    tags: Ints
+    own: Floats  # C(previous tag, tag, word) / (C(previous tag, tag) + m)
+    log_kept: Floats  # (K + 1, K + 1): log m / (C(previous tag, tag) + m)
+
+
+class NextTags(NamedTuple):
+    """Sparse rows of the tags seen after each entry."""
+
+    starts: Ints
+    tags: Ints
+    log_lift: Floats
+    unseen_log_lift: Floats  # per entry, for every other tag
+
+
+@inlined
+def _find(starts: Ints, columns: Ints, row: int, wanted: int) -> int:
+    """Where a row stores the wanted column, or -1. It halves a long row, and scans a short one."""
+    low = starts[row]
+    high = starts[row + 1]
     while high - low > 8:
         middle = (low + high) // 2
-        low, high = (middle, high) if columns[middle] <= wanted else (low, middle)
+        if columns[middle] <= wanted:
+            low = middle
+        else:
+            high = middle
     for at in range(low, high):
-        if columns[np.uint64(at)] == wanted:
+        if columns[np.uint64(at)] == wanted:  # unsigned, to save the test for a negative index
             return at
     return -1
 
@@ -27,51 +66,73 @@ def entries_of(words: Ints, tags: Ints, starts: Ints, columns: Ints) -> Ints:
     found = np.full(len(words), -1, np.int64)
     for n in range(len(words)):
         if words[n] >= 0:
-            found[n] = _find(columns, starts[words[n]], starts[words[n] + 1], tags[n])
+            found[n] = _find(starts, columns, words[n], tags[n])
     return found
+
+
+@inlined
+def _from_previous_tag(before: PreviousTags, candidates: Candidates, previous: int, j: int) -> float:
+    """log P(word | previous tag, tag) / P(word | tag) = log(kept + own / P(word | tag)), for candidate j."""
+    if j == _BOUNDARY or len(before.own) == 0:
+        return 0.0
+    log_kept = before.log_kept[previous, candidates.tags[j]]
+    if candidates.entries[j] < 0:
+        return log_kept
+    seen = _find(before.starts, before.tags, candidates.entries[j], previous)
+    if seen < 0:
+        return log_kept
+    return math.log(math.exp(log_kept) + before.own[seen] / candidates.emission[j])
+
+
+@inlined
+def _from_previous_word(after: NextTags, candidates: Candidates, i: int, tag: int) -> float:
+    """The log of the lift that candidate i, with its word, gives the tag after it."""
+    if i == _BOUNDARY or len(after.log_lift) == 0 or candidates.entries[i] < 0:
+        return 0.0
+    entry = candidates.entries[i]
+    seen = _find(after.starts, after.tags, entry, tag)
+    if seen < 0:
+        return after.unseen_log_lift[entry]
+    return after.log_lift[seen]
+
+
+@inlined
+def _span(candidates: Candidates, sentence: int, t: int) -> tuple[int, int]:
+    """The first candidate of token t, and the one after its last."""
+    if t < candidates.offsets[sentence] or t >= candidates.offsets[sentence + 1]:
+        return _BOUNDARY, _BOUNDARY + 1
+    row = candidates.rows[t]
+    return candidates.starts[row], candidates.starts[row + 1]
+
+
+@inlined
+def _tag_of(candidates: Candidates, candidate: int, boundary: int) -> int:
+    if candidate == _BOUNDARY:
+        return boundary
+    return candidates.tags[candidate]
 
 
 @kernel
 def fill_edges(
-    offsets: Ints,
-    rows: Ints,
-    nodes: Rows,
-    entries: Ints,
-    before: Rows,
-    unseen_before: Floats,
-    after: Rows,
-    unseen_after: Floats,
-    sentences: tuple[int, int],
+    candidates: Candidates,
+    before: PreviousTags,
+    after: NextTags,
+    first_sentence: int,
+    stop_sentence: int,
     edge_starts: Ints,
     edge: Floats,
 ) -> None:
-    """edge[i, j] = log(kept[i, j] + own / P(word | j)) for the word ahead, plus the factor of the word behind.
-
-    `before` holds each lexicon entry's own part by previous tag, and `after` its log factor by next tag.
-    """
-    starts, tags, emission = nodes
-    boundary = len(unseen_before) - 1
-    for sentence in range(*sentences):
-        for t in range(offsets[sentence], offsets[sentence + 1] + 1):
-            first, last = t == offsets[sentence], t == offsets[sentence + 1]
-            low, high = (0, 1) if last else (starts[rows[t]], starts[rows[t] + 1])
-            earlier = (0, 1) if first else (starts[rows[t - 1]], starts[rows[t - 1] + 1])
+    """edge[i, j] = what tag i says about the word of j + what the word of i says about tag j, in logs."""
+    boundary = len(before.log_kept) - 1
+    for sentence in range(first_sentence, stop_sentence):
+        for t in range(candidates.offsets[sentence], candidates.offsets[sentence + 1] + 1):
+            first_i, stop_i = _span(candidates, sentence, t - 1)
+            first_j, stop_j = _span(candidates, sentence, t)
             at = edge_starts[t + sentence]
-            for i in range(*earlier):
-                previous, behind = (boundary, -1) if first else (int(tags[i]), entries[i])
-                for j in range(low, high):
-                    tag, ahead, score = (boundary, -1, 0.0) if last else (int(tags[j]), entries[j], 0.0)
-                    if len(before[2]) and not last:
-                        seen = (
-                            -1
-                            if ahead < 0
-                            else _find(before[1], before[0][ahead], before[0][ahead + 1], previous)
-                        )
-                        score = unseen_before[previous, tag]
-                        if seen >= 0:
-                            score = math.log(math.exp(score) + before[2][seen] / emission[j])
-                    if len(after[2]) and behind >= 0:
-                        seen = _find(after[1], after[0][behind], after[0][behind + 1], tag)
-                        score += after[2][seen] if seen >= 0 else unseen_after[behind]
-                    edge[at] = score
+            for i in range(first_i, stop_i):
+                previous = _tag_of(candidates, i, boundary)
+                for j in range(first_j, stop_j):
+                    tag = _tag_of(candidates, j, boundary)
+                    score = _from_previous_tag(before, candidates, previous, j)
+                    edge[at] = score + _from_previous_word(after, candidates, i, tag)
                     at += 1

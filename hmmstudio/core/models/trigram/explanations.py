@@ -1,15 +1,11 @@
-"""Where the numbers of a trigram HMM come from."""
+"""Where a trigram HMM's transitions and emissions come from."""
 
 import math
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from hmmstudio.core.arrays import Floats
-from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.explanation import (
+    PRUNED,
     Explanation,
     ShowEntry,
     ShowSentences,
@@ -18,69 +14,83 @@ from hmmstudio.core.models.explanation import (
     smoothed_ratio,
 )
 from hmmstudio.core.models.hmm import explanations as hmm_explanations
-from hmmstudio.core.models.loglinear.explanations import PRUNED, fired, weighed
+from hmmstudio.core.models.loglinear.explanations import FiredFeatures
+from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.trigram import brants_explanations
-from hmmstudio.core.models.trigram.lexical_context import entries_of
+from hmmstudio.core.models.trigram.speller import Speller
+from hmmstudio.core.models.trigram.tables import TrigramTables
 from hmmstudio.core.table import END, START
-
-if TYPE_CHECKING:
-    from hmmstudio.core.models.trigram.model import TrigramHmm
 
 
 def from_bigrams(explanation: Explanation) -> Explanation:
-    """Here the bigram table has another name."""
-    links = tuple(
-        ("Show in the bigram table", replace(link, table="bigram"))
-        if isinstance(link, ShowEntry) and link.table == "transition"
-        else (text, link)
-        for text, link in explanation.links
+    """An explanation by the bigram HMM, whose table A has another name here."""
+    links = []
+    for text, link in explanation.links:
+        if isinstance(link, ShowEntry) and link.table == "transition":
+            text = "Show in the bigram table"
+            link = replace(link, table="bigram")
+        links.append((text, link))
+    return replace(explanation, links=tuple(links))
+
+
+def count_term(model: TrigramTables, value: float, *tokens: tuple[str | None, int]) -> Term:
+    """The count of a run of (word or None, tag). The boundary may stand at either end."""
+    names = []
+    boundary = START
+    for word, tag in tokens:
+        name = model.tag_name(tag, boundary)
+        if word:
+            name += f" {word}"
+        names.append(name)
+        if tag < len(model.tags) or len(names) == 2:  # no more than two starts stand before a sentence
+            boundary = END
+    label = f"C({', '.join(names)})"
+    if not value:
+        return Term(label, 0.0)
+    if all(tag == len(model.tags) for _, tag in tokens):
+        return Term(label, float(value), ShowSentences.of(start=True))
+    return Term(label, float(value), ShowSentences.of_tags(model.tags, *tokens))
+
+
+def bigram_term(model: TrigramTables, previous: int, tag: int) -> Term:
+    """P(tag | previous tag)."""
+    bigram_hmm = model.bigram_hmm
+
+    def explain() -> Explanation:
+        return from_bigrams(hmm_explanations.explain_transition(bigram_hmm, previous, tag))
+
+    score = model.bigrams.log_weights[previous, tag]
+    return replace(hmm_explanations.transition_term(bigram_hmm, previous, tag, score), link=explain)
+
+
+def transition_term(model: TrigramTables, step: PathStep) -> Term:
+    """P(tag | the two tags before it)."""
+    tags = (step.history, step.previous, step.tag)
+    term = Term.log(
+        _transition_name(model, *tags), step.transition, partial(explain_transition, model, *tags)
     )
-    return replace(explanation, links=links)
+    return term.as_factor("transition", *tags)
 
 
-def _count(model: "TrigramHmm", value: float, *tokens: tuple[str | None, int]) -> Term:
-    """The count of a run of tags, some with their words. The boundary may stand at either end."""
-    size, last = len(model.tags), len(tokens) - 1
-    names = [
-        model.tag_name(tag, END if n == last and n else START) + (f" {word}" if word else "")
-        for n, (word, tag) in enumerate(tokens)
-    ]
-    inner = [(word, model.tags[tag]) for word, tag in tokens if tag < size]
-    link = ShowSentences.of(*inner, start=tokens[0][1] == size, end=bool(inner) and tokens[-1][1] == size)
-    return Term(f"C({', '.join(names)})", float(value), link if value else None)
+def _transition_name(model: TrigramTables, history: int, previous: int, tag: int) -> str:
+    pair = f"{model.tag_name(history, START)} {model.tag_name(previous, START)}"
+    return f"P({model.tag_name(tag, END)} | {pair})"
 
 
-def _bigram(model: "TrigramHmm", previous: int, tag: int) -> Term:
-    term = hmm_explanations.transition_term(
-        model.bigram_hmm, previous, tag, model.bigrams.log_weights[previous, tag]
-    )
-    return replace(
-        term, link=lambda: from_bigrams(hmm_explanations.explain_transition(model.bigram_hmm, previous, tag))
-    )
-
-
-def _transition_name(model: "TrigramHmm", history: int, previous: int, tag: int) -> str:
-    return (
-        f"P({model.tag_name(tag, END)} | {model.tag_name(history, START)} {model.tag_name(previous, START)})"
-    )
-
-
-def explain_transition(model: "TrigramHmm", history: int, previous: int, tag: int) -> Explanation:
-    row, fallback = int(model.context_rows[history, previous]), _bigram(model, previous, tag)
+def explain_transition(model: TrigramTables, history: int, previous: int, tag: int) -> Explanation:
+    """One cell of A, as a mixture of the trigram counts and the bigram table."""
+    row = int(model.context_rows[history, previous])
     result = Term.probability(_transition_name(model, history, previous, tag), model.probabilities[row, tag])
-    if (row := row - len(model.tags) - 1) < 0:
+    fallback = bigram_term(model, previous, tag)
+    pair = row - (len(model.tags) + 1)  # the rows of the pairs follow those of the bigrams
+    if pair < 0:
         note = "The model has no counts for this pair of tags, so only the previous tag is used."
         return Explanation(result, workings=(Working("product", (fallback,), result),), notes=(note,))
-    share, pair = float(model.shares[row]), ((None, history), (None, previous))
-    part, whole = (
-        _count(model, model.trigrams.at(row, tag), *pair, (None, tag)),
-        _count(model, model.trigrams.row(row)[1].sum(), *pair),
-    )
-    whole = (
-        replace(whole, label=whole.label.replace(", end)", ", start)"))
-        if previous == len(model.tags)
-        else whole
-    )
+
+    share = float(model.shares[pair])
+    _, counts = model.trigrams.row(pair)
+    part = count_term(model, model.trigrams.at(pair, tag), (None, history), (None, previous), (None, tag))
+    whole = count_term(model, counts.sum(), (None, history), (None, previous))
     own = Term("from the trigram counts", share * part.value / whole.value)
     rest = Term("from the bigram table", (1 - share) * math.exp(fallback.value))
     workings = (
@@ -88,149 +98,79 @@ def explain_transition(model: "TrigramHmm", history: int, previous: int, tag: in
         Working("product", (Term("1 − λ", 1 - share), fallback), rest),
         Working("sum", (own, rest), result),
     )
-    rule = (
-        "λ comes from deleted interpolation."
-        if model.bigrams.smoothing != "interpolation"
-        else "Witten-Bell: λ is high where the pair is frequent and few different tags follow it."
-    )
+    rule = "λ comes from deleted interpolation."
+    if model.bigrams.smoothing == "interpolation":
+        rule = "Witten-Bell: λ is high where the pair is frequent and few different tags follow it."
     formula = "λ × C(two before, tag) / C(two before) + (1 − λ) × P(tag | previous tag)"
-    return Explanation(
-        result, formula, workings, (rule,), (("Show in A", ShowEntry("transition", row, tag)),)
-    )
+    links = (("Show in A", ShowEntry("transition", pair, tag)),)
+    return Explanation(result, formula, workings, (rule,), links)
 
 
-def _explain_spelling(model: "TrigramHmm", word: str, tag: int, result: Term) -> Explanation:
-    if model.brants_suffixes:
-        return brants_explanations.explain_guess(model.brants_guesser, word, tag, model.tags[tag], result)
-    if (speller := model.speller) is None:
-        return Explanation(result, workings=hmm_explanations.suffix_workings(model.bigram_hmm, word, tag))
-    if tag not in speller.open_tags:
-        return Explanation(
-            result, notes=(f"Hardly any rare word has the tag {model.tags[tag]}, so it is never guessed.",)
-        )
-    names, table = fired(
-        speller.index, speller.weights, speller.index.features(model.relatives.described([word]))[0]
-    )
-    tags, place = tuple(model.tags[each] for each in speller.open_tags), speller.open_tags.tolist().index(tag)
-    note = "The weights were learned from the rare words of the training text."
-    return Explanation(
-        result, "exp(sum of the weights) / Z", weighed(names, table, tags, place, result.label)[1], (note,)
-    )
+def emission_term(model: TrigramTables, step: PathStep) -> Term:
+    """P(word | tag), or a score where the spelling has a say."""
+    name = "score" if _spelling_weight(model, step.word) else "P"
+    result = Term.log(f"{name}({step.word} | {model.tags[step.tag]})", step.node)
+    link = partial(_explain_emission, model, step.word, step.tag, result)
+    return replace(result, link=link).as_factor("word", step.tag)
 
 
-def _emission_term(model: "TrigramHmm", word: str, tag: int, score: float) -> Term:
-    guessed = model.spelling_weights(np.array([model.vocabulary.index.get(word, -1)]))[0]
-    name = f"{'score' if guessed else 'P'}({word} | {model.tags[tag]})"
-    return Term.log(name, score, partial(_explain_emission, model, word, tag, Term.log(name, score)))
+def _spelling_weight(model: TrigramTables, word: str) -> float:
+    return float(model.spelling_weights(model.vocabulary.ids_of([word]))[0])
 
 
-def _explain_emission(model: "TrigramHmm", word: str, tag: int, result: Term) -> Explanation:
-    row = model.vocabulary.index.get(word, -1)
-    weight, count = (
-        float(model.spelling_weights(np.array([row]))[0]),
-        model.lexicon.at(row, tag) if row >= 0 else 0.0,
-    )
-    if result.value == -math.inf and model.unpruned().emission_rows([word])[0].at(0, tag):
-        return Explanation(result, notes=(PRUNED,))
-    if not weight:
-        return hmm_explanations.explain_emission(model.bigram_hmm, word, tag)
-    guesses, tags = model.guess([word])
-    guess = Term(f"P({model.tags[tag]} | spelling)", float(guesses[0, tags == tag].sum()))
+def _explain_emission(model: TrigramTables, word: str, tag: int, result: Term) -> Explanation:
+    if result.value == -math.inf:
+        unpruned, _ = model.unpruned().emission_rows([word])
+        if unpruned.at(0, tag):
+            return Explanation(result, notes=(PRUNED,))
+    if _spelling_weight(model, word):
+        return _explain_mixture(model, word, tag, result)
+    return hmm_explanations.explain_emission(model.bigram_hmm, word, tag)
+
+
+def _explain_mixture(model: TrigramTables, word: str, tag: int, result: Term) -> Explanation:
+    """A rare or unknown word: its counts, if any, and its spelling."""
+    count = 0.0
+    standing = "not in"
+    if word in model.vocabulary.index:
+        count = model.lexicon.at(model.vocabulary.index[word], tag)
+        standing = "rare in"
+    guesses = model.guess([word])
+    guess = Term(f"P({model.tags[tag]} | spelling)", float(guesses.values[0, guesses.tags == tag].sum()))
     guess = replace(guess, link=partial(_explain_spelling, model, word, tag, guess))
-    lent = Term("from the spelling", weight * guess.value)
-    total = _count(model, model.bigram_hmm.emissions.denominators[tag], (None, tag))
+    weight = Term("weight of the spelling", _spelling_weight(model, word))
+    lent = Term("from the spelling", weight.value * guess.value)
+    total = count_term(model, model.bigram_hmm.emissions.denominators[tag], (None, tag))
     workings = (
-        Working("product", (Term("weight of the spelling", weight), guess), lent),
-        *smoothed_ratio(result, [_count(model, count, (word, tag)), lent], [total]),
+        Working("product", (weight, guess), lent),
+        *smoothed_ratio(result, [count_term(model, count, (word, tag)), lent], [total]),
     )
-    note = f"The word is {'rare in' if row >= 0 else 'not in'} the training text, so its spelling has a say. "
-    note += "The result is a score, not a probability."
+    note = (
+        f"The word is {standing} the training text, so its spelling has a say. "
+        "The result is a score, not a probability."
+    )
     return Explanation(result, "(C(tag, word) + weight × P(tag | spelling)) / C(tag)", workings, (note,))
 
 
-def _entry(model: "TrigramHmm", word: str, tag: int) -> int:
-    return int(
-        entries_of(model.lexicon, np.array([model.vocabulary.index.get(word, -1)]), np.array([tag]))[0]
-    )
+def _explain_spelling(model: TrigramTables, word: str, tag: int, result: Term) -> Explanation:
+    if model.brants_suffixes:
+        return brants_explanations.explain_guess(model.brants_guesser, word, tag, model.tags[tag], result)
+    if model.speller is not None:
+        return _explain_speller(model, model.speller, word, tag, result)
+    _, workings = hmm_explanations.suffix_workings(model.bigram_hmm, word, tag)
+    return Explanation(result, workings=workings)
 
 
-def _previous_tag(model: "TrigramHmm", word: str, previous: int, tag: int, plain: Term) -> Explanation:
-    assert model.context is not None
-    entry, (counts, m) = _entry(model, word, tag), (table[previous, tag] for table in model.context.pairs)
-    seen = model.context.before.at(entry, previous) if entry >= 0 else 0.0
-    kept = Term("m × the word's own", m * math.exp(plain.value))
-    result = Term.probability(
-        f"{plain.label[:-1]}, after {model.tag_name(previous, START)})", (seen + kept.value) / (counts + m)
-    )
-    parts = [_count(model, seen, (None, previous), (word, tag)), kept]
-    wholes = [_count(model, counts, (None, previous), (None, tag)), Term("m", m)]
-    note = "m grows with the number of different words seen after this pair of tags."
-    workings = Working("product", (Term("m", m), plain), kept), *smoothed_ratio(result, parts, wholes)
-    return Explanation(
-        result,
-        "(C(previous tag, tag word) + m × P(word | tag)) / (C(previous tag, tag) + m)",
-        workings,
-        (note,),
-    )
-
-
-def _previous_word(model: "TrigramHmm", word: str, previous: int, tag: int, entry: int) -> Explanation:
-    context, usual = model.context, _bigram(model, previous, tag)
-    assert context is not None
-    n, seen, total = float(context.n(entry)), context.after.at(entry, tag), model.lexicon.values[entry]
-    kept = Term("n × the usual chance", n * math.exp(usual.value))
-    own = Term.probability(
-        f"P({model.tag_name(tag, END)} | {model.tags[previous]} {word})", (seen + kept.value) / (total + n)
-    )
-    lift = Term.log(
-        "how much likelier after this word", own.value - usual.value if usual.value > -math.inf else 0.0
-    )
-    result = Term.log(f"lift({model.tag_name(tag, END)} after {word})", context.damping * lift.value)
-    workings = (
-        *smoothed_ratio(
-            own,
-            [_count(model, seen, (word, previous), (None, tag)), kept],
-            [_count(model, total, (word, previous)), Term("n", n)],
-        ),
-        Working("ratio", (own, usual), lift),
-        Working("exp", (Term(f"{context.damping:g} × its natural log", result.value),), result, "Damped"),
-    )
-    note = (
-        "The two previous tags already say much of this, so it is damped. It is a score, not a probability."
-    )
-    return Explanation(
-        result,
-        f"(P(tag | previous tag and word) / P(tag | previous tag)) ^ {context.damping:g}",
-        workings,
-        (note,),
-    )
-
-
-def _linked(explanation: Explanation) -> Term:
-    return replace(explanation.result, link=lambda: explanation)
-
-
-def step_terms(
-    model: "TrigramHmm", text: Corpus, t: int, tags: tuple[int, int, int], scores: Floats
-) -> list[Term]:
-    """The transition, the lift from the previous word if there is one, and the emission."""
-    _, previous, tag = tags
-    context = model.context
-    transition = Term.log(
-        _transition_name(model, *tags), scores[0], partial(explain_transition, model, *tags)
-    )
-    terms = [transition.as_factor("transition", *tags)]
-    if context is not None and len(context.after.values) and t and previous < len(model.tags):
-        word = text.words.values(t - 1, t)[0]
-        entry = _entry(model, word, previous)
-        if entry >= 0:
-            lift = _linked(_previous_word(model, word, previous, tag, entry))
-            terms.append(lift.as_factor("previous word", previous, tag))
-    if t < text.tokens:
-        word = text.words.values(t, t + 1)[0]
-        emission = _emission_term(model, word, tag, scores[1]).as_factor("word", tag)
-        if context is not None and context.pairs[0][previous, tag] and scores[1] > -np.inf:
-            emission = _linked(_previous_tag(model, word, previous, tag, emission))
-            emission = emission.as_factor("word", previous, tag)
-        terms.append(emission)
-    return terms
+def _explain_speller(
+    model: TrigramTables, speller: Speller, word: str, tag: int, result: Term
+) -> Explanation:
+    open_tags = speller.open_tags.tolist()
+    if tag not in open_tags:
+        note = f"Hardly any rare word has the tag {model.tags[tag]}, so it is never guessed."
+        return Explanation(result, notes=(note,))
+    (features,) = speller.index.features(model.relatives.described([word]))
+    fired = FiredFeatures.of(speller.index, speller.weights, features)
+    names = tuple(model.tags[each] for each in open_tags)
+    _, workings = fired.weighed(names, open_tags.index(tag), result.label)
+    note = "The weights were learned from the rare words of the training text."
+    return Explanation(result, "exp(sum of the weights) / Z", workings, (note,))

@@ -9,116 +9,124 @@ second enters as (P(next tag | word, tag) / P(next tag | tag)) ^ `DAMPING`, whic
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, offsets_of, ratio
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models.checks import require
+from hmmstudio.core.models.checks import has_shape, require
+from hmmstudio.core.models.trigram import context_kernels
+from hmmstudio.core.models.trigram.context_kernels import Candidates, NextTags, PreviousTags
 from hmmstudio.core.parallel import in_order
 
 CAUTION_BEFORE = 4.0
 CAUTION_AFTER = 3.0
 DAMPING = 0.8
+_TOKENS_PER_BATCH = 20_000
 
 
 def entries_of(lexicon: SparseRows, words: Ints, tags: Ints) -> Ints:
-    from hmmstudio.core.models.trigram import context_kernels
-
+    """Where each (word, tag) is stored in the lexicon, or -1."""
     return context_kernels.entries_of(
         frozen(words, np.int32), frozen(tags, np.int32), lexicon.starts, lexicon.columns
     )
+
+
+class TagPairs(NamedTuple):
+    """For each (previous tag, tag), as (K + 1, K + 1)."""
+
+    counts: Floats
+    m: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class LexicalContext:
     """Rows are the lexicon's entries, that is (word, tag) pairs. A refinement that is off has no counts."""
 
-    lexicon: SparseRows
-    bigram: Floats  # P(next tag | tag)
-    before: SparseRows  # by previous tag
-    after: SparseRows  # by next tag
+    lexicon: SparseRows  # (V, K)
+    bigram: Floats  # (K + 1, K + 1): P(next tag | tag)
+    before: SparseRows  # (entries, K + 1): counts by previous tag
+    after: SparseRows  # (entries, K + 1): counts by next tag
     caution_before: float = CAUTION_BEFORE
     caution_after: float = CAUTION_AFTER
     damping: float = DAMPING
 
     def __post_init__(self) -> None:
-        shape = len(self.lexicon.values), self.lexicon.width + 1
-        require(all((len(each), each.width) == shape for each in (self.before, self.after)), "context counts")
-        require(
-            self.bigram.shape == (shape[1],) * 2 and min(self.caution_before, self.caution_after) > 0,
-            "context counts",
-        )
+        size = self.lexicon.width + 1
+        for counts in (self.before, self.after):
+            require(has_shape(counts, len(self.lexicon.values), size), "context counts")
+        require(self.bigram.shape == (size, size), "context counts")
+        require(min(self.caution_before, self.caution_after) > 0, "context counts")
 
     @classmethod
     def count(
         cls, corpus: Corpus, bigram: Floats, previous_tag: bool, previous_word: bool
     ) -> "LexicalContext":
-        lexicon, tags = corpus.lexicon, corpus.tags.ids
-        entries, shape = entries_of(lexicon, corpus.words.ids, tags), (len(lexicon.values), lexicon.width + 1)
-        sides = (corpus.previous, previous_tag), (corpus.following, previous_word)
-        before, after = (
-            SparseRows.count(
-                entries[: None if on else 0], shift(tags, lexicon.width)[: None if on else 0], shape
-            )
-            for shift, on in sides
-        )
+        """Counts the neighbouring tags of each (word, tag), for the refinements that are wanted."""
+        lexicon = corpus.lexicon
+        tags = corpus.tags.ids
+        entries = entries_of(lexicon, corpus.words.ids, tags)
+        shape = (len(lexicon.values), lexicon.width + 1)
+        before = after = SparseRows.count(entries[:0], tags[:0], shape)
+        if previous_tag:
+            before = SparseRows.count(entries, corpus.previous(tags, lexicon.width), shape)
+        if previous_word:
+            after = SparseRows.count(entries, corpus.following(tags, lexicon.width), shape)
         return cls(lexicon, bigram, before, after, CAUTION_BEFORE, CAUTION_AFTER, DAMPING)
 
     @cached_property
-    def pairs(self) -> tuple[Floats, Floats]:
-        """For each (previous tag, tag): its count, and m."""
-        shape, tags = (self.lexicon.width + 1,) * 2, self.lexicon.columns[self.before.rows]
-        counts, kinds = (
-            SparseRows.count(self.before.columns, tags, shape, weights).dense()
-            for weights in (self.before.values, None)
-        )
-        return counts, self.caution_before * kinds
+    def pairs(self) -> TagPairs:
+        """C(previous tag, tag) and m."""
+        size = self.lexicon.width + 1
+        previous = self.before.columns
+        tags = self.lexicon.columns[self.before.rows]
+        counts = SparseRows.count(previous, tags, (size, size), self.before.values).dense()
+        different_words = SparseRows.count(previous, tags, (size, size)).dense()
+        return TagPairs(counts, self.caution_before * different_words)
 
     def n(self, entries: Ints | int) -> Floats:
+        """The n of the second formula, for each entry."""
         return self.caution_after * (self.after.starts[entries + 1] - self.after.starts[entries])
 
     @cached_property
-    def _tables(self) -> tuple[Any, ...]:
-        (counts, m), before, after, tags = self.pairs, self.before, self.after, self.lexicon.columns
-        own = before.values / (counts + m)[before.columns, tags[before.rows]]
+    def _previous_tags(self) -> PreviousTags:
+        before = self.before
+        totals = self.pairs.counts + self.pairs.m
+        own = before.values / totals[before.columns, self.lexicon.columns[before.rows]]
+        log_kept = log(ratio(self.pairs.m, totals, 1.0))
+        return PreviousTags(before.starts, before.columns, frozen(own), frozen(log_kept))
+
+    @cached_property
+    def _next_tags(self) -> NextTags:
+        after = self.after
         n = self.n(np.arange(len(after)))
         totals = self.lexicon.values + n
-        lift = (ratio(after.values, self.bigram[tags[after.rows], after.columns]) + n[after.rows]) / totals[
-            after.rows
-        ]
-        return (
-            (before.starts, before.columns, frozen(own)),
-            frozen(log(ratio(m, counts + m, 1.0))),
-            (after.starts, after.columns, frozen(self.damping * log(lift))),
-            frozen(self.damping * log(np.where(n > 0, n / totals, 1.0))),
+        usual = self.bigram[self.lexicon.columns[after.rows], after.columns]
+        seen_lift = (ratio(after.values, usual) + n[after.rows]) / totals[after.rows]
+        unseen_lift = np.where(n > 0, n / totals, 1.0)
+        return NextTags(
+            after.starts,
+            after.columns,
+            frozen(self.damping * log(seen_lift)),
+            frozen(self.damping * log(unseen_lift)),
         )
 
     def edges(self, offsets: Ints, rows: Ints, nodes: SparseRows, words: Ints) -> tuple[Floats, Ints]:
-        """`nodes` holds P(word | tag) for the vocabulary's `words` (-1 if unknown), and `rows` points into it."""
-        from hmmstudio.core.models.trigram import context_kernels
+        """A lattice's edge scores, and where each step's block of them starts.
 
+        `nodes` holds P(word | tag) for the vocabulary's `words` (-1 if unknown), and `rows` points into it.
+        """
         sizes = np.diff(nodes.starts)[rows]
         starts = offsets_of(np.insert(sizes, offsets[1:], 1) * np.insert(sizes, offsets[:-1], 1))
-        edge, entries = np.empty(starts[-1]), entries_of(self.lexicon, words[nodes.rows], nodes.columns)
-        candidates = nodes.starts, nodes.columns, nodes.values
-        before, unseen_before, after, unseen_after = self._tables
+        edge = np.empty(starts[-1])
+        entries = entries_of(self.lexicon, words[nodes.rows], nodes.columns)
+        candidates = Candidates(offsets, rows, nodes.starts, nodes.columns, nodes.values, entries)
+        before = self._previous_tags
+        after = self._next_tags
 
         def fill(part: range) -> None:
-            context_kernels.fill_edges(
-                offsets,
-                rows,
-                candidates,
-                entries,
-                before,
-                unseen_before,
-                after,
-                unseen_after,
-                (part.start, part.stop),
-                starts,
-                edge,
-            )
+            context_kernels.fill_edges(candidates, before, after, part.start, part.stop, starts, edge)
 
-        list(in_order(fill, batches(offsets, 20_000)))
+        list(in_order(fill, batches(offsets, _TOKENS_PER_BATCH)))
         return edge, starts[:-1]

@@ -10,19 +10,25 @@ from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.templates import COLUMN, Template
 from hmmstudio.core.features.weights import scores_of
-from hmmstudio.core.models.checks import require
+from hmmstudio.core.models.checks import has_shape, require
 
-_OWN = [
+_OTHER_CASE = "tag in other case"
+_STEM = "tag of the stem"
+_LAST_PART = "tag of the last part"
+_RELATED = (_OTHER_CASE, _STEM, _LAST_PART)
+_NO_RELATIVE = "none"
+_VIEWS = (
     "bias",
     "shape",
     "length",
     *(f"suffix {n}" for n in range(1, 7)),
     *(f"prefix {n}" for n in range(1, 5)),
-]
-_RELATED = ["tag in other case", "tag of the stem", "tag of the last part"]
+    *(COLUMN + name for name in _RELATED),
+)
 TEMPLATES: list[Template] = [
-    *(((view, 0),) for view in [*_OWN, *(COLUMN + name for name in _RELATED)]),
-    *((("shape", 0), (view, 0)) for view in ("suffix 2", COLUMN + _RELATED[0])),
+    *(((view, 0),) for view in _VIEWS),
+    (("shape", 0), ("suffix 2", 0)),
+    (("shape", 0), (COLUMN + _OTHER_CASE, 0)),
 ]
 
 
@@ -30,59 +36,59 @@ class Relatives:
     """What the training text says about words like a given one. It never looks at the word itself."""
 
     def __init__(self, words: Sequence[str], counts: SparseRows, tags: Sequence[str]) -> None:
-        commonest = counts.columns[np.lexsort((-counts.values, counts.rows))[counts.starts[:-1]]]
+        """`counts` is (words, tags)."""
+        by_word_then_count = np.lexsort((-counts.values, counts.rows))
+        commonest = counts.columns[by_word_then_count[counts.starts[:-1]]]
         names = [tags[tag] for tag in commonest.tolist()]
         self._exact = dict(zip(words, names, strict=True))
-        self._folded = {
-            words[n].lower(): names[n] for n in np.argsort(counts.row_sums(), kind="stable").tolist()
-        }
+        rarest_first = np.argsort(counts.row_sums(), kind="stable").tolist()  # so the commonest spelling wins
+        self._folded = {words[n].lower(): names[n] for n in rarest_first}
 
     def described(self, words: Sequence[str]) -> Corpus:
         """Each word as a sentence of its own, with its relatives' tags as columns."""
         lowered = list(map(str.lower, words))
-        values = (
-            map(self._other_case, words, lowered),
-            map(self._stem, lowered),
-            map(self._last_part, lowered),
-        )
-        columns = dict(zip(_RELATED, map(Column.of, values), strict=True))
+        columns = {
+            _OTHER_CASE: Column.of(map(self._other_case, words, lowered)),
+            _STEM: Column.of(map(self._stem, lowered)),
+            _LAST_PART: Column.of(map(self._last_part, lowered)),
+        }
         return Corpus(Column(tuple(words), np.arange(len(words))), np.arange(len(words) + 1), columns)
 
     def _other_case(self, word: str, lowered: str) -> str:
-        return (
-            self._exact.get(lowered if lowered != word else word.capitalize(), "none")
-            if word.upper() != lowered
-            else "none"
-        )
+        if word.upper() == lowered:  # it has no letter case
+            return _NO_RELATIVE
+        if word == lowered:
+            return self._exact.get(word.capitalize(), _NO_RELATIVE)
+        return self._exact.get(lowered, _NO_RELATIVE)
 
     def _stem(self, word: str) -> str:
         for cut in range(1, min(len(word) - 2, 5)):
             if tag := self._folded.get(word[:-cut]):
                 return f"{tag} + {word[-cut:]}"
-        return "none"
+        return _NO_RELATIVE
 
     def _last_part(self, word: str) -> str:
         """Of a compound, or of a word with a prefix."""
-        if tag := "-" in word and self._folded.get(word.rpartition("-")[2]):
+        _, hyphen, last = word.rpartition("-")
+        if hyphen and (tag := self._folded.get(last)):
             return f"-{tag}"
-        return next(
-            filter(None, map(self._folded.get, [word[at:] for at in range(2, min(len(word) - 3, 12))])),
-            "none",
-        )
+        for start in range(2, min(len(word) - 3, 12)):
+            if tag := self._folded.get(word[start:]):
+                return tag
+        return _NO_RELATIVE
 
 
 @dataclass(frozen=True, eq=False)
 class Speller:
+    """P(tag | spelling) = exp(sum of the features' weights for the tag) / Z."""
+
     index: FeatureIndex
-    weights: SparseRows  # features by open tags
+    weights: SparseRows  # (features, open tags)
     open_tags: Ints  # the tags that rare words have
 
     def __post_init__(self) -> None:
         freeze_fields(self, open_tags=np.int32)
-        require(
-            (len(self.weights), self.weights.width) == (len(self.index), len(self.open_tags)),
-            "spelling weights",
-        )
+        require(has_shape(self.weights, len(self.index), len(self.open_tags)), "spelling weights")
         require(len(self.open_tags) and set(self.index.columns) <= set(_RELATED), "spelling features")
 
     def guess(self, described: Corpus) -> Floats:

@@ -9,14 +9,14 @@ from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio, renumber, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import NONE, FeatureIndex
-from hmmstudio.core.models.hmm.training import transition_counts
-from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
+from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions, transition_counts
 from hmmstudio.core.models.loglinear.descent import Weights
 from hmmstudio.core.models.loglinear.objectives import token_loss
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.trigram.lexical_context import LexicalContext
-from hmmstudio.core.models.trigram.model import RARE, TrigramHmm
+from hmmstudio.core.models.trigram.model import TrigramHmm
 from hmmstudio.core.models.trigram.speller import TEMPLATES, Relatives, Speller
+from hmmstudio.core.models.trigram.tables import RARE
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options, option
 
@@ -33,6 +33,8 @@ _MOST_TRANSITION_CELLS = 25_000_000
 
 @dataclass(frozen=True)
 class TrigramOptions(Options):
+    """What can be chosen about a trigram HMM."""
+
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "tnt": {
             "interpolation": "deleted",

@@ -5,8 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from hmmstudio.core.learning.diagnoses import perturbed
-from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.gui.controller import TRAINING, Controller
 from hmmstudio.gui.exporting import Exportable, ask_path, charts_export
 from hmmstudio.gui.figures.drawing import isolated
@@ -132,11 +130,10 @@ class LearnPanel(Panel[LearnView]):
 
     def _perturb(self, run: Run) -> None:
         first = run.training.given
-        assert isinstance(first, Hmm)
         setup = replace(self.setup, start="model", options=run.training.options)
         self._choose_run(None)
         name = f"{first.origin.title or 'the same start'}, perturbed"
-        self.player.driver.start(setup, NamedModel(name, perturbed(first, len(self.workspace.runs))))
+        self.player.driver.start(setup, NamedModel(name, first.perturbed(len(self.workspace.runs))))
         self.player.play()
 
     def restart(self, count: int = _RESTARTS, lent: bool = False) -> None:

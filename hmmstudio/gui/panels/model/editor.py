@@ -13,7 +13,6 @@ from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models import editing
 from hmmstudio.core.models.editing import Editable
-from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.pasting import paste
 from hmmstudio.core.notation import parse_number
 from hmmstudio.gui.controller import Controller
@@ -82,7 +81,8 @@ class Editor(QWidget):
         for title, prompt, edit in _NAMED_EDITS:
             apply = partial(self._apply_names, self._key, title, edit)
             add_action(menu, f"{title}…", partial(ask_text, self, title, prompt, apply))
-        if isinstance(model := self._workspace.model, Hmm):
+        model = self._workspace.model
+        if model is not None and model.end_is_optional:
             add_action(menu, "End state", partial(self._set_end_state, not model.has_end), model.has_end)
         add_action(menu, "Paste from a spreadsheet", self.paste)
 
@@ -92,10 +92,10 @@ class Editor(QWidget):
         self._apply(key, title, lambda model: edit(model, split_on_spaces(text)))
 
     def _set_end_state(self, wanted: bool) -> None:
-        self._try(self._key, "End state", lambda model: editing.with_end_state(model, wanted))
+        self._try(self._key, "End state", lambda model: model.with_end_state(wanted))
 
     def _normalise(self) -> None:
-        self._try(self._key, "Normalise", lambda model: editing.normalised_table(model, self._table))
+        self._try(self._key, "Normalise", lambda model: model.normalised(self._table))
 
     def _selected(self) -> Entry | None:
         figure = self._matrix.matrix

@@ -4,7 +4,6 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget
 
-from hmmstudio.core.models.editing import can_edit
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
@@ -67,14 +66,14 @@ class ModelPanel(Panel[AnyView]):
             self.tables.table_name = self.tabs.value
         self._stack.setCurrentWidget(self.page)
         self.page.invalidate()
-        self.edit.setVisible(named is not None and can_edit(named.model) and not named.editable)
+        self.edit.setVisible(named is not None and named.model.is_editable and not named.editable)
         self.about.setText(_about(named))
 
     def _tabs_of(self, model: Tagger | None) -> list[str]:
         if model is None:
             return ["transition"]
         tables = [name for name in model.tables() if not name.endswith("-counts")]
-        if can_edit(model):
+        if model.is_editable:
             return [*tables, *self.pictures]
         return [*tables, "structure"]
 

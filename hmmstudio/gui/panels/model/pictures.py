@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QSpinBox
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models.diagram import MAX_STATES, Diagram, diagram_of
-from hmmstudio.core.models.sampling import sample
+from hmmstudio.core.models.diagram import MAX_STATES, Diagram
 from hmmstudio.core.table import Sheet
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
@@ -50,7 +49,7 @@ class DiagramPage(Panel[DiagramView]):
         self.focus.set_choices({tag: tag for tag in model.tags}, self._wanted_focus)
         for each in (self.focus, self._focus_label):
             each.setVisible(len(model.tags) > MAX_STATES)
-        self.compute(partial(diagram_of, model, self.focus.currentIndex()), self._show)
+        self.compute(partial(model.diagram, self.focus.currentIndex()), self._show)
 
     def _show(self, diagram: Diagram) -> None:
         self.canvas.show_figure(DiagramFigure(diagram))
@@ -116,7 +115,7 @@ class SamplesPage(Panel[SamplesView]):
         if (model := self.workspace.model) is None:
             self.clear(NO_MODEL)
         else:
-            self.compute(partial(sample, model, _SAMPLES, self.seed.value()), self._show)
+            self.compute(partial(model.sample, _SAMPLES, self.seed.value()), self._show)
 
     def _show(self, drawn: list[list[tuple[str, str]]]) -> None:
         sentences = [sentence for sentence in drawn if sentence]

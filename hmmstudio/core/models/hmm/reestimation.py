@@ -1,4 +1,4 @@
-"""One E-step and M-step, for each kind of HMM.
+"""One E-step and M-step, for a bigram HMM.
 
 The E-step counts how often each transition and emission is expected to be used, given the text and the model.
 The M-step divides those counts by their totals:
@@ -9,42 +9,23 @@ With K tags, a table of transitions is (K + 1, K + 1): the start is its last row
 """
 
 from dataclasses import replace
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows, log, ratio, sums_by
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, log, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.lattice.dense import DenseBatch
 from hmmstudio.core.lattice.inference import best_paths, expected_counts, log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.learning.fitting import run_vocabulary
-from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.hmm.emissions import Emissions
-from hmmstudio.core.models.hmm.model import Hmm
-from hmmstudio.core.models.hmm.training import transition_counts
-from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
+from hmmstudio.core.models.hmm.fitting import run_vocabulary
+from hmmstudio.core.models.hmm.tables import HmmTables
+from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions, transition_counts
+from hmmstudio.core.models.learnable import Update, impossible_sentences, sum_of_possible, weighted_log
 from hmmstudio.core.models.origin import Origin
-from hmmstudio.core.models.tagger import Tagger
-
-Model = TypeVar("Model", bound=Tagger, contravariant=True)
-
-
-class Update(NamedTuple):
-    """The result of one E-step and M-step."""
-
-    log_likelihood: float  # of the text, under the model that went in
-    objective: float  # what this variant of EM climbs
-    model: Tagger  # re-estimated; its count tables are the E-step's result
-    impossible: Ints  # sentences with no path
-
-
-class Learner(Protocol[Model]):
-    """Re-estimates one kind of model on one text."""
-
-    def update(self, model: Model) -> Update: ...
 
 
 class Counts(NamedTuple):
@@ -67,7 +48,7 @@ class HmmLearner:
     """Zeros stay zeros in EM, so the cells of B that the first model allows are the only ones stored."""
 
     def __init__(
-        self, text: Corpus, first: Hmm, origin: Origin, options: EmOptions, labelled: Corpus | None
+        self, text: Corpus, first: HmmTables, origin: Origin, options: EmOptions, labelled: Corpus | None
     ) -> None:
         self._text = text
         self._origin = origin
@@ -89,7 +70,7 @@ class HmmLearner:
         if self._dense_is_faster():
             self._dense = DenseBatch(text.offsets, self._word_ids, (len(self._vocabulary), len(first.tags)))
 
-    def update(self, model: Hmm) -> Update:
+    def update(self, model: HmmTables) -> Update:
         """One E-step and M-step, from the first model or one that this learner made."""
         expectation = self._expect(model)
         counts = expectation.counts
@@ -102,7 +83,7 @@ class HmmLearner:
         objective = expectation.log_score + self._log_prior(model)
         return Update(expectation.log_likelihood, objective, following, expectation.impossible)
 
-    def _expect(self, model: Hmm) -> Expectation:
+    def _expect(self, model: HmmTables) -> Expectation:
         if self._dense is not None:
             return self._expect_densely(model, self._dense)
         cells = self._cells(model)
@@ -111,11 +92,11 @@ class HmmLearner:
         if self._options.hard:
             return self._count_best_paths(lattice)
         expected = expected_counts(lattice)
-        total = _sum_of_possible(expected.log_likelihoods)
+        total = sum_of_possible(expected.log_likelihoods)
         counts = Counts(expected.transition, expected.nodes)
-        return Expectation(counts, total, total, _impossible(expected.log_likelihoods))
+        return Expectation(counts, total, total, impossible_sentences(expected.log_likelihoods))
 
-    def _expect_densely(self, model: Hmm, batch: DenseBatch) -> Expectation:
+    def _expect_densely(self, model: HmmTables, batch: DenseBatch) -> Expectation:
         emissions = model.emissions
         is_plain = emissions is not self._first_emissions and not emissions.added
         if is_plain and emissions.denominators.min() > 1e-300:
@@ -139,10 +120,10 @@ class HmmLearner:
         counts = Counts(
             transition_counts(self._text, paths, cells.width), sums_by(places, None, len(cells.values))
         )
-        likelihood = _sum_of_possible(log_likelihoods(lattice))
-        return Expectation(counts, likelihood, _sum_of_possible(scores), _impossible(scores))
+        likelihood = sum_of_possible(log_likelihoods(lattice))
+        return Expectation(counts, likelihood, sum_of_possible(scores), impossible_sentences(scores))
 
-    def _maximise(self, model: Hmm, counts: Counts) -> Hmm:
+    def _maximise(self, model: HmmTables, counts: Counts) -> HmmTables:
         """The M-step. A state that is never left keeps its row of A."""
         options = self._options
         rule = "pseudo-counts" if options.pseudo_count else "none"
@@ -162,26 +143,26 @@ class HmmLearner:
             following = replace(following, vocabulary=self._vocabulary, emissions=emissions, guesses=True)
         return following
 
-    def _log_prior(self, model: Hmm) -> float:
+    def _log_prior(self, model: HmmTables) -> float:
         """What tagged sentences and pseudo-counts add to the objective: Σ count × log probability."""
         options = self._options
         total = 0.0
         if self._labelled is not None:
-            total += _weighted_log(self._labelled.transitions, model.transitions.probabilities)
-            total += _weighted_log(self._labelled.emissions, self._cells(model).values)
+            total += weighted_log(self._labelled.transitions, model.transitions.probabilities)
+            total += weighted_log(self._labelled.emissions, self._cells(model).values)
         if options.pseudo_count and options.freeze != "A":
-            total += _weighted_log(self._pseudo_transitions, model.transitions.probabilities)
+            total += weighted_log(self._pseudo_transitions, model.transitions.probabilities)
         if options.pseudo_count and options.freeze != "B":
             total += options.pseudo_count * float(log(self._cells(model).values).sum())
         return total
 
-    def _cells(self, model: Hmm) -> SparseRows:
+    def _cells(self, model: HmmTables) -> SparseRows:
         """P(word | tag), as (words, K) with the same stored cells at every iteration."""
         if model.emissions is self._first_emissions:
             return self._first_cells
         return model.emissions.stored()
 
-    def _cells_above_zero(self, first: Hmm) -> SparseRows:
+    def _cells_above_zero(self, first: HmmTables) -> SparseRows:
         if first.vocabulary.words == self._vocabulary.words:
             cells = first.emissions.rows()
         else:
@@ -191,7 +172,7 @@ class HmmLearner:
             return cells
         return cells.where(cells.values > 0)
 
-    def _count_labelled(self, labelled: Corpus, first: Hmm) -> Counts:
+    def _count_labelled(self, labelled: Corpus, first: HmmTables) -> Counts:
         tags = labelled.tags.ids_in(first.tag_index)[labelled.tags.ids]
         words = labelled.words.ids_in(self._vocabulary.index)[labelled.words.ids]
         places = _places(self._first_cells, words, tags)
@@ -214,54 +195,6 @@ class HmmLearner:
         candidates = np.diff(cells.starts)[self._word_ids]
         sparse_edges = float(np.mean(candidates * np.roll(candidates, 1) + 3 * candidates))
         return 100 * sparse_edges > cells.width * (cells.width + 60)
-
-
-class ArcLearner:
-    """P(symbol, next state | state) = E[uses of that arc] / E[uses of any arc from the state]."""
-
-    def __init__(self, text: Corpus, first: ArcHmm, origin: Origin, options: EmOptions) -> None:
-        if options.freeze != "none":
-            raise StudioError("A model that emits on arcs has one table, so neither A nor B can be frozen.")
-        self._text = text
-        self._origin = origin
-        self._hard = options.hard
-        self._pseudo_counts = options.pseudo_count * (first.arcs > 0)
-
-    def update(self, model: ArcHmm) -> Update:
-        """One E-step and M-step."""
-        lattice = model.lattice(self._text)
-        expected = expected_counts(lattice)
-        likelihood = _sum_of_possible(expected.log_likelihoods)
-        scores = expected.log_likelihoods
-        if self._hard:
-            paths, scores = best_paths(lattice)
-            pins = {t: tag for t, tag in enumerate(paths.tolist()) if tag >= 0}
-            expected = expected_counts(lattice.pinned(pins))
-        counts = expected.edge[: model.arcs.size].reshape(model.arcs.shape)
-        objective = _sum_of_possible(scores) + _weighted_log(self._pseudo_counts, model.arcs)
-        return Update(likelihood, objective, self._maximise(model, counts), _impossible(scores))
-
-    def _maximise(self, model: ArcHmm, counts: Floats) -> ArcHmm:
-        """`counts` is (symbol, state, next state). A state that is never left keeps its arcs."""
-        smoothed = counts + self._pseudo_counts
-        totals = smoothed.sum(axis=(0, 2), keepdims=True)
-        arcs = np.where(totals > 0, ratio(smoothed, totals), model.arcs)
-        added = self._pseudo_counts if self._pseudo_counts.any() else None
-        return replace(model, origin=self._origin, arcs=arcs, counts=counts, added=added)
-
-
-def _sum_of_possible(log_scores: Floats) -> float:
-    return float(log_scores[np.isfinite(log_scores)].sum())
-
-
-def _impossible(log_scores: Floats) -> Ints:
-    return np.flatnonzero(np.isinf(log_scores))
-
-
-def _weighted_log(weights: Floats, probabilities: Floats) -> float:
-    """Σ weight × log probability, where 0 × log 0 is 0."""
-    used = weights > 0
-    return float(weights[used] @ log(probabilities[used]))
 
 
 def _places(cells: SparseRows, words: Ints, tags: Ints) -> Ints:

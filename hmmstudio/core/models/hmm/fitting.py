@@ -1,4 +1,4 @@
-"""Makes a given model a fit iteration 0 for Baum-Welch.
+"""Makes a given bigram HMM a fit iteration 0 for Baum-Welch.
 
 An M-step gives distributions that sum to 1 over the words of the text. A first model that hands out more than
 that, through guesses for unseen words or through typed numbers, would score higher than any model after it.
@@ -8,19 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, sums_by
+from hmmstudio.core.arrays import sums_by
 from hmmstudio.core.corpus.corpus import Column, Corpus
-from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.hmm.emissions import Emissions
-from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.hmm.tables import HmmTables, Model
 from hmmstudio.core.models.hmm.transitions import Transitions
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.learnable import excess
 from hmmstudio.core.models.vocabulary import Vocabulary
 
-_ROUNDING = 1e-9
 
-
-def run_vocabulary(text: Corpus, first: Hmm, labelled: Corpus | None) -> Vocabulary:
+def run_vocabulary(text: Corpus, first: HmmTables, labelled: Corpus | None) -> Vocabulary:
     """The words of the text and of the tagged sentences, in the first model's order and then their own."""
     if labelled is None and first.vocabulary.words == text.words.labels:
         return replace(first.vocabulary, counts=text.words.counts.astype(float))
@@ -35,21 +32,14 @@ def run_vocabulary(text: Corpus, first: Hmm, labelled: Corpus | None) -> Vocabul
     return Vocabulary(words, counts[order], {**first.vocabulary.contractions, **text.report.contractions})
 
 
-def unseen_words(words: tuple[str, ...], model: Tagger) -> list[str]:
-    """Those of these words that are not in the model's vocabulary."""
-    if words == model.vocabulary.words:
-        return []
-    return [word for word in words if word not in model.vocabulary.index]
-
-
-def with_unseen_words(model: Hmm, wanted: Vocabulary, keep_other_words: bool) -> Hmm:
+def with_unseen_words(model: Model, wanted: Vocabulary, keep_other_words: bool) -> Model:
     """The model with a row of B for each wanted word. If it has them all, it is returned as it is.
 
     P(w | t) = score(w, t) / Σ score(w′, t) over the new vocabulary,
 
     where a score is the model's probability for a known word, and its guess or its reserve for another.
     """
-    unseen = unseen_words(wanted.words, model)
+    unseen = model.vocabulary.unseen(wanted.words)
     if not unseen:
         return model
     vocabulary = wanted
@@ -65,30 +55,13 @@ def with_unseen_words(model: Hmm, wanted: Vocabulary, keep_other_words: bool) ->
     return replace(model, vocabulary=vocabulary, emissions=emissions, guesses=True)
 
 
-def summing_to_at_most_one(model: Tagger) -> Tagger:
-    """Each distribution that sums to more than 1, divided by its sum. With none, the model as it is.
-
-    One that sums to less is left alone: textbooks print only a part of their tables.
-    """
-    if isinstance(model, ArcHmm):
-        excess = _excess(model.arcs.sum(axis=(0, 2), keepdims=True))
-        if excess.max() > 1:
-            return replace(model, arcs=model.arcs / excess, counts=None, added=None)
-    if isinstance(model, Hmm):
-        return _hmm_summing_to_at_most_one(model)
-    return model
-
-
-def _hmm_summing_to_at_most_one(model: Hmm) -> Hmm:
+def summing_to_at_most_one(model: Model) -> Model:
+    """Each row of A, and each column of B, that sums to more than 1, divided by its sum."""
     transitions = model.transitions.probabilities
-    excess = _excess(transitions.sum(axis=1, keepdims=True))
-    if excess.max() > 1:
-        model = replace(model, transitions=Transitions(transitions / excess, model.has_end))
-    excess = _excess(model.emissions.totals())
-    if excess.max() > 1:
-        model = replace(model, emissions=model.emissions.divided_by(excess))
+    divisors = excess(transitions.sum(axis=1, keepdims=True))
+    if divisors.max() > 1:
+        model = replace(model, transitions=Transitions(transitions / divisors, model.has_end))
+    divisors = excess(model.emissions.totals())
+    if divisors.max() > 1:
+        model = replace(model, emissions=model.emissions.divided_by(divisors))
     return model
-
-
-def _excess(totals: Floats) -> Floats:
-    return np.where(totals > 1 + _ROUNDING, totals, 1.0)

@@ -2,30 +2,20 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, ratio
-from hmmstudio.core.models.hmm.model import Hmm
+from hmmstudio.core.models.hmm.tables import HmmTables, Model
 from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
-from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.models.learnable import Diagnosis
 from hmmstudio.core.notation import plural
 
 _NAMED = 6  # states, in one message
 
 
-class Diagnosis(NamedTuple):
-    """One thing that holds a run back."""
-
-    kind: str  # symmetry, zeros or unused
-    message: str
-
-
-def diagnose(model: Tagger, is_first: bool = False) -> list[Diagnosis]:
+def diagnose(model: HmmTables, is_first: bool) -> list[Diagnosis]:
     """States that are alike or unused, and for a first model its zeros."""
-    if not isinstance(model, Hmm):
-        return []
     found = []
     if twins := _twins(model):
         message = f"{' and '.join(twins)} are exactly alike, so every iteration treats them alike and they can never part."
@@ -44,7 +34,7 @@ def diagnose(model: Tagger, is_first: bool = False) -> list[Diagnosis]:
     return found
 
 
-def _unused_states(model: Hmm) -> list[str]:
+def _unused_states(model: HmmTables) -> list[str]:
     counts = model.transitions.counts
     if counts is None:
         return []
@@ -52,7 +42,7 @@ def _unused_states(model: Hmm) -> list[str]:
     return [model.tags[state] for state in np.flatnonzero(arrivals < 1e-9 * counts.sum())]
 
 
-def _twins(model: Hmm) -> list[str]:
+def _twins(model: HmmTables) -> list[str]:
     """Two states that can be swapped without changing the model."""
     a = model.transitions.probabilities
     b = model.emissions.stored()
@@ -69,7 +59,7 @@ def _twins(model: Hmm) -> list[str]:
     return []
 
 
-def _zeros(model: Hmm) -> str:
+def _zeros(model: HmmTables) -> str:
     allowed = allowed_transitions(len(model.tags), model.has_end)
     zeros = {"A": int(allowed[model.transitions.probabilities == 0].sum()), "B": 0}
     if not model.emissions.floor.all():
@@ -78,7 +68,7 @@ def _zeros(model: Hmm) -> str:
     return " and ".join(f"{plural(count, 'zero')} in {table}" for table, count in zeros.items() if count)
 
 
-def perturbed(model: Hmm, seed: int = 0, strength: float = 0.3) -> Hmm:
+def perturbed(model: Model, seed: int, strength: float = 0.3) -> Model:
     """Every probability nudged at random, with each distribution keeping its sum and its zeros."""
     rng = np.random.default_rng(seed)
 
