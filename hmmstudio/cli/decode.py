@@ -7,7 +7,8 @@ from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
 from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
-from hmmstudio.core.explain.analysis import best_paths, read_sentence
+from hmmstudio.core.explain.analysis import best_paths
+from hmmstudio.core.explain.typed import read_sentence
 from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.storage.export import export_sheet, extension

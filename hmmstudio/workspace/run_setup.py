@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.explain.analysis import read_sentence
+from hmmstudio.core.explain.typed import read_sentence
 from hmmstudio.core.learning.baum_welch import Training
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger

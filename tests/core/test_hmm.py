@@ -7,6 +7,7 @@ from hmmstudio import Corpus, NoPathError, StudioError, evaluate, load_model, re
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.analysis import compare_paths
 from hmmstudio.core.explain.scene import Scene
+from hmmstudio.core.explain.typed import read_sentence
 from hmmstudio.core.models.blank import new_model
 from tests import oracles
 
@@ -116,12 +117,12 @@ def test_accuracy_on_ewt(public, column):
 
 
 def test_typed_pins(sample_model):
-    assert analysis.read_sentence(sample_model, "I don't race/NOUN.") == (
+    assert read_sentence(sample_model, "I don't race/NOUN.") == (
         ["I", "do", "n't", "race", "."],
         {3: "NOUN"},
     )
-    assert analysis.read_sentence(sample_model, "1/2 cup").pins == {}
-    assert analysis.read_sentence(sample_model, "New York/PROPN won", known=["New York", "won"]) == (
+    assert read_sentence(sample_model, "1/2 cup").pins == {}
+    assert read_sentence(sample_model, "New York/PROPN won", known=["New York", "won"]) == (
         ["New York", "won"],
         {0: "PROPN"},
     )

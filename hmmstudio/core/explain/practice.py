@@ -7,109 +7,148 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmstudio.core.explain.cells import view_at
+from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.notation import LOG_BASES, parse_signed
 
 _CARRIED_ROUNDING = 0.015  # earlier cells may have been rounded too
+_MOST_ROUNDING = 0.06  # however few digits were typed
+_NUMBER = re.compile(
+    r"[-−]?(?P<whole>\d*)[.,]?(?P<decimals>\d*)(?:(?:e|[x×*]10\^?)(?P<exponent>[-−+]?\d{1,3}))?"
+)
+_TRANSPOSED = "A was read the wrong way round: the row is the previous tag, and the column the next."
+_NO_EMISSION = "The emission was left out: multiply by P(word | tag) too."
+_NO_TRANSITION = "The transition was left out: multiply by P(tag | previous tag) too."
+_NO_CELL = "The neighbouring cell was left out: each route starts from its value."
 
 
 class Verdict(NamedTuple):
+    """What the student is told."""
+
     right: bool
     message: str
 
 
+class _Mistake(NamedTuple):
+    log_value: float  # what it leads to
+    cause: str
+
+
+class _Answer(NamedTuple):
+    value: float
+    slack: float  # what its rounding alone can explain
+
+    def agrees(self, log_truth: float, base: float | None) -> bool:
+        """Whether it is that value as a log in this base, or with no base as a probability."""
+        if base is None:
+            return self._agrees_as_probability(log_truth)
+        if log_truth == -math.inf:
+            return self.value == -math.inf
+        allowed = min(self.slack, _MOST_ROUNDING) + _CARRIED_ROUNDING / math.log(base)
+        return abs(self.value - log_truth / math.log(base)) <= allowed
+
+    def _agrees_as_probability(self, log_truth: float) -> bool:
+        if log_truth == -math.inf:
+            return self.value == 0
+        truth = math.exp(min(log_truth, 700))  # more would overflow
+        allowed = min(self.slack, _MOST_ROUNDING * truth) + _CARRIED_ROUNDING * truth
+        return self.value > 0 and abs(self.value - truth) <= allowed
+
+
 def mark(decoding: Decoding, view: str, t: int, tag: int, typed: str, base: float | None) -> Verdict:
-    trellis, value = decoding.trellis, parse_signed(typed)
-    view = "forward" if t == len(trellis) and view != "viterbi" else view
-    j = trellis.index_of(t, tag)
-    truth = -math.inf if j is None else float(trellis.column(view, t)[j])
-    slack = _last_digit(typed)
-    if _agrees(value, slack, truth, base):
+    """The lattice is in logs of this base, or with no base in plain probabilities."""
+    answer = _Answer(parse_signed(typed), _last_digit(typed))
+    view = view_at(decoding, view, t)
+    j = decoding.trellis.index_of(t, tag)
+    truth = -math.inf
+    if j is not None:
+        truth = float(decoding.trellis.column(view, t)[j])
+    if answer.agrees(truth, base):
         return Verdict(True, "Right.")
-    for name, other in (("a plain probability", None), *LOG_BASES.items()):
-        if other != base and _agrees(value, slack, truth, other):
-            wanted = next((name for name, each in LOG_BASES.items() if each == base), "plain probabilities")
-            return Verdict(False, f"That is the right value as {name}, but this lattice is in {wanted}.")
-    if base is not None and _agrees(-value, slack, truth, base):
-        return Verdict(False, "The sign is wrong: the log of a probability is negative.")
-    for mistaken, cause in _mistakes(decoding, view, t, j) if j is not None else ():
-        if _agrees(value, slack, mistaken, base):
-            return Verdict(False, cause)
-    if base is None and 0 < value < math.inf and truth > -math.inf:
-        shift = round((math.log(value) - truth) / math.log(10))
-        if _agrees(value, slack / 10, truth + shift * math.log(10), None):
-            return Verdict(False, "The digits are right, but the power of ten is not.")
+    if cause := _wrong_form(answer, truth, base):
+        return Verdict(False, cause)
+    if j is not None:
+        for mistake in _mistakes(decoding, view, t, j):
+            if answer.agrees(mistake.log_value, base):
+                return Verdict(False, mistake.cause)
+    if base is None and _has_right_digits(answer, truth):
+        return Verdict(False, "The digits are right, but the power of ten is not.")
     return Verdict(False, "Not right. Check each factor against A and B, and the cell that you started from.")
 
 
 def _last_digit(typed: str) -> float:
-    """Half a unit in the last place typed: what rounding alone can explain."""
-    match = re.fullmatch(
-        r"[-−]?(\d*)[.,]?(\d*)(?:(?:e|[x×*]10\^?)([-−+]?\d{1,3}))?", "".join(typed.lower().split())
-    )
-    if match is None or not (match[1] + match[2]).strip("0"):
+    """Half a unit in the last place typed."""
+    match = _NUMBER.fullmatch("".join(typed.lower().split()))
+    if match is None or not (match["whole"] + match["decimals"]).strip("0"):
         return 0.0
-    return 0.5 * 10.0 ** min(int((match[3] or "0").replace("−", "-")) - len(match[2]), 300)
+    exponent = int((match["exponent"] or "0").replace("−", "-"))
+    return 0.5 * 10.0 ** min(exponent - len(match["decimals"]), 300)
 
 
-def _agrees(value: float, slack: float, log_truth: float, base: float | None) -> bool:
-    if log_truth == -math.inf:
-        return value == (0 if base is None else -math.inf)
-    if base is not None:
-        return abs(value - log_truth / math.log(base)) <= min(slack, 0.06) + _CARRIED_ROUNDING / math.log(
-            base
-        )
-    truth = math.exp(min(log_truth, 700))
-    return value > 0 and abs(value - truth) <= min(slack, 0.06 * truth) + _CARRIED_ROUNDING * truth
+def _wrong_form(answer: _Answer, truth: float, base: float | None) -> str | None:
+    """The right value, but in another base or with the other sign."""
+    wanted = next((name for name, each in LOG_BASES.items() if each == base), "plain probabilities")
+    for name, other in (("a plain probability", None), *LOG_BASES.items()):
+        if other != base and answer.agrees(truth, other):
+            return f"That is the right value as {name}, but this lattice is in {wanted}."
+    if base is not None and _Answer(-answer.value, answer.slack).agrees(truth, base):
+        return "The sign is wrong: the log of a probability is negative."
+    return None
 
 
-def _mistakes(decoding: Decoding, view: str, t: int, j: int) -> Iterator[tuple[float, str]]:
-    trellis, table = decoding.trellis, decoding.lattice.transition
+def _has_right_digits(answer: _Answer, truth: float) -> bool:
+    if not 0 < answer.value < math.inf or truth == -math.inf:
+        return False
+    shift = round((math.log(answer.value) - truth) / math.log(10))
+    return _Answer(answer.value, answer.slack / 10).agrees(truth + shift * math.log(10), None)
+
+
+def _mistakes(decoding: Decoding, view: str, t: int, j: int) -> Iterator[_Mistake]:
+    """The usual wrong ways to work out candidate j's cell."""
     if view == "posterior":
-        joint = float(trellis.column("posterior", t)[j]) + trellis.total
-        yield joint, "That is forward × backward; it still has to be divided by the total of all paths."
-        forward = trellis.column("forward", t)
-        yield (
-            float(forward[j] - np.logaddexp.reduce(forward)),
-            "That uses the forward values alone; the backward ones count too.",
-        )
-    if view == "posterior" or trellis.is_second_order:
-        return
+        yield from _posterior_mistakes(decoding.trellis, t, j)
+    elif not decoding.trellis.is_second_order:
+        yield from _recurrence_mistakes(decoding, view, t, j)
+
+
+def _posterior_mistakes(trellis: Trellis, t: int, j: int) -> Iterator[_Mistake]:
+    joint = float(trellis.column("posterior", t)[j]) + trellis.total
+    yield _Mistake(joint, "That is forward × backward; it still has to be divided by the total of all paths.")
+    forward = trellis.column("forward", t)
+    share = float(forward[j] - np.logaddexp.reduce(forward))
+    yield _Mistake(share, "That uses the forward values alone; the backward ones count too.")
+
+
+def _recurrence_mistakes(decoding: Decoding, view: str, t: int, j: int) -> Iterator[_Mistake]:
+    """Each array has a log for each route, that is for each cell of the neighbouring column."""
+    trellis = decoding.trellis
     tag = trellis.candidates(t)[j]
     if view == "backward":
-        others, cells = trellis.candidates(t + 1), trellis.cells(view, t + 1)[0]
+        others = trellis.candidates(t + 1)
+        cells = trellis.column(view, t + 1)
         transition, node, edge = trellis.factors(t + 1, 0, j, np.arange(len(others)))
-        transposed = table[others, tag]
+        transposed = decoding.lattice.transition[others, tag]
     else:
-        others, cells = trellis.candidates(t - 1), trellis.cells(view, t - 1)[0]
+        others = trellis.candidates(t - 1)
+        cells = trellis.column(view, t - 1)
         transition, node, edge = trellis.factors(t, 0, np.arange(len(others)), j)
-        transposed = table[tag, others]
+        transposed = decoding.lattice.transition[tag, others]
     if not len(others):
         return
-    right, wrong = (np.maximum, np.logaddexp) if view == "viterbi" else (np.logaddexp, np.maximum)
     routes = cells + transition + node + edge
-    swapped = (
-        "That is the sum over the routes; Viterbi takes only the largest."
-        if view == "viterbi"
-        else f"That is the largest route; the {view} algorithm sums them all."
-    )
-    yield wrong.reduce(routes), swapped
-    yield (
-        right.reduce(cells + transposed + node + edge),
-        "A was read the wrong way round: the row is the previous tag, and the column the next.",
-    )
-    yield right.reduce(cells + transition + edge), "The emission was left out: multiply by P(word | tag) too."
-    yield (
-        right.reduce(cells + node + edge),
-        "The transition was left out: multiply by P(tag | previous tag) too.",
-    )
-    yield (
-        right.reduce(transition + node + edge),
-        "The neighbouring cell was left out: each route starts from its value.",
-    )
-    for route, other in zip(routes.tolist(), others.tolist(), strict=True):
-        yield (
-            route,
-            f"That is only the route through {decoding.tag_name(other, t - 1)}; "
-            + ("another is larger." if view == "viterbi" else "add the others."),
+    if view == "viterbi":
+        yield _Mistake(
+            np.logaddexp.reduce(routes), "That is the sum over the routes; Viterbi takes only the largest."
         )
+        advice = "another is larger"
+    else:
+        yield _Mistake(float(routes.max()), f"That is the largest route; the {view} algorithm sums them all.")
+        advice = "add the others"
+    combine = np.maximum.reduce if view == "viterbi" else np.logaddexp.reduce
+    yield _Mistake(combine(cells + transposed + node + edge), _TRANSPOSED)
+    yield _Mistake(combine(cells + transition + edge), _NO_EMISSION)
+    yield _Mistake(combine(cells + node + edge), _NO_TRANSITION)
+    yield _Mistake(combine(transition + node + edge), _NO_CELL)
+    for route, other in zip(routes.tolist(), others.tolist(), strict=True):
+        yield _Mistake(route, f"That is only the route through {decoding.tag_name(other, t - 1)}; {advice}.")

@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Ints
+from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.structure import StepNotation
 from hmmstudio.core.models.tagger import Decoding
 
 MAX_WORDS = 500
+_ALWAYS_SHOWN = 4  # a word with no more candidates than this shows them all
+_SMALL_TAG_SET = 8  # every tag gets a row
 _PER_COLUMN = 6
 _WORTH_SHOWING = np.log(1e-4)  # a candidate's posterior, beside the best one's
-_MOST_LINKS = 150  # between two columns; past this only back pointers are drawn
+_MOST_LINKS = 150  # between two columns; past this only the weighty ones are drawn
+_LEAST_WEIGHT = 0.01
 
 
 def _recurrence(view: str, step: StepNotation, has_end: bool) -> dict[str, str]:
@@ -47,35 +50,37 @@ def _recurrence(view: str, step: StepNotation, has_end: bool) -> dict[str, str]:
 
 
 class Cell(NamedTuple):
+    """A tag at a position."""
+
     t: int  # T is the end
     tag: int
 
 
 class Link(NamedTuple):
+    """A line into a cell from the column before it."""
+
     previous: int
     tag: int
     weight: float  # for Viterbi, 1 on a back pointer and 0 elsewhere; otherwise the link's posterior
 
 
 class Stage(NamedTuple):
+    """The cells that one step of the animation fills in."""
+
     phase: str
     cells: tuple[Cell, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """One view of a decoded sentence."""
+
     decoding: Decoding
     view: str
     columns: list[dict[int, float]]  # per position and the end: the shown tags' log values, best first
-    hidden: list[int]
+    hidden: list[int]  # per position, how many possible tags are not shown
     links: list[list[Link]]  # into each column
     rows: list[int] | None  # one shared row per tag, if there are few enough; otherwise columns are packed
-
-    @property
-    def pruned(self) -> list[int]:
-        """Per position, how many tags a pruning model left out or never considered."""
-        model, trellis = self.decoding.model, self.decoding.trellis
-        return [(len(model.tags) - len(trellis.candidates(t))) * model.is_pruned for t in range(len(trellis))]
 
     @classmethod
     def of(
@@ -87,29 +92,28 @@ class Scene:
         show_all: bool = False,
     ) -> "Scene":
         """The tags on `paths` are always shown, even where they are impossible."""
-        trellis, size = decoding.trellis, len(decoding.model.tags)
-        paths = [*paths, *([] if decoding.path is None else [decoding.path])]
+        trellis = decoding.trellis
         live = [_live(decoding, t) for t in range(len(trellis))]
-        chosen = [
-            {
-                *(live[t] if show_all else _notable(trellis, t, live[t])).tolist(),
-                *(int(path[t]) for path in paths),
-            }
-            for t in range(len(trellis))
-        ]
-        rows = list(range(size)) if size <= min(max_rows, 8) else sorted(set().union(*chosen))
-        on_grid = len(rows) <= max_rows or show_all
-        if on_grid:
-            chosen = [tags | (set(rows) & set(live[t].tolist())) for t, tags in enumerate(chosen)]
+        chosen = [_chosen(decoding, t, tags, paths, show_all) for t, tags in enumerate(live)]
+        rows = _shared_rows(chosen, len(decoding.model.tags), max_rows, show_all)
+        hidden = []
+        for possible, shown in zip(live, chosen, strict=True):
+            if rows is not None:
+                shown |= possible & set(rows)
+            hidden.append(len(possible - shown))
         columns = [_values(trellis, view, t, tags) for t, tags in enumerate(chosen)]
-        columns.append({size: trellis.best_score if view == "viterbi" else trellis.total})
-        hidden = [len(set(live[t].tolist()) - tags) for t, tags in enumerate(chosen)]
-        shown = [
-            np.flatnonzero(_among(trellis.candidates(t), column, size))
-            for t, column in enumerate([{size: 0.0}, *columns], -1)
-        ]
-        links = [_links(trellis, view, t, shown[t], shown[t + 1]) for t in range(len(columns))]
-        return cls(decoding, view, columns, hidden, links, rows if on_grid else None)
+        end = trellis.best_score if view == "viterbi" else trellis.total
+        columns.append({trellis.lattice.boundary: end})
+        return cls(decoding, view, columns, hidden, _all_links(trellis, view, columns), rows)
+
+    @property
+    def pruned(self) -> list[int]:
+        """Per position, how many tags a pruning model left out or never considered."""
+        model = self.decoding.model
+        trellis = self.decoding.trellis
+        if not model.is_pruned:
+            return [0] * len(trellis)
+        return [len(model.tags) - len(trellis.candidates(t)) for t in range(len(trellis))]
 
     def algorithm(self) -> dict[str, str]:
         """The lines of the recurrence, as they apply to this model."""
@@ -117,71 +121,132 @@ class Scene:
         return _recurrence(self.view, model.structure.step, model.has_end)
 
     def stages(self, by_column: bool) -> list[Stage]:
-        length, order = len(self.columns) - 1, (lambda tags: sorted(tags)) if self.rows else list
-        positions = range(length - 1, -1, -1) if self.view == "backward" else range(length)
+        """The order in which the algorithm works, a cell or a column at a time."""
+        length = len(self.decoding.words)
+        positions = list(range(length))
+        if self.view == "backward":
+            positions.reverse()
         stages = []
-        for n, t in enumerate(positions):
-            phase = "combination" if self.view == "posterior" else "recursion" if n else "initialisation"
-            cells = tuple(Cell(t, tag) for tag in order(self.columns[t]))
-            stages += (
-                [Stage(phase, cells)] if by_column and cells else [Stage(phase, (cell,)) for cell in cells]
-            )
+        for t in positions:
+            phase = self._phase(is_first=t == positions[0])
+            cells = self._cells_down(t)
+            if by_column and cells:
+                stages.append(Stage(phase, cells))
+            else:
+                stages += [Stage(phase, (cell,)) for cell in cells]
         if self.view != "posterior":
-            stages.append(Stage("termination", (Cell(length, len(self.decoding.model.tags)),)))
-        if self.view == "viterbi" and (path := self.decoding.path) is not None:
-            stages += [Stage("backtrace", (Cell(t, int(path[t])),)) for t in range(length - 1, -1, -1)]
+            stages.append(Stage("termination", self._cells_down(length)))
+        path = self.decoding.path
+        if self.view == "viterbi" and path is not None:
+            stages += [Stage("backtrace", (Cell(t, int(path[t])),)) for t in reversed(positions)]
         return stages
 
+    def _phase(self, is_first: bool) -> str:
+        if self.view == "posterior":
+            return "combination"
+        if is_first:
+            return "initialisation"
+        return "recursion"
 
-def _among(tags: Ints, column: dict[int, float], size: int) -> np.ndarray:
-    wanted = np.zeros(size + 1, bool)
-    wanted[list(column)] = True
-    return wanted[tags]
+    def _cells_down(self, t: int) -> tuple[Cell, ...]:
+        """From the top of the column."""
+        tags = list(self.columns[t])
+        if self.rows:
+            tags.sort()
+        return tuple(Cell(t, tag) for tag in tags)
 
 
-def _live(decoding: Decoding, t: int) -> Ints:
+def _live(decoding: Decoding, t: int) -> set[int]:
+    """The tags that the word can have."""
     tags, scores = decoding.lattice.nodes.row(decoding.lattice.rows[t])
-    return tags[scores > -np.inf]
+    return set(tags[scores > -np.inf].tolist())
 
 
-def _notable(trellis: Trellis, t: int, live: Ints) -> Ints:
+def _chosen(decoding: Decoding, t: int, live: set[int], paths: Sequence[Ints], show_all: bool) -> set[int]:
+    tags = {int(path[t]) for path in paths}
+    if decoding.path is not None:
+        tags.add(int(decoding.path[t]))
+    if show_all or len(live) <= _ALWAYS_SHOWN:
+        return tags | live
+    return tags | _notable(decoding.trellis, t)
+
+
+def _notable(trellis: Trellis, t: int) -> set[int]:
     """The likeliest candidates, and the one that looks best from the left alone."""
-    if len(live) <= 4:
-        return live
     viterbi = trellis.column("viterbi", t)
-    weights = trellis.column("posterior", t) if trellis.path is not None else viterbi
+    weights = viterbi
+    if trellis.path is not None:
+        weights = trellis.column("posterior", t)
     best = np.argsort(-weights, kind="stable")[:_PER_COLUMN]
-    best = best[weights[best] >= weights[best[0]] + _WORTH_SHOWING]
-    return trellis.candidates(t)[np.append(best, viterbi.argmax())]
+    best = best[weights[best] >= weights.max() + _WORTH_SHOWING]
+    return set(trellis.candidates(t)[np.append(best, viterbi.argmax())].tolist())
+
+
+def _shared_rows(chosen: list[set[int]], size: int, max_rows: int, show_all: bool) -> list[int] | None:
+    if size <= min(max_rows, _SMALL_TAG_SET):
+        return list(range(size))
+    rows = sorted(set().union(*chosen))
+    if show_all or len(rows) <= max_rows:
+        return rows
+    return None
 
 
 def _values(trellis: Trellis, view: str, t: int, tags: set[int]) -> dict[int, float]:
     known = dict(zip(trellis.candidates(t).tolist(), trellis.column(view, t).tolist(), strict=True))
-    return dict(sorted(((tag, known.get(tag, -np.inf)) for tag in sorted(tags)), key=lambda pair: -pair[1]))
+    values = {tag: known.get(tag, -np.inf) for tag in sorted(tags)}
+    return {tag: values[tag] for tag in sorted(values, key=lambda tag: -values[tag])}
+
+
+def _all_links(trellis: Trellis, view: str, columns: list[dict[int, float]]) -> list[list[Link]]:
+    links = []
+    earlier: Ints = np.zeros(1, np.int64)  # the start
+    for t, column in enumerate(columns):
+        is_shown = np.zeros(trellis.lattice.boundary + 1, bool)
+        is_shown[list(column)] = True
+        later = np.flatnonzero(is_shown[trellis.candidates(t)])
+        links.append(_links(trellis, view, t, earlier, later))
+        earlier = later
+    return links
 
 
 def _links(trellis: Trellis, view: str, t: int, earlier: Ints, later: Ints) -> list[Link]:
+    """`earlier` and `later` are the shown candidates of t − 1 and of t."""
     if not len(earlier) or not len(later):
         return []
-    before = trellis.cells("viterbi" if view == "viterbi" else "forward", t - 1)
     if view == "viterbi":
-        earlier_all = np.arange(before.shape[1])
-        steps = _steps(trellis, t, len(before), earlier_all, later)
-        arriving = (before[:, :, None] + steps).max(axis=0)
-        weights = ((earlier_all[:, None] == arriving.argmax(axis=0)) & (arriving > -np.inf))[earlier] * 1.0
-        steps = steps[:, earlier]
+        weights = _back_pointers(trellis, t, later)[earlier]
     else:
-        steps, after = _steps(trellis, t, len(before), earlier, later), trellis.cells("backward", t)
-        after = after[earlier if trellis.is_second_order else slice(None)][:, later]
-        weights = np.exp(before[:, earlier, None] + steps + after - max(trellis.total, -1e300)).sum(axis=0)
-    drawn = (steps > -np.inf).any(axis=0) if len(earlier) * len(later) <= _MOST_LINKS else weights > 0.01
+        weights = _link_posteriors(trellis, t, earlier, later)
+    drawn = weights > _LEAST_WEIGHT
+    if len(earlier) * len(later) <= _MOST_LINKS:
+        drawn = np.asarray((_steps(trellis, t, earlier, later) > -np.inf).any(axis=0))
     i, j = np.nonzero(drawn)
-    ends = trellis.candidates(t - 1)[earlier[i]].tolist(), trellis.candidates(t)[later[j]].tolist()
-    return list(map(Link, *ends, weights[i, j].tolist()))
+    previous = trellis.candidates(t - 1)[earlier[i]].tolist()
+    tags = trellis.candidates(t)[later[j]].tolist()
+    return list(map(Link, previous, tags, weights[i, j].tolist()))
 
 
-def _steps(trellis: Trellis, t: int, depth: int, earlier: Ints, later: Ints) -> np.ndarray:
-    transition, node, edge = trellis.factors(
-        t, np.arange(depth)[:, None, None], earlier[None, :, None], later[None, None]
-    )
-    return transition + node + edge
+def _back_pointers(trellis: Trellis, t: int, later: Ints) -> Floats:
+    """(candidates of t − 1, later): 1 where the best path into the later one comes from, and 0 elsewhere."""
+    before = trellis.cells("viterbi", t - 1)
+    earlier = np.arange(before.shape[1])
+    arriving = (before[:, :, None] + _steps(trellis, t, earlier, later)).max(axis=0)
+    is_best = earlier[:, None] == arriving.argmax(axis=0)
+    return np.where(is_best & (arriving > -np.inf), 1.0, 0.0)
+
+
+def _link_posteriors(trellis: Trellis, t: int, earlier: Ints, later: Ints) -> Floats:
+    """(earlier, later): forward[t − 1, i] × step(i → j) × backward[t, j] / the total of all paths."""
+    forward = trellis.cells("forward", t - 1)[:, earlier, None]
+    backward = trellis.cells("backward", t)[:, later]
+    if trellis.is_second_order:
+        backward = backward[earlier]
+    joint = forward + _steps(trellis, t, earlier, later) + backward
+    return np.exp(joint - max(trellis.total, -1e300)).sum(axis=0)
+
+
+def _steps(trellis: Trellis, t: int, earlier: Ints, later: Ints) -> Floats:
+    """The log scores of the steps into t, as (histories, earlier, later)."""
+    histories = np.arange(len(trellis.cells("viterbi", t - 1)))
+    step = trellis.factors(t, histories[:, None, None], earlier[None, :, None], later[None, None])
+    return step.transition + step.node + step.edge

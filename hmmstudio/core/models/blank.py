@@ -15,7 +15,7 @@ from hmmstudio.core.models.vocabulary import Vocabulary
 def new_model(
     states: list[str], words: list[str], end_state: bool = False, on_arcs: bool = False
 ) -> Editable:
-    """With every distribution uniform."""
+    """A bigram HMM, or one that emits on its arcs, with every distribution uniform."""
     check_states(states, ())
     words = new_words(words, ())
     size = len(states)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -38,11 +39,9 @@ def tagged_text(
     tokenised: bool = False,
 ) -> Iterator[str]:
     """With no format, CoNLL-U stays CoNLL-U with its comments and other columns; the rest becomes word/TAG."""
-    options = replace(
-        options or ReadOptions(),
-        tokeniser=split_on_spaces if tokenised else model.tokenise,
-        feature_columns=model.input_columns,
-    )
+    options = replace(options or ReadOptions(), tokeniser=model.tokenise, feature_columns=model.input_columns)
+    if tokenised:
+        options = replace(options, tokeniser=split_on_spaces)
     for block in _blocks(source, options, tokenised):
         with progress.stage(f"Tagging from line {block.first_line:,}"):
             text = _tagged(model, block, to, on_dead_end)
@@ -88,10 +87,15 @@ def _tagged(
         _check_cells(block, corpus.words)
         _check_cells(block, tags)
     if to is None or to == block.format == "conllu":
-        return streaming.with_conllu_tags(
-            block, tags.values(), model.origin.tag_column if model.origin.tag_column in NUMBERS else "upos"
-        )
+        return streaming.with_conllu_tags(block, tags.values(), _conllu_column(model))
     return "".join(map(WRITERS[to], corpus.sentences(), corpus.by_sentence(tags.values())))
+
+
+def _conllu_column(model: Tagger) -> str:
+    """Where the tags go: the column that the model learned, if CoNLL-U has it."""
+    if model.origin.tag_column in NUMBERS:
+        return model.origin.tag_column
+    return "upos"
 
 
 def _check_cells(block: streaming.Block, column: Column) -> None:
@@ -114,8 +118,8 @@ def _as_slash(block: streaming.Block, tags: Column) -> str:
     if block.format != "text" or corpus.lines is None:
         return "".join(unmistakable(sentence) + "\n" for sentence in sentences)
     # Lines in, lines out: the sentences of one line stay on it, and empty lines stay.
-    lines = [""] * (block.text.count("\n") + (not block.text.endswith("\n")))
+    lines = [""] * (block.text.removesuffix("\n").count("\n") + 1)
     numbered = zip(corpus.lines[corpus.offsets[:-1]].tolist(), sentences, strict=True)
-    for number, group in groupby(numbered, lambda pair: pair[0]):
+    for number, group in groupby(numbered, itemgetter(0)):
         lines[number - 1] = unmistakable(" ".join(sentence for _, sentence in group))
     return "".join(line + "\n" for line in lines)

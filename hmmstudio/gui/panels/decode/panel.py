@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from hmmstudio.core.explain.analysis import written
 from hmmstudio.core.explain.scene import Cell
+from hmmstudio.core.explain.typed import written
 from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.gui.controller import Controller

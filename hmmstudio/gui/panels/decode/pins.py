@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
-from hmmstudio.core.explain.analysis import written
 from hmmstudio.core.explain.scene import Cell
+from hmmstudio.core.explain.typed import written
 from hmmstudio.gui.figures.lattice_figure import WORD
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
 from hmmstudio.gui.panels.decode.result import Result

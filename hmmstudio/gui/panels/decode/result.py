@@ -11,6 +11,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.analysis import Path
 from hmmstudio.core.explain.scene import MAX_WORDS, Scene
+from hmmstudio.core.explain.typed import read_sentence
 from hmmstudio.core.models.tagger import Decoding, Tagger
 
 BEST_PATHS = 5
@@ -58,7 +59,7 @@ class Result:
 
 def decode(model: Tagger, request: Request) -> Result:
     known = request.known or Known([])
-    sentence = analysis.read_sentence(model, request.text, request.tokenised, known.words or None)
+    sentence = read_sentence(model, request.text, request.tokenised, known.words or None)
     if len(sentence.words) > MAX_WORDS:
         raise StudioError(
             f"The lattice shows up to {MAX_WORDS} words, and this is {len(sentence.words):,}. "
