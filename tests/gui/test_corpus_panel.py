@@ -118,3 +118,15 @@ def test_the_lexicon_leads_to_sentences_and_a_sentence_to_its_gold_path(user):
     assert "book" in result.decoding.words and result.listed["gold"].tags == figure.corpus.tagging(
         figure.sentence_of(0)
     )
+
+
+def test_a_doubtful_file_is_previewed_each_way_and_opens_only_once_one_is_picked(user, file):
+    user.open(file("ru.txt", "кот/N спит/V\nрыжая/A лиса/N ест/V рыбу/N\n".encode("cp1251")))
+    dialog = user.dialog
+    shown = [canvas.figure.corpus.sentence(0) for canvas in dialog.preview.canvases if canvas.isVisible()]
+    assert len(shown) > 1 and ["кот", "спит"] in shown
+    user.click(dialog.confirm)
+    assert "Pick" in dialog.notice.message.text() and len(user.workspace.datasets) == 1
+    dialog.preview.picks[shown.index(["кот", "спит"])].click()
+    user.click(dialog.confirm)
+    assert user.workspace.model.vocabulary.words[0] == "кот"

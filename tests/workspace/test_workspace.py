@@ -17,7 +17,9 @@ from hmmstudio.workspace.workspace import Workspace, prepare
 @pytest.fixture
 def workspace(file):
     workspace = Workspace()
-    workspace.add(*prepare(Dataset.read([str(file("tiny.txt", "a/A b/B c/C d/D\n"))], ReadOptions())))
+    workspace.add(
+        *prepare(Dataset.read([str(file("tiny.txt", "the/A old/B cat/C sleeps/D\n"))], ReadOptions()))
+    )
     return workspace
 
 
