@@ -210,7 +210,9 @@ def _candidate_name(decoding: Decoding, t: int, j: int) -> str:
 def _label(decoding: Decoding, view: str, t: int, *tags: int) -> str:
     """The last of `tags` is that of position t."""
     if t == len(decoding.words):
-        return "best path" if view == "viterbi" else "total of all paths"
+        if view == "viterbi":
+            return "best path"
+        return "total of all paths"
     positions = range(t + 1 - len(tags), t + 1)
     names = " ".join(map(decoding.tag_name, tags, positions))
     word = decoding.words[t]

@@ -8,6 +8,8 @@ from hmmstudio.core.options import Options, option
 
 @dataclass(frozen=True)
 class EmOptions(Options):
+    """What can be chosen about a run of Baum-Welch."""
+
     states: int = option(
         17, "States", "How many hidden states, when no model is given.", low=1, high=MAX_TAGS
     )

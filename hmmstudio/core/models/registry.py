@@ -28,6 +28,8 @@ from hmmstudio.core.options import Options
 
 
 class Kind(NamedTuple):
+    """A kind of model, as the window, the commands and the files know it."""
+
     model: type[Tagger]
     title: str
     summary: str

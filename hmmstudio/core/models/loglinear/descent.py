@@ -8,6 +8,7 @@ Each weight has its own step size, which shrinks as its gradients add up:
 import numpy as np
 
 from hmmstudio.core.arrays import Bools, Floats, Ints, SparseRows, offsets_of
+from hmmstudio.core.features import kernels
 
 RATE = 0.12
 TRANSITION_RATE = 0.1
@@ -38,16 +39,12 @@ class Weights:
 
     def scores(self, features: Ints) -> Floats:
         """(tokens, tags): the sum of the weights of each token's features."""
-        from hmmstudio.core.features import kernels
-
         scores = np.zeros((len(features), self.size))
         kernels.fill_scores(features, self._starts, self._tags, self._values, scores)
         return scores
 
     def descend(self, features: Ints, gradient: Floats) -> None:
         """One step. `gradient` is (tokens, tags), with respect to the scores."""
-        from hmmstudio.core.features import kernels
-
         state = (self._values, self._squares)
         kernels.descend(features, self._starts, self._tags, state, gradient, self.rate, NEGLIGIBLE)
 
