@@ -1,14 +1,23 @@
 """Files as other taggers, courses and annotation tools write them."""
 
 import json
+import random
+import shlex
 from pathlib import Path
 
 import pytest
 
 from hmmstudio import StudioError, read_corpus
+from hmmstudio.core.corpus.checks import likely_typos
+from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.doubt import DoubtfulReading
+from hmmstudio.core.corpus.io.reading import load, preview, read_text
+from tests.cli.running import as_json, run
+from tests.core import corpus_forms
 
 CASES = Path(__file__).parents[1] / "cases" / "other-tools"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
+MORE = json.loads((CASES.parent / "other-languages.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -24,3 +33,115 @@ def test_each_kind_of_file(name):
         assert corpus.sentences() == expected["words"]
     else:
         assert [[list(pair) for pair in sentence] for sentence in corpus] == expected["sentences"]
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_two_sentences_in_other_languages_and_orders(name):
+    case = MORE[name]
+    if "asks" in case:
+        with pytest.raises(StudioError, match=case["asks"]):
+            read_text(case["text"])
+        return
+    corpus = read_text(case["text"])
+    tokens = corpus.sentence(0)
+    if corpus.is_tagged:
+        tokens = list(map("/".join, next(iter(corpus))))
+    assert " ".join(tokens[:2]) == case["starts"]
+    assert len(corpus) == 2
+
+
+@pytest.mark.parametrize("form", corpus_forms.TAGGED)
+def test_random_corpora_read_right_or_ask(form, file):
+    asked = 0
+    for seed in range(40):
+        rng = random.Random(seed)
+        corpus = corpus_forms.random_corpus(rng, rng.choice([2, 3, 5, 40]))
+        truth = [[(token.word, token.tag) for token in sentence] for sentence in corpus]
+        text = form(corpus, rng)
+        try:
+            assert list(read_text(text)) == truth, seed
+        except DoubtfulReading as doubt:
+            asked += 1
+            assert list(load([file("a", text)], doubt.choices[0].options).corpus()) == truth, seed
+    assert asked <= 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_files_with_no_tags(seed):
+    rng = random.Random(seed)
+    corpus = corpus_forms.random_corpus(rng, rng.choice([2, 20]))
+    words = [[token.word for token in sentence] for sentence in corpus]
+    symbols = rng.choice(["H T", "1 2 3", "A C G T", "walk shop clean"]).split()
+    rows = [rng.choices(symbols, k=6) for _ in range(rng.choice([3, 30]))]
+    separator = rng.choice(" ,\t")
+    for text, truth in (
+        (corpus_forms.numbered_words(corpus, rng), words),
+        ("\n".join(map(separator.join, rows)), rows),
+    ):
+        assert not read_text(text).is_tagged
+        assert read_text(text).sentences() == truth
+
+
+@pytest.mark.parametrize("name", ["word_lemma.tsv", "malt.tab", "toy.txt", "apertium.txt", "page.html"])
+def test_each_choice_is_selected_by_its_flags_and_by_its_options(name, file):
+    path = file(name, MORE[name]["text"])
+    with pytest.raises(DoubtfulReading) as doubt:
+        read_corpus(path)
+    refusal = run("info", path, status=1).stderr
+    for choice in doubt.value.choices:
+        assert choice.flags in refusal
+        corpus = preview([path], choice.options)
+        summary = as_json("info", path, *shlex.split(choice.flags))
+        assert (summary["tokens"], summary["tag_column"]) == (corpus.tokens, corpus.tag_column)
+
+
+@pytest.mark.parametrize("name", ["word_tag_lemma.txt", "word_tag_lemma_slashes.txt", "tei_words.xml"])
+def test_lemmas_are_kept_as_a_column(name):
+    columns = read_corpus(CASES / name).columns.values()
+    assert ["the", "ferry"] in [column.values(0, 2) for column in columns]
+
+
+@pytest.mark.parametrize("encoding, words", [
+    ("cp1250", "Děti čtou knihu Řeka teče městem"),
+    ("cp1250", "Żółta łódka płynie Książka leży"),
+    ("cp1251", "Кошка спит на окне"),
+    ("cp1253", "Η γάτα κοιμάται"),
+    ("cp1254", "Çocuk ışığı açtı Kuş uçtu"),
+    ("cp932", "猫 が 走る 雨 だ"),
+    ("gb18030", "我 喜欢 茶 他 走"),
+])  # fmt: skip
+def test_another_code_page_is_asked_for(encoding, words, file):
+    path = file("a.txt", " ".join(f"{word}/X" for word in words.split()).encode(encoding))
+    with pytest.raises(DoubtfulReading) as doubt:
+        read_corpus(path)
+    assert words.split() in [preview([path], each.options).sentence(0) for each in doubt.value.choices]
+    assert "--encoding" in run("tag", "example:sample", path, status=1).stderr
+
+
+@pytest.mark.parametrize("words", [
+    "A lição é fácil ações têm razão",
+    "Þetta er góð þýðing Ég á bók þá",
+    "Hääyö on pitkä pöytä jää",
+    "Zoë’s café in São Paulo — «für» Søren 5m² ½",
+])  # fmt: skip
+def test_western_text_needs_no_flag(words, file):
+    path = file("a.txt", " ".join(f"{word}/X" for word in words.split()).encode("cp1252"))
+    assert read_corpus(path).sentence(0) == words.split()
+
+
+@pytest.mark.parametrize("good", ["für", "घर अच्छा"])
+def test_a_stray_byte_is_named_by_its_line(good, file):
+    path = file("a.txt", f"{good}\nok\n".encode() + b"caf\xe9\n")
+    with pytest.raises(StudioError, match="line 3: a stray byte"):
+        load([path], ReadOptions())
+    assert "line 3" in run("tag", "example:sample", path, status=1).stderr
+
+
+def test_tag_finds_the_words_in_any_form():
+    for name in ("numbered_untagged.txt", "tei_words.xml", "hash_boundary.txt", "array_of_objects.json"):
+        tagged = read_text(run("tag", "example:sample", CASES / name).stdout)
+        assert tagged.sentences() == EXPECTED["numbered_untagged.txt"]["words"]
+
+
+def test_of_browns_tags_only_the_one_that_is_cut_short_is_called_a_typo(public):
+    assert [finding.fix for finding in likely_typos(public("brown.zip"))] == [("fw-in+at-t", "fw-in+at-tl")]

@@ -24,6 +24,7 @@ def reading_of(
     """`parse` gives a record's fields in the order of `names`. A lone field with no name is called "tag"."""
     numbers = {name: number for number, name in enumerate(names, 1)}
     named = next(filter(headers.is_word_name, names), None)
+    named = named or next((name for name in names if name.casefold() == "text"), None)
     if options.word_column:
         named = find_column(options.word_column, numbers, file)
     word_number = numbers.pop(named or names[0])

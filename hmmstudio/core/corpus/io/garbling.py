@@ -18,9 +18,12 @@ from hmmstudio.core.notation import quoted
 
 _FOREIGN_WORD = re.compile(r"[A-Za-z]*+[^\0-\x7f][A-Za-z\x80-\uffff]*+")
 _GARBLED_WORD = re.compile(
-    r"[^\0-\x7f‘’“”«»…–—\xa0]{3}|[A-Za-z][³¹¿±¶¼¾£¥¯ƒ‚ˆ][a-z]|[a-z]{3}[³¹¿±¶¼]|^[³£¯][a-z]"
+    r"[^\0-\x7f‘’“”«»…–—\xa0]{3}|^[^\0-\x7f‘’“”«»…–—\xa0þÞ]{2}(?![a-z])|[A-Za-z][³¹¿±¶¼¾£¥¯ƒ‚ˆ][a-z]|[a-z]{3}[³¹¿±¶¼]|^[³£¯][a-z]"
 )
-_ODD_WORD = regex.compile(r"[\p{Latin}--a-zA-Z]{3}|\p{Ll}\p{Lu}|[\p{S}\p{C}\p{No}\uff61-\uff9f]", regex.V1)
+_ODD_WORD = regex.compile(
+    r"[\p{Latin}--a-zA-Z]{3}|[a-zA-Z]\P{Latin}|\P{Latin}[a-zA-Z]|\p{Ll}\p{Lu}|[\p{S}\p{C}\p{No}\uff61-\uff9f]",
+    regex.V1,
+)
 _WESTERN = (
     "àâæçéèêëîïôœùûüÿ äöüßé áéíñóúü áàâãçéêíóôõú àèéìíòóù àçèéíïòóúü æøåéóô åäöéšž áðéíóúýþæöø äöõüšž éèëïöüá"
 ).split()

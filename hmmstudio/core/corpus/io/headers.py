@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _WORD_NAMES = frozenset(
     """word words token tokens form forms wordform orth surface wort wortform mot forme palabra palavra forma
@@ -21,6 +22,7 @@ _SENTENCE_NAME = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 12)
 def _plain(name: str) -> str:
     return re.sub(r"[\s_.:#-]", "", name).casefold()
 
@@ -50,9 +52,11 @@ def is_known_name(name: str) -> bool:
 def is_header(cells: Sequence[str]) -> bool:
     """Whether the row names a column of words, and another kind of column."""
     names = set(map(_plain, cells))
+    if "text" not in names and not names & _WORD_NAMES:
+        return False
     has_tags = likeliest_tag_column(cells) is not None
     if names & _WORD_NAMES:
         others = names - _WORD_NAMES
         has_lemmas = bool(others & _LEMMA_NAMES) and len(others) > 1
         return has_tags or has_lemmas or others in ({"id"}, {"index"}) or any(map(is_sentence_name, cells))
-    return "text" in names and has_tags
+    return has_tags

@@ -12,11 +12,13 @@ from hmmstudio.core.errors import FileError
 _OPENING = re.compile(
     r"""\s*(\{|\[(\s*[\[({])*)\s*("([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*')\s*[:,\])](?![^\s/]*/\S*( |$))"""
 )
+_NEXT_CELL = re.compile(r"\][;\t]\[")  # a spreadsheet of lists
 _GAP = re.compile(r"[\s,]*")
 
 
 def _offers(document: Document) -> list[Offer]:
-    return offer_if(_OPENING.match(document.text[:5000]))
+    start = document.text[:5000]
+    return offer_if(_OPENING.match(start) and not _NEXT_CELL.search(start.partition("\n")[0]))
 
 
 def _items(document: Document) -> Iterator[Located]:

@@ -58,6 +58,7 @@ class _Trial:
     plausibility: float
     score: float  # the plausibility, weighed by how well the syntax fits and how usual the order is
     fit: float
+    sound: float
 
 
 class Judge:
@@ -132,9 +133,8 @@ def _trials(proposal: Proposal, reading: Reading, document: Document) -> Iterato
             weight *= _UNUSUAL_ORDER
         for tag, measure in _tag_columns(sample, word, asked).items():
             verdict = Verdict(proposal.format, options, tag)
-            yield _Trial(
-                verdict, word, words, sample.columns.get(tag or 0), measure, measure * weight, proposal.fit
-            )
+            tags = sample.columns.get(tag or 0)
+            yield _Trial(verdict, word, words, tags, measure, measure * weight, proposal.fit, sample.sound)
 
 
 def _asked_tag_column(sample: _Sample, options: ReadOptions, file: str) -> int | None:
@@ -157,6 +157,9 @@ def _word_columns(sample: _Sample, tag: int | None) -> list[int]:
         return [usual]
     others = [number for number, column in sample.columns.items() if len(column.types) > 1 or number == usual]
     others = [number for number in others if number != tag and not sample.columns[number].is_numbering]
+    wordy = [number for number in others if not sample.columns[number].is_numeric]
+    if len(wordy) + (tag is not None) > 1:  # numbers are the words only if nothing else could be
+        others = wordy
     return others or [next((number for number in sample.columns if number != tag), usual)]
 
 
@@ -173,7 +176,7 @@ def _tag_columns(sample: _Sample, word: int, asked: int | None) -> dict[int | No
     """The columns that could hold these words' tags, with their plausibility. None stands for no tags."""
     words = sample.columns[word]
     untagged = words.word_likeness
-    if sample.reading.word_is_named:
+    if sample.reading.word_is_named and not words.is_running_text:
         untagged = max(untagged, UNSURE)  # whoever named the column knows best
     if asked is not None:
         return {asked: untagged}
@@ -199,7 +202,14 @@ def _tag_columns(sample: _Sample, word: int, asked: int | None) -> dict[int | No
     for number, measure in measures.items():
         if number > last and measure >= 0.7 * best:
             chosen[number] = best * _CLOSE
+        elif number < last and measure >= 0.85 * best and _has_heads_between(sample, number, last):
+            chosen[number] = best  # the last may be a dependency relation
     return chosen
+
+
+def _has_heads_between(sample: _Sample, first: int, last: int) -> bool:
+    between = [column for number, column in sample.columns.items() if first < number < last]
+    return any(column.types and all(map(str.isdecimal, column.types)) for column in between)
 
 
 def _completeness(column: Values) -> float:
@@ -224,6 +234,9 @@ def _decide(trials: list[_Trial], document: Document, options: ReadOptions) -> V
         cause = "this could be plain text, or have another form"
     elif not is_plausible:
         cause = "no reading of it looks like words with their tags"
+        rivals = _distinct(trials, options)
+    elif best.sound < 0.8 <= max(trial.sound for trial in trials):
+        cause = "its likeliest reading leaves many tokens malformed"
         rivals = _distinct(trials, options)
     elif len(rivals) > 1:
         cause = "it can be read in more than one way"

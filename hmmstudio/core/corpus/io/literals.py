@@ -135,7 +135,7 @@ def _has_a_list_per_field(sample: list[Any]) -> bool:
     widths = {len(row) for table in tables for row in table}
     if len(heights) != 1 or not 2 <= min(heights) <= 4 or 0 in widths:
         return False
-    if len(widths) > 1:
+    if len(widths) > 1 or min(widths) > 6:
         return all(len(set(map(len, table))) == 1 for table in tables)
     rows = [strings(value for table in tables for value in table[n]) for n in range(min(heights))]
     columns = [strings(row[n] for table in tables for row in table) for n in range(min(widths))]
@@ -168,6 +168,8 @@ def _with_texts(lists: dict[str, list[str]], sentence: dict[Any, Any]) -> dict[s
         return lists
     texts = {str(name): strings(on_spaces(each)) for name, each in sentence.items() if isinstance(each, str)}
     length = max(map(len, (lists or texts).values()), default=0)
+    if not lists and length < 2 and not any(map(headers.is_known_name, texts)):
+        return {}
     return {name: tokens for name, tokens in texts.items() if len(tokens) == length} | lists
 
 
@@ -186,7 +188,7 @@ def _tokens_by_sentence(tokens: Iterable[Located]) -> Iterator[Located]:
 
 
 def _are_tokens(values: list[Any]) -> bool:
-    if all(map(_is_token, values)):
+    if len(values) > 1 and all(map(_is_token, values)):
         return True
     if not all(map(_is_flat, values)) or {len(value) for value in values} not in ({2}, {3}):
         return False

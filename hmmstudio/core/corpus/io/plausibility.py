@@ -27,9 +27,9 @@ _GRAMMAR_TERM = re.compile(
     r"|(сущ|глаг|прил|нареч|мест|предл|союз)\w*|.{1,4}[詞词]([-,].*)?|(補助)?記号.*",
     re.IGNORECASE,
 )
-_NOT_A_WORD = re.compile(r"""</?\w+[^<>]*>|.*\w=["'].*|[\[{(]+["'].+|.* .* .* .*""")
+_NOT_A_WORD = re.compile(r"""</?\w+[^<>]*>|.*\w=["'].*|[\[{(]+["'].+|[(^]\w[^)]*|.* .* .* .*""")
 _LEFT_OVER = re.compile(r".+[/_\\|=^]([^\W\d_][\w$-]*)")
-_PIECE_BREAK = re.compile(r"[/_\\|=^,+]")
+_PIECE_BREAK = re.compile(r"[/_\\|=^,+<]")
 
 
 @lru_cache(maxsize=1 << 12)
@@ -70,11 +70,20 @@ class Values:
     @cached_property
     def is_numbering(self) -> bool:
         """Whether the values climb, as row numbers, ids and offsets do. They may start again."""
-        if len(self.types) < 4 or not all(map(_ID.fullmatch, self.types)):
+        if len(self.types) < 3 or not all(map(_ID.fullmatch, self.types)):
+            return False
+        if len(self.types) == 3 and all(map(str.isalnum, self.types)):  # symbols such as 1, 2 and 3
             return False
         numbers = [[int(digits) for digits in re.findall(r"\d{1,15}", value)] for value in self.filled]
         climbs = sum(before < after for before, after in pairwise(numbers))
-        return climbs >= 0.7 * (len(numbers) - 1)
+        restarts = sum(before > after == numbers[0] for before, after in pairwise(numbers))
+        steps = len(numbers) - 1
+        return climbs >= 0.7 * steps or climbs + restarts == steps
+
+    @cached_property
+    def is_running_text(self) -> bool:
+        """Whether the values are whole sentences."""
+        return sum(value.count(" ") > 1 for value in self.filled) > max(0.6 * len(self.filled), 1)
 
     @cached_property
     def tag_likeness(self) -> float:
@@ -88,10 +97,14 @@ class Values:
     @cached_property
     def word_likeness(self) -> float:
         """Lowered by markup, by whole sentences, and by the remains of tags, as in "home_N" from home_N_NN."""
-        if self.is_numbering:
+        if self.is_numbering or self.is_running_text:
             return 0.0
         endings = Counter(match[1] for match in map(_LEFT_OVER.fullmatch, self.types) if match)
         odd = sum(count for ending, count in endings.items() if count > 1 or ending.isupper())
+        for mark in "/_\\|=^;":
+            joined = sum(mark in word[1:-1] for word in self.types)
+            if joined > 0.7 * len(self.types) and joined > 3:  # nearly every word is two fields
+                odd = max(odd, joined)
         odd += sum(_NOT_A_WORD.fullmatch(word) is not None for word in self.types)
         return 1 - _ramp(odd / (len(self.types) + 3), 0.05, 0.65)
 

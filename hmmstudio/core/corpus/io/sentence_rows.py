@@ -13,6 +13,7 @@ from hmmstudio.core.corpus.io.layout import usual_width
 from hmmstudio.core.corpus.io.literals import parsed, read_values, strings
 from hmmstudio.core.corpus.io.plausibility import tag_shape
 from hmmstudio.core.corpus.io.tokens import likely_separators
+from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.errors import FileError
 
 _DELIMITERS = ("\t", ",", ";", "|||", "|")
@@ -47,15 +48,17 @@ def _sheet(document: Document) -> _Sheet | None:
         (number, line) for number, line in enumerate(document.head[: 2 * _SAMPLE_ROWS], 1) if line.strip()
     ]
     del lines[_SAMPLE_ROWS:]
-    if all(_ALL_TAGGED.match(line) for _, line in lines):
+    if all(_ALL_TAGGED.match(line) for _, line in lines[:3]):
         return None
     for delimiter in _DELIMITERS:
+        if delimiter == "|" and all("|" in token for token in on_spaces(lines[0][1][:200])[1:-1]):
+            continue  # word|TAG
         if sum(delimiter in line.strip() for _, line in lines) <= 0.6 * len(lines):
             continue
         rows = [(number, as_csv(delimiter, line)) for number, line in lines]
         width = usual_width([cells for _, cells in rows])
         full = [(number, cells) for number, cells in rows if len(cells) == width]
-        if width > 1 and len(full) > 0.6 * len(rows) and (sheet := _sheet_of(full, delimiter)):
+        if 1 < width <= MAX_COLUMNS and len(full) > 0.6 * len(rows) and (sheet := _sheet_of(full, delimiter)):
             return sheet
     return None
 

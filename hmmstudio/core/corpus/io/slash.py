@@ -23,7 +23,9 @@ from hmmstudio.core.corpus.io.escapes import escaped
 from hmmstudio.core.corpus.io.fields import numbered, reading_of
 
 _ATTRIBUTES = r"""(?:[ \t]+[\w:]+=(?:"[^"<>\n]*"|[^\s"<>]*))*[ \t]*"""
-_SENTENCE_MARKUP = re.compile(rf"(?<!\S)<(?:sentence|s){_ATTRIBUTES}>(?![/_])|</(?:sentence|s)>(?!\S)", re.I)
+_SENTENCE_MARKUP = re.compile(
+    rf"(?<!\S)<(?:sentence|s){_ATTRIBUTES}>(?![/_])|(?<!>[/_|=\\])</(?:sentence|s)>(?!\S)", re.I
+)
 _OTHER_MARKUP = re.compile(rf"^[ \t]*<[/?]?[a-z]+{_ATTRIBUTES}[/?]?>[ \t]*$", re.I | re.M)
 _PENN_FURNITURE = re.compile(r"^(={10,}|\*x\*.*)[ \t]*$", re.M)
 _BREAK = "\0"  # never in a document
@@ -122,7 +124,10 @@ class _Layout(NamedTuple):
 def _layout(document: Document, lines: list[list[str]], separator: str) -> _Layout:
     head = document.opening.text
     token_a_line = len(lines) > 1 and sum(len(line) == 1 for line in lines) > 0.9 * len(lines)
-    markers = {token for token in set(_tokens(lines)) if _is_marker_token(token, separator)}
+    tokens = _tokens(lines)
+    markers = set()
+    if _MARKER_HINT.search(" ".join(tokens)):
+        markers = {token for token in tokens if _is_marker_token(token, separator)}
     if token_a_line:
         rows = [line.strip() for line in head.strip().split("\n")]
         own = own_markers([list(filter(None, row.split(separator))) for row in rows])
@@ -144,8 +149,8 @@ def _is_marker_token(token: str, separator: str) -> bool:
     """EOS alone, or a marker that is tagged with a marker: ###/###, </s>/</s>."""
     if not _MARKER_HINT.search(token):
         return False
-    if is_marker(token):
-        return separator not in token.replace("</", "")
+    if separator not in token.replace("</", ""):
+        return is_marker(token)
     parts = re.split(rf"(?<!<){re.escape(separator)}", token)
     return all(map(is_marker, parts))
 
@@ -156,20 +161,18 @@ def has_a_sentence_a_line(document: Document, separator: str) -> bool:
 
 
 def _read(document: Document, options: ReadOptions) -> Reading:
-    lines = _sample(document)
     separator = options.separator or "/"
     fields = 2
     if options.cut == "every":
-        fields = cutting.usual_fields(separator, _tokens(lines))
+        fields = cutting.usual_fields(separator, _tokens(_sample(document)))
     parse = cutting.parser(separator, options.cut or "last", fields)
     reading = reading_of([], numbered(fields), options, document.name, parse)
-    reading.sentences = _sentences(document, lines, separator, reading)
+    reading.sentences = _sentences(document, separator, reading)
     return reading
 
 
-def _sentences(
-    document: Document, sample: list[list[str]], separator: str, reading: Reading
-) -> Iterator[RawSentence]:
+def _sentences(document: Document, separator: str, reading: Reading) -> Iterator[RawSentence]:
+    sample = _sample(document)
     layout = _layout(document, sample, separator)
     text = document.text
     if layout.has_sentence_markup or layout.has_markup:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice, pairwise
+from operator import itemgetter
 
 from hmmstudio.core.corpus.io import headers
 from hmmstudio.core.corpus.io.base import UNSURE, Document, Malformed, RawSentence, Reading, ReadOptions
@@ -19,7 +20,7 @@ from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.corpus.tokeniser import Tokeniser, is_final
 from hmmstudio.core.notation import plural, quoted
 
-_FENCE = re.compile(r"```\w*")  # around a table that was copied from a chat or a README
+_FENCE = re.compile(r"```\w*|\|[-:| ]*---[-:| ]*\|")  # in a table that was copied from a chat or a README
 _ENDS_LIKE_PROSE = re.compile(r"\w[.?!]$")
 _HEAD_ROWS = 400
 
@@ -31,6 +32,8 @@ def fit(document: Document, split: Splitter, is_spaced: bool = False) -> float:
     """
     every_row = [cells for _, cells in islice(_rows(document.opening, split), 160)]
     rows = [cells for cells in every_row if cells]
+    if is_spaced and all(cells[0] == cells[-1] == "|" for cells in rows):  # Markdown, which is read as CSV
+        return 0
     if any(_is_heading(cells, rows[n + 1 :]) for n, cells in enumerate(rows[:30])):
         return 0.98
     width = usual_width([cells for cells in rows if not cells[0].startswith("#")] or rows)
@@ -66,6 +69,8 @@ def _has_tags(columns: list[list[str]]) -> bool:
         if len(columns) > 3 or len(set(columns[0])) == 1:
             columns = columns[1:]  # every sentence may start with "I"
         return len(columns) < 12 and any(map(mostly_tags, columns))
+    if any(" " in cell for column in columns[1:] for cell in column):
+        return False
     # With only a row or two to go by, a sentence that ends in "OK?" must not pass.
     return (
         len(columns) <= 5 and mostly_tags(columns[-1]) and not any(map(_ENDS_LIKE_PROSE.search, columns[-1]))
@@ -104,8 +109,12 @@ def _rows(document: Document, split: Splitter, markers: Iterable[str] = ()) -> I
 
 
 def _is_boundary(line: str, cells: list[str], markers: Iterable[str]) -> bool:
-    if cells[0] == "-DOCSTART-" or is_markup(line) or (line[0] == "`" and _FENCE.fullmatch(line)):
+    if cells[0] == "-DOCSTART-" or is_markup(line) or (line[0] in "`|" and _FENCE.fullmatch(line)):
         return True
+    if (
+        len(cells) > 1 and cells[0].islower() and cells[0].isalpha()
+    ):  # as most rows are, and it is quick to see
+        return False
     return is_marker_row(cells) or (cells[0] in markers and len(set(cells)) == 1)
 
 
@@ -152,7 +161,13 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
     record: tuple[str, ...] | Malformed | None
     sentence_id = ""
     counted = -1
+    has_no_ids = layout.sentence is None and layout.counter is None and len(kept) > 1
+    pick = itemgetter(*kept)
     for number, cells in rows:
+        if has_no_ids and len(cells) == width and cells[layout.word] and cells != layout.header:
+            lines.append(number)  # the usual row
+            records.append(pick(cells))
+            continue
         ends = False
         if not cells or cells == layout.header:
             record = None

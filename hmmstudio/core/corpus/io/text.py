@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hmmstudio.core.corpus.io.base import Document, Format, RawSentence, Reading, ReadOptions
 from hmmstudio.core.corpus.io.doubt import DoubtfulReading, choice_of
+from hmmstudio.core.corpus.io.plausibility import tag_shape
 from hmmstudio.core.corpus.limits import MAX_TOKEN_LENGTH
 from hmmstudio.core.corpus.tokeniser import is_final, sentence_ends
 from hmmstudio.core.errors import FileError
@@ -19,9 +20,11 @@ _WIDEST_WRAP = 132
 _STRUCTURED_START = re.compile(
     r"""<[?!]\w|<(\w+)[^<>]*>.*</\1>|\{\s*["'\\{\[]|\[\s*[\[{("']\S*["'\[{(\s]""", re.S
 )
-_STRUCTURED_TOKEN = re.compile(r"[{}\\|=]|</?\w+>|\w[/_(\[<][A-Z]+\b|^\([A-Z]+$|\w[,;]\w+[,;]\w*[^\W\d]")
+_STRUCTURED_TOKEN = re.compile(
+    r"[{}\\|=]|</?\w+>|\w[/_(\[<][A-Z]+\b|^\([A-Z]+$|^[A-Z]+\)$|^\(\w+,$|\w[,;]\w+[,;]\w*[^\W\d]"
+)
 _STRUCTURED_LINE = re.compile(
-    r"""\s*(- )?["']?[a-z_]+["']?( ?=|:)( |$)|\s*</?\w|\\\w+|[%*@]\w+:\t|.*\S\t+\S"""
+    r"""\s*(- )?["']?[a-z_]+["']?( ?=|:)( |$)|\s*"?</?\w|\t"\w+" [A-Z]|\\\w+|[%*@]\w+:\t|.*\S\t+\S"""
 )
 
 
@@ -34,11 +37,24 @@ def refuse_if_structured(document: Document, options: ReadOptions) -> None:
     if (
         _STRUCTURED_START.match(document.opening.text.lstrip())
         or odd_tokens > max(0.3 * len(tokens), 3)
+        or _has_tags_between_words(lines)
         or odd_lines > max(0.6 * len(lines), 2)
     ):
         anyway = choice_of("plain text, with any markup as words", options, replace(options, format="text"))
         cause = "this is structured text, not prose, and no reader finds words and tags in it"
         raise DoubtfulReading(document.name, cause, [anyway])
+
+
+def _has_tags_between_words(lines: list[str]) -> bool:
+    """As in "The DT cat NN" and "The / DT cat / NN"."""
+    rows = [line.split()[:30] for line in lines[:10]]
+    for step in (2, 3):
+        words = [word for row in rows for word in row[::step]]
+        tags = [tag for row in rows for tag in row[step - 1 :: step]]
+        capitals = sum(tag.isupper() for tag in tags)
+        if capitals >= max(4, 0.6 * len(tags)) and tag_shape(tags) > 0.85 and tag_shape(words) < 0.6:
+            return True
+    return False
 
 
 def is_wrapped(lines: list[str]) -> bool:

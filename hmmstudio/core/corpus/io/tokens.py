@@ -25,7 +25,8 @@ def likely_separators(tokens: Sequence[str]) -> dict[str, list[str]]:
     joined = "".join(tokens)
     if "\\x{" in joined:  # only the studio writes these escapes
         return {"/": holders("/", tokens)}
-    found = {mark: holders(mark, tokens) for mark in SEPARATORS if joined.count(mark) > len(tokens) / 4}
+    least = max(len(tokens) / 4, 0.8 * len(holders("/", tokens)))
+    found = {mark: holders(mark, tokens) for mark in SEPARATORS if joined.count(mark) > least}
     for mark in _IN_PROSE_TOO:
         endings = [token.rpartition(mark)[2] for token in found.get(mark, ())]
         if endings and (len(endings) < 3 or tag_shape(endings) < 0.6):

@@ -22,7 +22,7 @@ _WORDS = ("w", "tok", "token", "wf", "terminal", "word", "t")  # an earlier one 
 _PUNCTUATION = ("pc", "c", "punct", "punc", "pun")
 _SENTENCES = ("s", "sentence", "sent", "se", "satz", "phrase", "frase")
 _PASSAGES = ("seg", "u", "l", "p", "ab", "head")  # these end sentences where nothing else does
-_TAG_ATTRIBUTES = ("c5", "ctag", "msd", "ana", "type")
+_TAG_ATTRIBUTES = ("c5", "ctag", "msd", "ana", "gr", "type")
 _NOT_TEXT = ("teiheader", "header")
 _OPENING_TAG = re.compile(r"<(?:\w+:)?([^\W\d][\w.-]*)([^<>]*)>")
 _DECLARATION = re.compile(r"<\?xml[^>]*>")
@@ -71,9 +71,11 @@ class _Collector(ContentHandler):
         self._token: _Token | None = None
         self._inside: list[str] = []  # the open elements within the token
         self._headers = 0
+        self._after_a_word = False
 
     def startElement(self, name: str, attrs: Any) -> None:
         name = _local(name)
+        self._after_a_word = False
         if self._token is not None:
             if name in self._tokens - set(_PUNCTUATION):
                 raise FileError(
@@ -90,11 +92,14 @@ class _Collector(ContentHandler):
         elif name in self._tokens and not self._headers:
             fields = {_local(attribute): value for attribute, value in attrs.items()}
             self._token = _Token(self._parser.getLineNumber(), name, fields)
-        elif name in self._sentences:
+        elif name in self._sentences or attrs.get("type") in ("s", "sentence"):
             self.found.append(_Token(0, name, {}))
 
     def characters(self, content: str) -> None:
         if self._token is None:
+            if self._after_a_word and not any(map(str.isalnum, content)):  # punctuation with no element
+                line = self._parser.getLineNumber()
+                self.found += [_Token(line, "pc", {_TEXT: mark}) for mark in content.split()]
             return
         field = _TEXT
         if self._inside and self._inside[-1] not in ("hi", "c", "m", "seg", "t", "supplied", "unclear", "ex"):
@@ -103,12 +108,14 @@ class _Collector(ContentHandler):
 
     def endElement(self, name: str) -> None:
         name = _local(name)
+        self._after_a_word = False
         if self._inside:
             self._inside.pop()
         elif self._token is not None:
             fields = {field: text for field, value in self._token.fields.items() if (text := value.strip())}
             if fields and (_TEXT in fields or name != "c"):  # <c> </c> is a space
                 self.found.append(self._token._replace(fields=fields))
+            self._after_a_word = _TEXT in fields
             self._token = None
         elif name in _NOT_TEXT:
             self._headers -= 1
@@ -174,7 +181,6 @@ def _read(document: Document, options: ReadOptions) -> Reading:
     word = reading.word_number - 1
     sentences = gathered((token.line, record(token)) for token in _tokens(document))
     reading.sentences = ended_somehow(sentences, reading.notes, lambda fields: fields[word])
-    reading.word_is_named = reading.word_is_named or names[word] == _TEXT
     if default in reading.columns:
         reading.default = default
         if any(token.element in _PUNCTUATION and default not in token.fields for token in sample):
