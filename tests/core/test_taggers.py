@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import Counter
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -16,6 +16,7 @@ from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.evaluation.spans import are_span_tags
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.cells import explain_path
+from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.loglinear import objectives
 from hmmstudio.core.models.registry import KINDS
 from tests import oracles
@@ -32,44 +33,42 @@ def numeric_gradient(loss, values):
     return gradient
 
 
-def test_gradients_match_finite_differences():
-    rng, tags = np.random.default_rng(0), TINY.tags.ids
-    batch = objectives.Batch.of(
-        TINY.offsets, np.argsort(-np.diff(TINY.offsets)), tags, TINY.previous(tags, 3), 3
-    )
-    scores, moves = rng.normal(size=(TINY.tokens, 3)), rng.normal(size=(4, 4))
-    loss, by_score, by_move = objectives.chain_loss(scores, moves, batch)
-    np.testing.assert_allclose(
-        by_score,
-        numeric_gradient(lambda each: objectives.chain_loss(each, moves, batch)[0], scores),
-        atol=1e-6,
-    )
-    np.testing.assert_allclose(
-        by_move,
-        numeric_gradient(lambda each: objectives.chain_loss(scores, each, batch)[0], moves),
-        atol=1e-6,
-    )
-    np.testing.assert_allclose(
-        objectives.token_loss(scores, tags)[1],
-        numeric_gradient(lambda each: objectives.token_loss(each, tags)[0], scores),
-        atol=1e-6,
-    )
+@pytest.mark.parametrize("untagged", [[], [0, 4, 6, 7, 13], [1, 2, 3, 5, 6, 7, 10, 11]])
+def test_gradients_match_those_of_enumeration(untagged):
+    rng = np.random.default_rng(0)
+    labels = Labels.of(TINY.with_token_tags(untagged, ["_"] * len(untagged)))
+    batch = objectives.Batch.of(labels, np.argsort(-np.diff(TINY.offsets)))
+    scores = rng.normal(size=(TINY.tokens, 3))
+    moves = rng.normal(size=(4, 4))
+    loss, by_score, by_move = objectives.chain_loss(scores[batch.positions], moves, batch)
+    assert loss == pytest.approx(enumerated_loss(labels, scores, moves))
+    expected = numeric_gradient(lambda each: enumerated_loss(labels, each, moves), scores)
+    np.testing.assert_allclose(by_score, expected[batch.positions], atol=1e-6)
+    expected = numeric_gradient(lambda each: enumerated_loss(labels, scores, each), moves)
+    np.testing.assert_allclose(by_move, expected, atol=1e-6)
+    in_log_space = objectives._in_log_space(scores, moves, batch)
+    for slow, fast in zip(in_log_space, objectives._expected(scores, moves, batch), strict=True):
+        np.testing.assert_allclose(slow, fast)
 
-    def path_score(start, path):
-        return sum(moves[pair] for pair in zip((3, *path), (*path, 3), strict=True)) + sum(
-            in_order[start + t, tag] for t, tag in enumerate(path)
-        )
 
-    in_order, spans = (
-        scores[np.argsort(batch.positions)],
-        list(zip(TINY.offsets[:-1], TINY.offsets[1:], strict=True)),
-    )
-    totals = sum(
-        oracles.log_sum(path_score(start, path) for path in product(range(3), repeat=stop - start))
-        for start, stop in spans
-    )
-    assert loss == pytest.approx(totals - sum(path_score(start, tags[start:stop]) for start, stop in spans))
-    assert objectives._in_log_space(scores, moves, batch)[0] == pytest.approx(totals)
+def enumerated_loss(labels, scores, moves):
+    """-log of the share of the paths that agree with the given tags."""
+    loss = 0.0
+    for start, stop in pairwise(labels.text.offsets):
+        paths = np.array(list(product(range(3), repeat=stop - start)))
+        padded = np.pad(paths, ((0, 0), (1, 1)), constant_values=3)
+        totals = moves[padded[:, :-1], padded[:, 1:]].sum(1) + scores[np.arange(start, stop), paths].sum(1)
+        given = labels.ids[start:stop]
+        agrees = ((paths == given) | (given < 0)).all(axis=1)
+        loss += oracles.log_sum(totals) - oracles.log_sum(totals[agrees])
+    return loss
+
+
+def test_the_gradient_of_single_tokens_matches_finite_differences():
+    tags = TINY.tags.ids
+    scores = np.random.default_rng(0).normal(size=(TINY.tokens, 3))
+    expected = numeric_gradient(lambda each: objectives.token_loss(each, tags)[0], scores)
+    np.testing.assert_allclose(objectives.token_loss(scores, tags)[1], expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("kind", KINDS)

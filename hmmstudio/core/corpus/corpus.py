@@ -10,12 +10,14 @@ from itertools import chain, count, pairwise, repeat
 
 import numpy as np
 
-from hmmstudio.core.arrays import Ints, SparseRows, freeze_fields, gather_rows, offsets_of, renumber
+from hmmstudio.core.arrays import Bools, Ints, SparseRows, freeze_fields, gather_rows, offsets_of, renumber
 from hmmstudio.core.corpus.original import Excerpt
 from hmmstudio.core.corpus.report import Report, Source
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap, mapped
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import plural
+
+UNTAGGED = "_"  # the tag of a token that is not tagged yet
 
 
 def normalised(word: str) -> str:
@@ -182,6 +184,13 @@ class Corpus:
         return self.columns[self.tag_column]
 
     @cached_property
+    def is_labelled(self) -> Bools:
+        """(tokens,): whether each token has been given a tag."""
+        if not self.is_tagged:
+            return np.zeros(self.tokens, bool)
+        return self.tags.ids != self.tags.index.get(UNTAGGED, -1)
+
+    @cached_property
     def lexicon(self) -> SparseRows:
         """How often each word (row) has each tag (column)."""
         shape = len(self.words.labels), len(self.tags.labels)
@@ -267,7 +276,7 @@ class Corpus:
             raise StudioError(f"A position must be from 0 to {self.tokens - 1:,}.")
         if not all(isinstance(tag, str) and tag.strip() for tag in tags):
             raise StudioError("A tag needs a name.")
-        before = Column.filled("_", self.tokens)
+        before = Column.filled(UNTAGGED, self.tokens)
         if self.is_tagged:
             before = self.tags
         return self.with_tags(before.with_values(places, tags).by_frequency())

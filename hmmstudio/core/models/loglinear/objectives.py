@@ -10,6 +10,7 @@ from hmmstudio.core.lattice.dense import side_by_side
 from hmmstudio.core.lattice.inference import expected_counts
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.vector_rows import padded_width
+from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 
 
 class Batch(NamedTuple):
@@ -17,15 +18,22 @@ class Batch(NamedTuple):
 
     positions: Ints  # in the corpus
     steps: Ints
-    gold: Ints
-    moves: Ints  # the gold transitions, as flat indices into the (K + 1, K + 1) table
+    gold: Ints  # with NOT_GIVEN for a token that is not tagged yet
+    moves: (
+        Ints | None
+    )  # the gold transitions, as flat indices into the (K + 1, K + 1) table, if all are given
 
     @classmethod
-    def of(cls, offsets: Ints, sentences: Ints, tags: Ints, previous: Ints, size: int) -> "Batch":
+    def of(cls, labels: Labels, sentences: Ints) -> "Batch":
         """The sentences come longest first."""
+        offsets = labels.text.offsets
+        tags = labels.ids
+        size = len(labels.tags)
         positions, sizes = side_by_side(offsets, sentences)
+        if (tags[positions] == NOT_GIVEN).any():
+            return cls(positions, offsets_of(sizes), tags[positions], None)
         moves = np.append(
-            previous[positions] * (size + 1) + tags[positions],
+            labels.previous[positions] * (size + 1) + tags[positions],
             tags[offsets[sentences + 1] - 1] * (size + 1) + size,
         )
         return cls(positions, offsets_of(sizes), tags[positions], moves)
@@ -46,25 +54,45 @@ def token_loss(scores: Floats, gold: Ints) -> tuple[float, Floats]:
 
 
 def chain_loss(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
-    """Whole paths normalised together: −log P(gold path). Both gradients are expected minus observed counts.
+    """Whole paths normalised together: log Σ all paths − log Σ the paths that agree with the given tags.
 
+    Both gradients are the counts expected over all paths, minus those expected over the paths that agree.
     `scores` is (tokens, K) and `transition` (K + 1, K + 1). Returns the loss, and a gradient for each of the two.
     """
-    rows = np.arange(len(scores), dtype=np.int32)
-    size = scores.shape[1]
     scores = scores - scores.max(axis=1, keepdims=True)
+    total, moves, posteriors = _expected(scores, transition, batch)
+    if batch.moves is None:
+        agreeing, agreeing_moves, agreeing_tags = _expected(_pinned(scores, batch.gold), transition, batch)
+        return total - agreeing, posteriors - agreeing_tags, moves - agreeing_moves
+    rows = np.arange(len(scores))  # only one path agrees, so its counts are simply read off
+    np.subtract.at(moves.ravel(), batch.moves, 1.0)
+    posteriors[rows, batch.gold] -= 1
+    gold_score = scores[rows, batch.gold].sum() + transition.ravel()[batch.moves].sum()
+    return float(total - gold_score), posteriors, moves
+
+
+def _pinned(scores: Floats, gold: Ints) -> Floats:
+    """The scores, with log zero for every other tag where one is given."""
+    given = np.flatnonzero(gold != NOT_GIVEN)
+    pinned = scores.copy()
+    pinned[given] = -np.inf
+    pinned[given, gold[given]] = scores[given, gold[given]]
+    return pinned
+
+
+def _expected(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
+    """The log of the total of all paths, the expected transitions, and each token's posteriors."""
+    size = scores.shape[1]
     potentials = np.zeros((len(scores), padded_width(size)))
     potentials[:, :size] = np.exp(scores)
     blocks = np.array([0, len(batch.steps) - 1])
+    rows = np.arange(len(scores), dtype=np.int32)
     total, moves, posteriors = dense_kernels.expect(
         blocks, batch.steps, rows, frozen(np.exp(transition)), potentials
     )
     if total == -np.inf:  # scaling lost a path
-        total, moves, posteriors = _in_log_space(scores, transition, batch)
-    np.subtract.at(moves.ravel(), batch.moves, 1.0)
-    posteriors[rows, batch.gold] -= 1
-    gold_score = scores[rows, batch.gold].sum() + transition.ravel()[batch.moves].sum()
-    return float(total - gold_score), np.ascontiguousarray(posteriors[:, :size]), moves
+        return _in_log_space(scores, transition, batch)
+    return total, moves, np.ascontiguousarray(posteriors[:, :size])
 
 
 def _in_log_space(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.io.base import find_column
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.features.index import NONE, FeatureIndex, usual_tags
 from hmmstudio.core.features.templates import GROUPS, templates_for
+from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 from hmmstudio.core.models.loglinear.descent import TransitionWeights, Weights
 from hmmstudio.core.models.loglinear.model import Crf, LogLinear
 from hmmstudio.core.models.loglinear.objectives import Batch, chain_loss, token_loss
@@ -54,19 +55,13 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def _batches(corpus: Corpus, rng: np.random.Generator) -> list[Batch]:
+def _batches(labels: Labels, rng: np.random.Generator) -> list[Batch]:
     """Sentences of like length go together; in a small corpus, fewer at a time."""
-    lengths = np.diff(corpus.offsets)
-    tags = corpus.tags.ids
-    size = len(corpus.tags.labels)
-    previous = corpus.previous(tags, size)
+    lengths = np.diff(labels.text.offsets)
     order = rng.permutation(np.flatnonzero(lengths))
     order = order[np.argsort(-lengths[order], kind="stable")]
     width = int(np.clip(len(order) // 100, 1, SENTENCES_PER_BATCH))
-    return [
-        Batch.of(corpus.offsets, order[at : at + width], tags, previous, size)
-        for at in range(0, len(order), width)
-    ]
+    return [Batch.of(labels, order[at : at + width]) for at in range(0, len(order), width)]
 
 
 def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
@@ -81,9 +76,10 @@ def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
 
 def train_log_linear(kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> LogLinear:
     """Lowers −log P(gold tags | words), a batch of sentences at a time."""
-    trainer = _Trainer(kind, corpus, options)
+    labels = Labels.of(corpus)
+    trainer = _Trainer(kind, corpus, labels, options)
     rng = np.random.default_rng(options.seed)
-    batches = _batches(corpus, rng)
+    batches = _batches(labels, rng)
     masks = _dropout_masks(rng, trainer.features.shape[1], keep_last=kind.previous_tag_is_feature)
     for done in range(options.passes):
         loss = 0.0
@@ -95,27 +91,31 @@ def train_log_linear(kind: type[LogLinear], corpus: Corpus, options: FeatureOpti
             loss += trainer.learn(batch, hidden)
         watcher = _watcher.get()
         if watcher is not None:
-            watcher(loss / corpus.tokens, trainer.model)
+            watcher(loss / labels.tagged.tokens, trainer.model)
     return trainer.model()
 
 
 class _Trainer:
     """The features of a corpus, (tokens, templates), and their weights so far."""
 
-    def __init__(self, kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> None:
+    def __init__(
+        self, kind: type[LogLinear], corpus: Corpus, labels: Labels, options: FeatureOptions
+    ) -> None:
         self._kind = kind
-        self._corpus = corpus
+        self._labels = labels
         self._candidates = options.candidates
         columns = _input_columns(corpus, options.feature_columns)
-        size = len(corpus.tags.labels)
-        usual = usual_tags(corpus) if "usual-tags" in options.features else {}
+        size = len(labels.tags)
+        usual = usual_tags(labels.tagged) if "usual-tags" in options.features else {}
         self._index, self.features = FeatureIndex.build(
-            corpus, templates_for(options.features, columns), usual
+            labels.text, templates_for(options.features, columns), usual
         )
         if kind.previous_tag_is_feature:  # numbered after the others
-            previous_tag = len(self._index) + corpus.previous(corpus.tags.ids, size)
-            self.features = np.column_stack((self.features, previous_tag))
-        self._weights = Weights(self.features, corpus.tags.ids, (len(self._index) + size + 1, size))
+            previous_tag = np.where(labels.previous == NOT_GIVEN, NONE, len(self._index) + labels.previous)
+            self.features = np.column_stack((self.features, previous_tag.astype(np.int32)))
+        self._weights = Weights(
+            self.features[labels.positions], labels.tagged.tags.ids, (len(self._index) + size + 1, size)
+        )
         self._transitions = TransitionWeights(size)
         self._column_taggers = {name: _train_column_tagger(corpus, name) for name in columns}
         self._origin = Origin.of(corpus, asdict(options) | {"feature_columns": tuple(columns)})
@@ -124,12 +124,14 @@ class _Trainer:
         """One step down the gradient, without the features where `hidden` is NONE. Returns the batch's loss."""
         active = self.features.take(batch.positions, axis=0)
         active |= hidden  # NONE has every bit set
-        scores = self._weights.scores(active)
         if self._kind.normalises_paths:
+            scores = self._weights.scores(active)
             loss, gradient, transition_gradient = chain_loss(scores, self._transitions.values, batch)
             self._transitions.descend(transition_gradient)
         else:
-            loss, gradient = token_loss(scores, batch.gold)
+            given = batch.gold != NOT_GIVEN
+            active = active[given]
+            loss, gradient = token_loss(self._weights.scores(active), batch.gold[given])
         self._weights.descend(active, gradient)
         return loss
 
@@ -141,8 +143,8 @@ class _Trainer:
         transition[:, : learned.width] += of_previous_tag.dense()
         used = np.diff(learned.starts)[: len(self._index)] > 0
         return self._kind(
-            self._corpus.tags.labels,
-            Vocabulary.of(self._corpus),
+            self._labels.tags,
+            Vocabulary.of(self._labels.tagged),
             self._origin,
             self._index.keeping(used),
             learned.take(np.flatnonzero(used)),
@@ -153,11 +155,12 @@ class _Trainer:
 
 
 def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
-    """To supply an input column where a text lacks it."""
+    """To supply an input column where a text lacks it. In such a column, `_` is a value like any other."""
+    values = corpus.columns[column]
+    numbered = Column(tuple(map(str, range(len(values.labels)))), values.ids)
     with watching(None), progress.stage("Training a tagger for the input column"):
-        return train_log_linear(
-            Crf, corpus.with_tags(corpus.columns[column], column), FeatureOptions(passes=5)
-        )
+        tagger = train_log_linear(Crf, corpus.with_tags(numbered, column), FeatureOptions(passes=5))
+    return replace(tagger, tags=values.labels)
 
 
 def _dropout_masks(rng: np.random.Generator, slots: int, keep_last: bool) -> Ints:

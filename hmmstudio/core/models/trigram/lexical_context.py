@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, offsets_of, ratio
-from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.checks import has_shape, require
+from hmmstudio.core.models.labels import Labels, count_given
 from hmmstudio.core.models.trigram import context_kernels
 from hmmstudio.core.models.trigram.context_kernels import Candidates, NextTags, PreviousTags
 from hmmstudio.core.parallel import in_order
@@ -61,18 +61,19 @@ class LexicalContext:
 
     @classmethod
     def count(
-        cls, corpus: Corpus, bigram: Floats, previous_tag: bool, previous_word: bool
+        cls, labels: Labels, bigram: Floats, previous_tag: bool, previous_word: bool
     ) -> "LexicalContext":
         """Counts the neighbouring tags of each (word, tag), for the refinements that are wanted."""
+        corpus = labels.tagged
         lexicon = corpus.lexicon
         tags = corpus.tags.ids
         entries = entries_of(lexicon, corpus.words.ids, tags)
         shape = (len(lexicon.values), lexicon.width + 1)
         before = after = SparseRows.count(entries[:0], tags[:0], shape)
         if previous_tag:
-            before = SparseRows.count(entries, corpus.previous(tags, lexicon.width), shape)
+            before = count_given(entries, labels.previous[labels.positions], shape)
         if previous_word:
-            after = SparseRows.count(entries, corpus.following(tags, lexicon.width), shape)
+            after = count_given(entries, labels.following[labels.positions], shape)
         return cls(lexicon, bigram, before, after, CAUTION_BEFORE, CAUTION_AFTER, DAMPING)
 
     @cached_property

@@ -50,11 +50,9 @@ class TrigramTables(Tagger):
         freeze_fields(self, contexts=np.int64, shares=np.float64)
         size = len(self.tags)
         require(len(self.bigrams.probabilities) == self.trigrams.width == size + 1, "a row of A for each tag")
-        require(
-            len(self.trigrams) == len(self.contexts) == len(self.shares) > 0, "counts for each pair of tags"
-        )
-        require(are_below(self.contexts, (size + 1) ** 2), "pairs of tags")
-        require(0 <= self.shares.min() <= self.shares.max() <= 1, "pairs of tags")
+        require(len(self.trigrams) == len(self.contexts) == len(self.shares), "counts for each pair of tags")
+        require(not len(self.contexts) or are_below(self.contexts, (size + 1) ** 2), "pairs of tags")
+        require(((self.shares >= 0) & (self.shares <= 1)).all(), "pairs of tags")
         lexicons = [self.lexicon, self.smoothed or self.lexicon]
         if self.context is not None:
             lexicons.append(self.context.lexicon)

@@ -9,7 +9,8 @@ from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio, renumber, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import NONE, FeatureIndex
-from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions, transition_counts
+from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
+from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 from hmmstudio.core.models.loglinear.descent import Weights
 from hmmstudio.core.models.loglinear.objectives import token_loss
 from hmmstudio.core.models.origin import Origin
@@ -73,9 +74,10 @@ class TrigramOptions(Options):
 
 def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
     """Counts pairs and triples of tags, weighs them against each other, and adds the chosen refinements."""
-    size = len(corpus.tags.labels)
-    pairs = transition_counts(corpus, corpus.tags.ids, size)
-    contexts, trigrams = _trigram_counts(corpus, size)
+    labels = Labels.of(corpus)
+    tagged = labels.tagged
+    pairs = _pair_counts(labels)
+    contexts, trigrams = _trigram_counts(labels)
     if options.interpolation == "deleted":
         bigrams, shares = _deleted_interpolation(pairs, contexts, trigrams)
     else:
@@ -83,21 +85,21 @@ def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
     progress.report("Counting words in context")
     speller = None
     if options.spelling == "classifier":
-        speller = _train_speller(corpus)
+        speller = _train_speller(tagged)
     context = None
     if options.previous_tag or options.previous_word:
         context = LexicalContext.count(
-            corpus, bigrams.probabilities, options.previous_tag, options.previous_word
+            labels, bigrams.probabilities, options.previous_tag, options.previous_word
         )
     model = TrigramHmm(
-        corpus.tags.labels,
-        Vocabulary.of(corpus),
+        labels.tags,
+        Vocabulary.of(tagged),
         Origin.of(corpus, asdict(options)),
         bigrams,
         contexts,
         trigrams,
         shares,
-        corpus.lexicon,
+        tagged.lexicon,
         speller,
         spelling_weight=SPELLING_WEIGHT if options.smooth_rare else 0.0,
         context=context,
@@ -109,20 +111,24 @@ def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
     return model
 
 
-def _trigram_counts(corpus: Corpus, size: int) -> tuple[Ints, SparseRows]:
+def _pair_counts(labels: Labels) -> Floats:
+    """C(previous tag, tag), as (K + 1, K + 1), where both are given."""
+    size = len(labels.tags) + 1
+    _, previous, tags = labels.steps
+    given = (previous != NOT_GIVEN) & (tags != NOT_GIVEN)
+    return sums_by(previous[given] * size + tags[given], None, size * size).reshape(size, size)
+
+
+def _trigram_counts(labels: Labels) -> tuple[Ints, SparseRows]:
     """The pairs of tags (h, i) that occur, as h × (K + 1) + i, and what follows them, as (pairs, K + 1).
 
     With thousands of tags, only the commonest pairs get a row of their own.
     """
-    tags = corpus.tags.ids
-    previous = corpus.previous(tags, size)
-    before_previous = corpus.previous(previous, size)
-    last = corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
-    pair_before_token = before_previous * (size + 1) + previous
-    pair_before_end = previous[last] * (size + 1) + tags[last]
-    contexts, rows = renumber(np.append(pair_before_token, pair_before_end), (size + 1) ** 2)
-    following = np.append(tags, np.full(len(last), size, np.int32))
-    counts = SparseRows.count(rows, following, (len(contexts), size + 1))
+    size = len(labels.tags)
+    history, previous, tags = labels.steps
+    given = (history != NOT_GIVEN) & (previous != NOT_GIVEN) & (tags != NOT_GIVEN)
+    contexts, rows = renumber((history * (size + 1) + previous)[given], (size + 1) ** 2)
+    counts = SparseRows.count(rows, tags[given], (len(contexts), size + 1))
     commonest_first = np.argsort(-counts.row_sums(), kind="stable")
     kept = np.sort(commonest_first[: _MOST_TRANSITION_CELLS // (size + 1)])
     return contexts[kept], counts.take(kept)
@@ -150,9 +156,9 @@ def _deleted_interpolation(pairs: Floats, contexts: Ints, trigrams: SparseRows) 
     )
     votes = sums_by(np.argmax(left_out_estimates, axis=0), trigrams.values, 3) + 1  # no λ is zero
     unigram_votes, bigram_votes, trigram_votes = votes
-    overall = singles * allowed_transitions(len(pairs) - 1, True)
+    overall = np.maximum(singles, 1) * allowed_transitions(len(pairs) - 1, True)
     overall = ratio(overall, overall.sum(axis=1, keepdims=True))
-    added = pairs.sum(axis=1, keepdims=True) * unigram_votes / bigram_votes * overall
+    added = np.maximum(pairs.sum(axis=1, keepdims=True), 1) * unigram_votes / bigram_votes * overall
     shares = np.full(len(contexts), trigram_votes / votes.sum())
     return Transitions.estimated(pairs, added, True, "deleted"), shares
 
