@@ -15,6 +15,7 @@ _HOMES = {
     "perplexity": "evaluation.information",
     "score": "evaluation.outputs",
     "evaluate": "evaluation.scoring",
+    "guesses": "learning.guessing",
     "load_model": "storage.models",
     "read_corpus": "corpus.io.reading",
     "read_map": "corpus.tagmap",
@@ -22,6 +23,7 @@ _HOMES = {
     "save_model": "storage.models",
     "search": "corpus.search",
     "split": "corpus.splits",
+    "suggest": "learning.suggestions",
     "train": "models.registry",
 }
 __all__ = list(_HOMES)
