@@ -2,9 +2,12 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
 import regex
 
@@ -69,7 +72,37 @@ def into_sentences(tokens: list[str]) -> list[list[str]]:
     return [tokens[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
 
 
+class SizedToken(NamedTuple):
+    """A token's words, and how many characters of the text it takes up, white space aside."""
+
+    size: int
+    words: tuple[str, ...]
+
+
+def _plain(word: str) -> SizedToken:
+    return SizedToken(len(word), (word,))
+
+
+def _resized(tokens: list[SizedToken], chunk: str) -> list[SizedToken]:
+    """From sizes in the normalised chunk to sizes in the chunk as it was written, without its white space."""
+    clusters = regex.findall(r"\X", chunk)
+    normal_ends = list(accumulate(len(normalised(cluster)) for cluster in clusters))
+    written_ends = list(accumulate(len("".join(cluster.split())) for cluster in clusters))
+    resized: list[SizedToken] = []
+    start = 0
+    for token, end in zip(tokens, accumulate(token.size for token in tokens), strict=True):
+        stop = written_ends[min(bisect_left(normal_ends, end), len(clusters) - 1)]
+        if stop > start and not token.words[0].isspace():
+            resized.append(SizedToken(stop - start, token.words))
+            start = stop
+    if start < written_ends[-1]:
+        resized.append(SizedToken(written_ends[-1] - start, ("".join(chunk.split())[start:],)))
+    return resized
+
+
 class Tokeniser:
+    """`counts` are the corpus's words, and `contractions` its tokens of several words, joined by tabs."""
+
     def __init__(
         self, counts: Mapping[str, float] | None = None, contractions: Mapping[str, str] | None = None
     ) -> None:
@@ -78,38 +111,54 @@ class Tokeniser:
         self._cut = lru_cache(maxsize=1 << 16)(self._cut_chunk)
 
     def __call__(self, text: str) -> list[str]:
-        chunks = split_on_spaces(text)
-        tokens = [token for chunk in chunks for token in self._cut(chunk)]
+        """The words of a sentence."""
+        return [word for token in self.tokens(text) for word in token.words]
+
+    def tokens(self, text: str) -> list[SizedToken]:
+        """The tokens of a sentence, which between them take up all of it but the white space."""
+        tokens = [token for chunk in _SPACE.split(text) for token in self._cut(chunk)]
         if tokens and self._swallowed_full_stop(tokens[-1]):
-            tokens[-1:] = [tokens[-1][:-1], "."]
-        return self._join_phrases(tokens) if self._has_phrases else tokens
+            size, (word,) = tokens.pop()
+            tokens += [SizedToken(size - 1, (word[:-1],)), _plain(".")]
+        if self._has_phrases:
+            return self._join_phrases(tokens)
+        return tokens
 
     def _count(self, word: str) -> float:
         return self._counts.get(word) or self._counts.get(word.lower(), 0)
 
-    def _swallowed_full_stop(self, last: str) -> bool:
+    def _swallowed_full_stop(self, token: SizedToken) -> bool:
         """At the very end, "no." is a word and a full stop even if the corpus also abbreviates with it."""
-        return last[-1] == "." and last[:-1].isalpha() and self._count(last[:-1]) > self._count(last)
+        last = " ".join(token.words)
+        return last.endswith(".") and last[:-1].isalpha() and self._count(last[:-1]) > self._count(last)
 
-    def _cut_chunk(self, chunk: str) -> tuple[str, ...]:
+    def _cut_chunk(self, chunk: str) -> tuple[SizedToken, ...]:
+        normal = normalised(chunk)
+        tokens = self._cut_normalised(normal)
+        if normal != chunk or not chunk.isprintable():
+            tokens = _resized(tokens, chunk)
+        return tuple(tokens)
+
+    def _cut_normalised(self, chunk: str) -> list[SizedToken]:
         matches = list(_PIECE.finditer(chunk))
         pieces = [match[0] for match in matches]
-        tokens: list[str] = []
+        tokens: list[SizedToken] = []
         at = 0
         while at < len(pieces):
             stop = next(
                 (n for n in range(min(at + 6, len(pieces)), at + 1, -1) if self._bind(pieces[at:n])), 0
             )
             if stop:
-                tokens.append("".join(pieces[at:stop]))
+                tokens.append(_plain("".join(pieces[at:stop])))
             elif matches[at]["unspaced"]:
-                tokens += self._segment(pieces[at])
+                tokens += map(_plain, self._segment(pieces[at]))
             elif matches[at]["word"]:
                 tokens += self._cut_word(pieces[at])
             else:
-                tokens.append(self._respell(pieces[at], opens=at == 0 and len(pieces) > 1))
+                word = self.respell(pieces[at], opens=at == 0 and len(pieces) > 1)
+                tokens.append(SizedToken(len(pieces[at]), (word,)))
             at = stop or at + 1
-        return tuple(tokens)
+        return tokens
 
     def _bind(self, pieces: list[str]) -> bool:
         """Whether neighbouring pieces, such as "Mr" and ".", or "$" and "5", are one token."""
@@ -123,24 +172,29 @@ class Tokeniser:
         sign, amount = sorted(pieces, key=lambda piece: piece[0].isdigit()) if len(pieces) == 2 else "  "
         return amount[0].isdigit() and sign in "$€£¥%" and not self._stands_alone(sign)
 
-    def _cut_word(self, word: str) -> list[str]:
-        word = self._respell(word)
+    def _cut_word(self, word: str) -> list[SizedToken]:
+        word = self.respell(word)
         if not self._counts.get(word) and (parts := self._contraction(word)):
-            return parts
+            return [SizedToken(len(word), tuple(parts))]
         if word.isalnum():
-            return [word]
+            return [_plain(word)]
         if parts := self._split_clitic(word):
-            return [
-                token
-                for part in parts
-                for token in ([part] if part in self._counts else self._cut_word(part))
-            ]
+            return self._cut_parts(parts, whole=[part in self._counts for part in parts])
         if self._count(word) or not self._counts or not any(map(str.isalpha, word)):
-            return [word]
+            return [_plain(word)]
         parts = _JOINER.split(word)
         if len(parts) > 1 and all(map(self._stands_alone, set(parts[1::2]))):
-            return [token for part in parts for token in (self._cut_word(part) if len(part) > 1 else [part])]
-        return [word]
+            return self._cut_parts(parts, whole=[len(part) <= 1 for part in parts])
+        return [_plain(word)]
+
+    def _cut_parts(self, parts: list[str], whole: list[bool]) -> list[SizedToken]:
+        tokens = []
+        for part, stays_whole in zip(parts, whole, strict=True):
+            if stays_whole:
+                tokens.append(_plain(part))
+            else:
+                tokens += self._cut_word(part)
+        return tokens
 
     def _contraction(self, word: str) -> list[str]:
         if word in self._contractions:
@@ -181,7 +235,7 @@ class Tokeniser:
                 attached[part.lower()] += math.ceil(count)
         return attached
 
-    def _respell(self, piece: str, opens: bool = False) -> str:
+    def respell(self, piece: str, opens: bool = False) -> str:
         """Typed quotation marks, apostrophes and brackets become the ones that the corpus has."""
         if piece in self._counts or not self._counts:
             return piece
@@ -219,12 +273,15 @@ class Tokeniser:
     def _has_phrases(self) -> bool:
         return any(" " in word for word in self._counts)
 
-    def _join_phrases(self, tokens: list[str]) -> list[str]:
+    def _join_phrases(self, tokens: list[SizedToken]) -> list[SizedToken]:
         """Some corpora have words with spaces in them."""
-        joined, at = [], 0
+        words = ["\t".join(token.words) for token in tokens]
+        joined = []
+        at = 0
         while at < len(tokens):
             stops = range(min(at + _LONGEST_PHRASE, len(tokens)), at + 1, -1)
-            stop = next((n for n in stops if " ".join(tokens[at:n]) in self._counts), at + 1)
-            joined.append(" ".join(tokens[at:stop]))
+            stop = next((n for n in stops if " ".join(words[at:n]) in self._counts), at + 1)
+            size = sum(token.size for token in tokens[at:stop])
+            joined.append(SizedToken(size, tuple(" ".join(words[at:stop]).split("\t"))))
             at = stop
         return joined

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -29,6 +29,8 @@ from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import log_name, plural
+from hmmstudio.core.segmenting.rules import RuleSegmenter
+from hmmstudio.core.segmenting.segmenter import Segmenter
 from hmmstudio.core.table import END, START, Table
 
 TableMakers = dict[str, Callable[[], Table]]
@@ -47,6 +49,7 @@ class Tagger(ABC):
     tags: tuple[str, ...]
     vocabulary: Vocabulary
     origin: Origin
+    learned_segmenter: Segmenter | None = field(default=None, kw_only=True)
 
     def __repr__(self) -> str:
         return f"<{self.kind}: {plural(len(self.tags), 'tag')}, {plural(len(self.vocabulary), 'word')}>"
@@ -149,9 +152,18 @@ class Tagger(ABC):
             return self.tags[tag]
         return boundary.strip("()")
 
+    @property
+    def segmenter(self) -> Segmenter:
+        """What cuts running text for this model: the one that it learned, or else rules and its vocabulary."""
+        return self.learned_segmenter or RuleSegmenter(self.vocabulary.tokeniser)
+
+    def with_segmenter(self, segmenter: Segmenter | None) -> Self:
+        """The same model with this learned segmenter; with None, it cuts by rules."""
+        return replace(self, learned_segmenter=segmenter)
+
     def tokenise(self, text: str) -> list[str]:
-        """Cuts text into words as the training text was cut."""
-        return self.vocabulary.tokeniser(text)
+        """Cuts a sentence into words as the training text was cut."""
+        return self.segmenter.words(text)
 
     def lattices(self, text: Corpus, doing: str = "Tagging") -> Iterator[Lattice]:
         """The text's lattice, a batch of sentences at a time."""

@@ -1,0 +1,1 @@
+"""From running text to sentences, tokens and words. Start with `segmenter.py`."""
