@@ -19,7 +19,7 @@ _HOMES = {
     "load_model": "storage.models",
     "read_corpus": "corpus.io.reading",
     "read_map": "corpus.tagmap",
-    "save_corpus": "corpus.io.writing",
+    "save_corpus": "corpus.io.saving",
     "save_model": "storage.models",
     "search": "corpus.search",
     "split": "corpus.splits",

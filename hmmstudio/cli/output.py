@@ -44,13 +44,25 @@ def emit(pieces: str | Iterable[str], output: str | None = None) -> None:
     for piece in pieces:
         if on_terminal:
             piece = printable(piece)
-        try:
+        with _writing_standard_output():
             sys.stdout.write(piece)
-            sys.stdout.flush()
-        except BrokenPipeError:  # the reader has seen enough, which click takes quietly
-            raise
-        except OSError as error:
-            raise FileError("standard output", f"cannot be written: {error.strerror}") from error
+
+
+def emit_bytes(data: bytes) -> None:
+    """To standard output, with no change of encoding or line endings."""
+    with _writing_standard_output():
+        sys.stdout.buffer.write(data)
+
+
+@contextmanager
+def _writing_standard_output() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, which click takes quietly
+        raise
+    except OSError as error:
+        raise FileError("standard output", f"cannot be written: {error.strerror}") from error
 
 
 def as_strict_json(value: Any) -> str:

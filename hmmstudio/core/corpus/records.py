@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.original import Excerpt, Original
-from hmmstudio.core.corpus.report import Problem, Report, Source
+from hmmstudio.core.corpus.report import Problem, Report, Source, shared_folder_length
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.records import IntArray, Record, restored, stored
 
@@ -101,7 +101,7 @@ class ReportRecord(Record, frozen=True):
 
     @classmethod
     def of(cls, report: Report) -> "ReportRecord":
-        cut = _shared_folder_length([source.name for source in report.sources])
+        cut = shared_folder_length([source.name for source in report.sources])
         return cls(
             sources=[SourceRecord.of(each, each.name[cut:]) for each in report.sources],
             problems=[ProblemRecord(each.file[cut:], each.line, each.message) for each in report.problems],
@@ -122,17 +122,6 @@ class ReportRecord(Record, frozen=True):
             column_numbers=self.column_numbers,
             contractions=self.contractions,
         )
-
-
-def _shared_folder_length(names: list[str]) -> int:
-    """How many characters at the start of every name are the folders that they all lie in."""
-    folders = [name.replace("\\", "/").split("/")[:-1] for name in names]
-    length = 0
-    for level in zip(*folders, strict=False):
-        if len(set(level)) > 1:
-            break
-        length += len(level[0]) + 1
-    return length
 
 
 class CorpusRecord(Record, frozen=True):

@@ -47,3 +47,14 @@ class Report:
 
 def _most_common_first(values: list[str]) -> str:
     return ", ".join(value for value, _ in Counter(values).most_common())
+
+
+def shared_folder_length(names: list[str]) -> int:
+    """How many characters at the start of every name are the folders that they all lie in."""
+    folders = [name.replace("\\", "/").split("/")[:-1] for name in names]
+    length = 0
+    for level in zip(*folders, strict=False):
+        if len(set(level)) > 1:
+            break
+        length += len(level[0]) + 1
+    return length

@@ -59,11 +59,11 @@ class Treebank:
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = list(lines)
         self.columns: tuple[str, ...] = STANDARD_COLUMNS
-        self.heading = ""  # the line that declares the columns
+        self.heading_size = 0  # lines, down to the one that declares the columns
         first = next((line for line in lines if line.strip()), "")
         if declared := _DECLARATION.match(first):
             self.columns = tuple(declared[1].casefold().split())
-            self.heading = first
+            self.heading_size = self.lines.index(first) + 1
 
     def cells(self, number: int) -> list[str]:
         """Also where an editor has turned the tabs into spaces."""

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QWidget
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.corpus.io.selection import SeveralCorpora
-from hmmstudio.core.corpus.io.writing import save_corpus
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
@@ -23,6 +22,7 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.import_options import ImportOptions
 from hmmstudio.gui.dialogs.typed_corpus import TypedCorpus
 from hmmstudio.gui.exporting import ask_files, ask_path
+from hmmstudio.gui.shell.corpus_saver import CONLLU, CORPUS_FILTERS, SLASH, CorpusSaver
 from hmmstudio.gui.shell.lesson_bar import LessonBar
 from hmmstudio.gui.shell.project_keeper import ProjectKeeper
 from hmmstudio.gui.widgets.controls import Choice, Notice, label
@@ -31,9 +31,6 @@ from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.projects import is_project_file
 
 _RECENT = 10
-_CONLLU = "CoNLL-U (*.conllu)"
-_SLASH = "word/TAG (*.txt)"
-_CORPUS_FILTERS = (_CONLLU, _SLASH, "Columns (*.tsv)", "JSON Lines (*.jsonl)")
 _MODEL_AS_TEXT = "A and B as text, without counts or unknown words (*.hmm)"
 _MODEL_FILTERS = ("HMM Studio model (*.model)", _MODEL_AS_TEXT)
 
@@ -60,6 +57,7 @@ class FileActions(QObject):
         self._notice = notice
         self._keeper = keeper
         self._lessons = lessons
+        self._corpus_saver = CorpusSaver(window, controller)
         controller.failed.connect(self._show_failure)
         controller.work_started.connect(notice.say)
         controller.files_used.connect(self.remember)
@@ -131,13 +129,8 @@ class FileActions(QObject):
         ask_path(self._window, "Save the model", named.name, _MODEL_FILTERS, save)
 
     def ask_save_corpus(self) -> None:
-        if (dataset := self._workspace.dataset) is None:
-            return
-
-        def save(path: str, _filter: str) -> None:
-            self._controller.save(path, partial(save_corpus, dataset.corpus, path))
-
-        ask_path(self._window, "Save the corpus", dataset.name, _CORPUS_FILTERS, save)
+        if dataset := self._workspace.dataset:
+            self._corpus_saver.ask(dataset)
 
     def ask_tag_text(self) -> None:
         if (model := self._workspace.model) is None:
@@ -145,12 +138,12 @@ class FileActions(QObject):
 
         def ask_target(paths: list[str]) -> None:
             source = PurePath(paths[0])
-            first = _CONLLU if source.suffix == ".conllu" else _SLASH
+            first = CONLLU if source.suffix == ".conllu" else SLASH
             ask_path(
                 self._window,
                 "Save the tagged text",
                 f"{source.stem} tagged",
-                list(dict.fromkeys([first, *_CORPUS_FILTERS])),
+                list(dict.fromkeys([first, *CORPUS_FILTERS])),
                 lambda path, _: self.tag_text(model, paths[0], path),
             )
 

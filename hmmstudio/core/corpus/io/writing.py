@@ -1,4 +1,4 @@
-"""The way out. Whatever is written is first read back, and refused if it reads differently."""
+"""Writes just words and tags. Whatever is written is first read back, and refused if it reads differently."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.errors import FileError, StudioError
-from hmmstudio.core.files import PathLike, decode_text, write_text
+from hmmstudio.core.files import PathLike, decode_text
 from hmmstudio.core.notation import quoted
 
 Writer = Callable[[Sequence[str], Sequence[str]], str]
@@ -44,11 +44,6 @@ def format_for(path: PathLike) -> str:
     if (format := EXTENSIONS.get(Path(path).suffix.lower())) is None:
         raise FileError(str(path), f"tagged text can be saved as {', '.join(EXTENSIONS)}")
     return format
-
-
-def save_corpus(corpus: Corpus, path: PathLike) -> None:
-    """The extension chooses the format."""
-    write_text(path, corpus_text(corpus, format_for(path)))
 
 
 def corpus_text(corpus: Corpus, to: str) -> str:

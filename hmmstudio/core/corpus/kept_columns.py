@@ -1,0 +1,69 @@
+"""The columns of a CoNLL-U file that were not parsed when it was read. Each is fetched when it is wanted."""
+
+import re
+from dataclasses import replace
+
+from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.treebank import (
+    EMPTY,
+    FEATURE_PREFIX,
+    NO_FEATURE,
+    Treebank,
+    features_of,
+    is_feature,
+    is_treebank,
+    treebank_sentences,
+)
+from hmmstudio.core.errors import FileError
+
+
+def _values_by_column(corpus: Corpus) -> dict[str, set[str]]:
+    values: dict[str, set[str]] = {}
+    for source in corpus.report.sources:
+        if source.original is None or not is_treebank(source):
+            continue
+        text = source.original.text()
+        columns = Treebank(text[:2000].splitlines()).columns
+        rows = (line.split("\t") for line in re.split("[\r\n]+", text) if not line.startswith("#"))
+        full_rows = [row for row in rows if len(row) == len(columns)]
+        for place, name in enumerate(columns):
+            if name not in ("id", "form"):
+                values.setdefault(name, set()).update(row[place] for row in full_rows)
+    return {name: found for name, found in values.items() if not found <= {"", EMPTY}}
+
+
+def filled_columns(corpus: Corpus) -> list[str]:
+    """The columns of its CoNLL-U files that hold anything, beside the words and their numbers."""
+    return list(_values_by_column(corpus))
+
+
+def tag_columns(corpus: Corpus) -> list[str]:
+    """All that can be the tag column: those that are loaded, the other kept ones, then each feature."""
+    values = _values_by_column(corpus)
+    features = {name for feats in values.get("feats", ()) for name in features_of(feats)}
+    names = [*corpus.columns, *values, *(FEATURE_PREFIX + name for name in sorted(features))]
+    return list(dict.fromkeys(names))
+
+
+def with_column(corpus: Corpus, name: str) -> Corpus:
+    """The corpus with this among its `columns`. Raises FileError if its files do not have it."""
+    column = corpus.columns.get(name)
+    if column is None:
+        column = Column.of(_fetched(corpus, name))
+    if is_feature(name) and column.labels == (NO_FEATURE,):
+        features = [each.removeprefix(FEATURE_PREFIX) for each in tag_columns(corpus) if is_feature(each)]
+        known = ", ".join(each for each in features if FEATURE_PREFIX + each != name)
+        wanted = name.removeprefix(FEATURE_PREFIX)
+        raise FileError(corpus.name, f"no word has the feature {wanted!r}; there are: {known or 'none'}")
+    if name in corpus.columns:
+        return corpus
+    return replace(corpus, columns={**corpus.columns, name: column})
+
+
+def _fetched(corpus: Corpus, name: str) -> list[str]:
+    values: list[str] = []
+    for treebank, word_lines in treebank_sentences(corpus):
+        if treebank is None or not treebank.has(name):
+            raise FileError(corpus.name, f"there is no column {name!r}")
+        values += [treebank.value(number, name) for number in word_lines]
+    return values
