@@ -89,7 +89,11 @@ def reads_corpora(command: Command) -> Command:
     )
     @click.option("--encoding", help="Needed unless the text is UTF-8, UTF-16 or Windows-1252.")
     @click.option("--word-column", metavar="COLUMN", help="A header name, or a number from 1.")
-    @click.option("--tag-column", metavar="COLUMN", help="A header name, upos, xpos, or a number from 1.")
+    @click.option(
+        "--tag-column",
+        metavar="COLUMN",
+        help="A header name, a number from 1, or in CoNLL-U a field (xpos) or feature (Case).",
+    )
     @click.option("--no-tags", is_flag=True, help="Read only the words.")
     @click.option("--separator", metavar="MARK", help="Between a word and its tag, or between cells.")
     @click.option(

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import Loaded, load, read_text
 from hmmstudio.core.corpus.splits import Split, roles, split
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
-from hmmstudio.core.errors import StudioError
+from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.tagger import Tagger
 
 _USUAL_SHARE = 0.1
@@ -97,8 +98,9 @@ class Dataset:
         if self.other is None:
             return split(self.corpus, self.share, self.seed, self.role)
         other = self.other
-        if self.loaded.tag_column in other.everything.columns:
-            other = replace(other, tag_column=self.loaded.tag_column)
+        if self.loaded.tag_column is not None:
+            with suppress(FileError):  # it has no such column
+                other = other.with_column(self.loaded.tag_column)
         held_out = other.corpus()
         if self.corpus.is_tagged and not held_out.is_tagged:
             raise StudioError(f"{held_out.name} has no tags, so it cannot be the held-out data.")
@@ -116,12 +118,13 @@ class Dataset:
 
     def with_column(self, column: str) -> "Dataset":
         """The edits stay with the column that they were made for."""
-        return replace(self, loaded=replace(self.loaded, tag_column=column), edits=())
+        return replace(self, loaded=self.loaded.with_column(column), edits=())
 
     def for_column(self, column: str | None) -> "Dataset":
         """For scoring a model that was trained on another of this corpus's columns."""
-        if column and column != self.loaded.tag_column and column in self.loaded.everything.columns:
-            return self.with_column(column)
+        if column and column != self.loaded.tag_column:
+            with suppress(FileError):  # it has no such column
+                return self.with_column(column)
         return self
 
     def without_test_files(self) -> Corpus:

@@ -96,3 +96,25 @@ def test_several_files_stay_apart_in_a_zip(tmp_path):
     save_corpus(corpus, tmp_path / "a.zip")
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         assert [archive.read(name).decode() for name in archive.namelist()] == [FIRST.rstrip(), last]
+
+
+@pytest.mark.parametrize(
+    "heading", ["", "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS NER\n"]
+)
+@pytest.mark.parametrize("column", ["Case", "case", "feats:Case"])
+def test_one_feature_is_the_tag_column(tmp_path, column, heading):
+    corpus = read(tmp_path, "a.conllu", heading + FIRST, tag_column=column)
+    assert corpus.taggings() == [["none", "Dat", "none"]]
+    changed = corpus.with_token_tags([0, 1, 2], ["Acc", "none", "Nom"])
+    expected = FIRST.replace("APPR\t_", "APPR\tCase=Acc").replace("Case=Dat|", "")
+    assert output_of(changed, "conllu").data.decode() == heading + expected.replace("Inan|", "Inan|Case=Nom|")
+    with pytest.raises(StudioError, match="feats:Gender"):
+        read_corpus(tmp_path / "a.conllu", tag_column="feats:Csae")
+
+
+@pytest.mark.parametrize("name", ["de_gsd-ud-dev.conllu", "he_htb-ud-dev.conllu"])
+def test_a_public_treebank_comes_back(public, name):
+    corpus = public(name, "xpos")
+    original = Path(corpus.report.sources[0].name).read_bytes()
+    halves = [corpus.take(range(100)), corpus.take(range(100, len(corpus)))]
+    assert b"".join(output_of(half, "conllu").data for half in halves) == original

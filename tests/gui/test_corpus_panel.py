@@ -77,7 +77,7 @@ def test_the_user_picks_among_several_corpora(user, tmp_path):
 
 
 def test_one_click_switches_the_tag_column(user):
-    user.click(user.show("corpus").columns.buttons["xpos"])
+    user.click(user.show("corpus").columns.usual.buttons["xpos"])
     assert "NNS" in user.workspace.model.tags and len(user.workspace.models) == 1
 
 

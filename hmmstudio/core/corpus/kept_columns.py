@@ -1,6 +1,7 @@
 """The columns of a CoNLL-U file that were not parsed when it was read. Each is fetched when it is wanted."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from hmmstudio.core.corpus.corpus import Column, Corpus
@@ -8,6 +9,7 @@ from hmmstudio.core.corpus.treebank import (
     EMPTY,
     FEATURE_PREFIX,
     NO_FEATURE,
+    STANDARD_COLUMNS,
     Treebank,
     features_of,
     is_feature,
@@ -45,18 +47,30 @@ def tag_columns(corpus: Corpus) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def feature_named(wanted: str, texts: Sequence[str]) -> str | None:
+    """`case` or `feats:Case` as the column `feats:Case`, spelled as in the files. None if it is no feature."""
+    name = wanted.strip()
+    if is_feature(name.casefold()):
+        name = name[len(FEATURE_PREFIX) :]
+    elif name.isdigit() or name.casefold() in STANDARD_COLUMNS:
+        return None
+    pattern = re.compile(rf"[\t| ]({re.escape(name)})=", re.IGNORECASE)
+    for text in texts:
+        if found := pattern.search(text):
+            return FEATURE_PREFIX + found[1]
+    if is_feature(wanted):
+        return wanted
+    return None
+
+
 def with_column(corpus: Corpus, name: str) -> Corpus:
     """The corpus with this among its `columns`. Raises FileError if its files do not have it."""
-    column = corpus.columns.get(name)
-    if column is None:
-        column = Column.of(_fetched(corpus, name))
-    if is_feature(name) and column.labels == (NO_FEATURE,):
-        features = [each.removeprefix(FEATURE_PREFIX) for each in tag_columns(corpus) if is_feature(each)]
-        known = ", ".join(each for each in features if FEATURE_PREFIX + each != name)
-        wanted = name.removeprefix(FEATURE_PREFIX)
-        raise FileError(corpus.name, f"no word has the feature {wanted!r}; there are: {known or 'none'}")
     if name in corpus.columns:
         return corpus
+    column = Column.of(_fetched(corpus, name))
+    if is_feature(name) and column.labels == (NO_FEATURE,):
+        known = ", ".join(filter(is_feature, tag_columns(corpus))) or "none"
+        raise FileError(corpus.name, f"no word has the feature {name!r}; there are: {known}")
     return replace(corpus, columns={**corpus.columns, name: column})
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,6 +11,7 @@ import numpy as np
 from hmmstudio.core.arrays import Ints
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
+SETTLING_OPTIONS = ("format", "word_column", "separator", "cut")
 BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -19,7 +21,7 @@ class Original:
 
     data: bytes = field(repr=False)
     encoding: str
-    word_column: str | None = None  # as it was asked for
+    options: Mapping[str, str] = field(default_factory=dict)  # those that settled how to read it
 
     @cached_property
     def array(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import codecs
 from pathlib import PurePath
 
 from hmmstudio.core.corpus.corpus import Column, Corpus
-from hmmstudio.core.corpus.original import Excerpt, Original
+from hmmstudio.core.corpus.original import SETTLING_OPTIONS, Excerpt, Original
 from hmmstudio.core.corpus.report import Problem, Report, Source, shared_folder_length
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.records import IntArray, Record, restored, stored
@@ -44,15 +44,17 @@ class ColumnRecord(Record, frozen=True):
 class OriginalRecord(Record, frozen=True):
     data: IntArray  # the file's bytes
     encoding: str
-    word_column: str | None
+    options: dict[str, str]
 
     @classmethod
     def of(cls, original: Original) -> "OriginalRecord":
-        return cls(original.array, original.encoding, original.word_column)
+        return cls(original.array, original.encoding, dict(original.options))
 
     def restored(self) -> Original:
         codecs.lookup(self.encoding)  # an unknown one is damage, and is better found now than on saving
-        return Original(self.data.tobytes(), self.encoding, self.word_column)
+        if not set(self.options) <= set(SETTLING_OPTIONS):
+            raise ValueError("a reading option is unknown")
+        return Original(self.data.tobytes(), self.encoding, self.options)
 
 
 class ExcerptRecord(Record, frozen=True):

@@ -20,6 +20,7 @@ from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.slash import unmistakable
 from hmmstudio.core.corpus.io.writing import WRITERS, format_for
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
+from hmmstudio.core.corpus.treebank import is_feature
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import atomic_write, check_output, naming_errors
 from hmmstudio.core.models.tagger import Tagger
@@ -93,8 +94,9 @@ def _tagged(
 
 def _conllu_column(model: Tagger) -> str:
     """Where the tags go: the column that the model learned, if CoNLL-U has it."""
-    if model.origin.tag_column in NUMBERS:
-        return model.origin.tag_column
+    column = model.origin.tag_column or ""
+    if column in NUMBERS or is_feature(column):
+        return column
     return "upos"
 
 

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus.original import Original
+from hmmstudio.core.corpus.original import SETTLING_OPTIONS, Original
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.errors import FileError
 
@@ -82,9 +82,10 @@ class Document:
 
     def original(self, options: ReadOptions) -> Original:
         """What the corpus keeps of it."""
+        settled = {name: value for name in SETTLING_OPTIONS if (value := getattr(options, name))}
         if self.data is None:
-            return Original(self.text.encode(errors="replace"), "utf-8", options.word_column)
-        return Original(self.data, self.encoding, options.word_column)
+            return Original(self.text.encode(errors="replace"), "utf-8", settled)
+        return Original(self.data, self.encoding, settled)
 
     @cached_property
     def head(self) -> list[str]:

@@ -95,7 +95,10 @@ class OwnFile:
     def with_tabs(self) -> "OwnFile":
         """A table, with all of its cells split by tabs."""
         delimiter = retagging.table_delimiter(self.corpus, self.lines)
-        return replace(self, lines=[row_edits.with_tabs(line, delimiter) for line in self.lines])
+        options = {**self.original.options, "format": "columns"}
+        options.pop("separator", None)
+        lines = [row_edits.with_tabs(line, delimiter) for line in self.lines]
+        return replace(self, lines=lines, original=replace(self.original, options=options))
 
 
 def own_files(corpus: Corpus) -> list[OwnFile] | None:
@@ -151,8 +154,11 @@ def joined(corpus: Corpus, files: list[OwnFile]) -> str | None:
 def reads_back(text: str, corpus: Corpus, file: OwnFile) -> bool:
     """Whether the text, read as the file was, gives the corpus's sentences and tags."""
     text, _ = decode_text(text.encode(errors="replace"), corpus.name, "utf-8")
-    columns = {"word_column": file.original.word_column, "tag_column": corpus.tag_column}
-    attempts: list[dict[str, Any]] = [columns, {**columns, "format": file.source.format}, {}]
+    settled = file.original.options
+    number = corpus.report.column_numbers.get(corpus.tag_column or "")
+    attempts: list[dict[str, Any]] = [{**settled, "tag_column": corpus.tag_column}, {**settled}]
+    if number is not None:
+        attempts.append({**settled, "tag_column": str(number)})
     for options in attempts:
         try:
             again = read_text(text, file.source.name, **options)

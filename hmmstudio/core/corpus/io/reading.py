@@ -9,12 +9,13 @@ from pathlib import PurePath
 from typing import Any
 
 from hmmstudio.core import progress
+from hmmstudio.core.corpus import kept_columns
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io import conllu, entries, sentence_rows, symbols, workbook
 from hmmstudio.core.corpus.io.base import Document, Format, Reading, ReadOptions, find_column
 from hmmstudio.core.corpus.io.builder import CorpusBuilder
 from hmmstudio.core.corpus.io.garbling import GarbledText, StrayByte, legible_text
-from hmmstudio.core.corpus.io.judging import Judge
+from hmmstudio.core.corpus.io.judging import Judge, Verdict
 from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.corpus.io.screening import choose_tags, is_blank, without_malformed
 from hmmstudio.core.corpus.io.selection import Candidate, select
@@ -43,6 +44,10 @@ class Loaded:
         if strict and (problems := corpus.report.problems):
             raise FileError(problems[0].file, problems[0].message, problems[0].line)
         return corpus
+
+    def with_column(self, name: str) -> "Loaded":
+        """With its tags from any column that it keeps. Raises FileError if there is no such column."""
+        return Loaded(kept_columns.with_column(self.everything, name), name)
 
 
 def read_corpus(paths: PathLike | Sequence[PathLike], *more: PathLike, **options: Any) -> Corpus:
@@ -135,6 +140,10 @@ def _build(
     limit: int | None = None,
 ) -> Loaded:
     """`limit` is the most sentences to read of each file."""
+    if feature := _feature_asked_for(candidates, options):
+        plain = replace(options, tag_column=None, preferred_column=None)
+        candidates = [replace(each, proposals=proposals(each.document, plain)) for each in candidates]
+        return _build(candidates, name, plain, left_out, limit).with_column(feature)
     judge = Judge(options)
     total = len(candidates)
     if total > 1:  # the largest file is the best evidence for all that are like it
@@ -156,7 +165,7 @@ def _build(
             raise FileError(document.name, "files with tags and files without cannot be read as one corpus")
         if document.encoding == "cp1252" and options.encoding is None:
             reading.notes.append(_WESTERN_NOTE)
-        builder.add(_source(candidate, verdict.format, options), reading, tag_column)
+        builder.add(_source(candidate, verdict, options), reading, tag_column)
     assert builder is not None
     corpus = without_malformed(*builder.finish(name, left_out))
     if not len(corpus):
@@ -164,12 +173,22 @@ def _build(
     return _with_usable_columns(corpus, builder.tag_column, insist=options.tag_column is not None)
 
 
-def _source(candidate: Candidate, format: Format, options: ReadOptions) -> Source:
+def _feature_asked_for(candidates: list[Candidate], options: ReadOptions) -> str | None:
+    """A column such as `feats:Case`, which is fetched once the CoNLL-U files have been read."""
+    if options.no_tags or not all(each.proposals[0].format.name.startswith("conllu") for each in candidates):
+        return None
+    wanted = options.tag_column or options.preferred_column
+    if wanted is None:
+        return None
+    return kept_columns.feature_named(wanted, [each.document.text for each in candidates])
+
+
+def _source(candidate: Candidate, verdict: Verdict, options: ReadOptions) -> Source:
     document = candidate.document
-    source = Source(document.name, format.name, document.encoding)
+    source = Source(document.name, verdict.format.name, document.encoding)
     if document.encoding == workbook.ENCODING:
         source = Source(document.name, "xlsx", "utf-8")
-    source = replace(source, original=document.original(options))
+    source = replace(source, original=document.original(verdict.options))
     if options.merge:
         return source
     return replace(source, role=candidate.role)

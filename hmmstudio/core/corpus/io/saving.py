@@ -5,7 +5,7 @@ import os
 import warnings
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from hmmstudio.core.corpus.corpus import Corpus
@@ -114,15 +114,11 @@ def _in_own_format(corpus: Corpus, to: str) -> Output | None:
     text = joined(corpus, files)
     if text is None:
         return None
-    if to == "tsv" and not reads_back(text, corpus, _as_columns(files[0])):
+    if to == "tsv" and not reads_back(text, corpus, files[0]):
         return None
     if len(files) == 1 and (to == SAME or files[0].original.codec == "utf-8"):
         return _encoded(files[0], text)
     return Output(text.encode(errors="replace"), (*_workbook(files), *_division(corpus)))
-
-
-def _as_columns(file: OwnFile) -> OwnFile:
-    return replace(file, source=replace(file.source, format="columns"))
 
 
 def _encoded(file: OwnFile, text: str) -> Output:

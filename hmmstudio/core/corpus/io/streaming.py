@@ -18,6 +18,7 @@ from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.corpus.io.text import is_wrapped
 from hmmstudio.core.corpus.report import Source
 from hmmstudio.core.corpus.tokeniser import into_sentences
+from hmmstudio.core.corpus.treebank import Treebank
 from hmmstudio.core.errors import FileError
 
 _BLOCK = 1 << 19
@@ -165,10 +166,8 @@ def _parsed(document: Document, verdict: Verdict, first_line: int) -> Corpus:
 
 def with_conllu_tags(block: Block, tags: list[str], column: str) -> str:
     """The block's own lines, comments and all, with one column replaced."""
-    lines, place = block.text.split("\n"), conllu.NUMBERS[column] - 1
-    for number, tag in zip(
-        [] if block.corpus.lines is None else block.corpus.lines.tolist(), tags, strict=True
-    ):
-        cells = conllu.cells_of(lines[number - 1])
-        lines[number - 1] = "\t".join([*cells[:place], tag, *cells[place + 1 :]])
-    return "\n".join(lines)
+    treebank = Treebank(block.text.split("\n"))
+    if block.corpus.lines is not None:
+        for number, tag in zip(block.corpus.lines.tolist(), tags, strict=True):
+            treebank.set_value(number, column, tag)
+    return "\n".join(treebank.lines)

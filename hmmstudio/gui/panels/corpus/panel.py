@@ -13,12 +13,13 @@ from hmmstudio.gui.dialogs.import_options import ImportOptions
 from hmmstudio.gui.dialogs.typed_corpus import TypedCorpus
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.list_figures import BarsFigure
+from hmmstudio.gui.panels.corpus.column_chooser import ColumnChooser
 from hmmstudio.gui.panels.corpus.dialogs import HeldOutDialog, TagEditor
 from hmmstudio.gui.panels.corpus.lists import ChecksPage, LexiconPage, ProblemsPage
 from hmmstudio.gui.panels.corpus.sentences import SentencesPage
 from hmmstudio.gui.panels.paged import PagedPanel, Pages
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.controls import Segments, button, label, no_mnemonic
+from hmmstudio.gui.widgets.controls import button, label, no_mnemonic
 from hmmstudio.gui.widgets.layouts import card, column, holder, splitter, toolbar
 from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.dataset import Dataset
@@ -26,7 +27,6 @@ from hmmstudio.workspace.views import ProblemsView, SentencesView
 
 _SAMPLE_NOTE = "The sample is model-written and model-labelled."
 _NO_TAGS = "This is plain text, with no tags. A model can tag it, and Learn can find word classes in it."
-_MOST_COLUMNS = 8
 
 
 class CorpusPanel(PagedPanel):
@@ -37,8 +37,7 @@ class CorpusPanel(PagedPanel):
         self.reading = button("", self._import_options, "link", "How the file was read. Click to change it.")
         self.edit_text = button("Edit the text…", self._edit_text, "link")
         self.problems = button("", partial(self.restore, ProblemsView()), "link")
-        self.columns = Segments("Tag column")
-        self.columns.chosen.connect(self._choose_column)
+        self.columns = ColumnChooser(controller)
         self.held_out = button("", self._choose_held_out, hint="What models are scored on")
         self.edit_tags = button("Edit tags…", partial(TagEditor, self, controller))
         self.distribution = Canvas("Tag distribution")
@@ -95,16 +94,9 @@ class CorpusPanel(PagedPanel):
         self.edit_text.setVisible(dataset.text is not None)
         self.problems.setText(_remarks(corpus.report))
         self.problems.setVisible(bool(self.problems.text()))
-        names = list(dataset.loaded.everything.columns)
-        offered = [*names[:_MOST_COLUMNS], *filter(None, [corpus.tag_column])]
-        self.columns.set_choices({name: _column_title(name) for name in offered}, corpus.tag_column)
-        self.columns.setVisible(len(names) > 1)
+        self.columns.show_dataset(dataset)
         self.edit_tags.setVisible(corpus.is_tagged)
         self.held_out.setText(f"{len(dataset.split.held_out):,} held out…")
-
-    def _choose_column(self, name: str) -> None:
-        title = f"Take the tags from {name}"
-        self.controller.revise(self.workspace.dataset, title, lambda dataset: dataset.with_column(name))
 
     def _find_tag(self, row: int) -> None:
         assert isinstance(self.distribution.figure, BarsFigure)
@@ -164,9 +156,3 @@ def _remarks(report: Report) -> str:
     if report.notes:
         remarks.append(plural(len(report.notes), "note"))
     return ", ".join(remarks)
-
-
-def _column_title(name: str) -> str:
-    if name.isdigit():
-        return f"column {name}"
-    return notation.shortened(name, 16)
