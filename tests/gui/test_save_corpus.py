@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QAbstractItemView, QLabel
 
 from hmmstudio.core.corpus import tagmap
 
@@ -22,10 +22,16 @@ def rename(user, old, new):
     user.wait()
 
 
-def save_as(user, path):
-    user.window.files.ask_save_corpus()
+def pick(user, path):
     user.dialog.setOption(user.dialog.Option.DontConfirmOverwrite)
+    for view in user.dialog.findChildren(QAbstractItemView):
+        view.clearSelection()  # as typing a name does
     user.pick_file(path)
+
+
+def save_as(user, path):
+    user.command("Save the corpus…")
+    pick(user, path)
 
 
 def test_saving_back_over_the_opened_file(user, opened):
@@ -50,7 +56,7 @@ def test_it_asks_before_anything_is_left_out(user, opened, tmp_path):
     assert "lemma, xpos, feats, head, deprel" in user.dialog.findChild(QLabel).text()
     user.answer("Use its own format…")
     assert user.dialog.selectedNameFilter().endswith("(*.conllu)") and not (tmp_path / "out.txt").exists()
-    user.pick_file(tmp_path / "out.txt")
+    pick(user, tmp_path / "out.txt")
     user.answer("Save without them")
     assert (tmp_path / "out.txt").read_text() == "Das/DET Haus/NOUN\n"
 

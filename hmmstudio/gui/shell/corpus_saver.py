@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from PySide6.QtWidgets import QWidget
 
-from hmmstudio.core.corpus.io.saving import Output, format_to_save, output_of, own_suffix, replacements
+from hmmstudio.core.corpus.io.saving import Output, output_for, output_of, own_suffix, replacements
 from hmmstudio.core.files import check_output, is_same_file
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
@@ -41,7 +41,7 @@ class CorpusSaver:
             check_output(path, inputs)
             if filter == SLASH and path.endswith(".txt"):  # which may be its own extension too
                 return output_of(dataset.corpus, "slash")
-            return output_of(dataset.corpus, format_to_save(dataset.corpus, path))
+            return output_for(dataset.corpus, path)
 
         def done(prepared: Output | dict[str, Output]) -> None:
             if isinstance(prepared, Output):

@@ -144,6 +144,8 @@ class Dialog(QDialog):
             dismiss.setText("Cancel")
             self.confirm = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
             self.confirm.setDefault(True)
+            # The style sheet draws it in bold, but measures it in the plain font.
+            self.confirm.setMinimumWidth(self.confirm.sizeHint().width() + len(verb))
         self.buttons.accepted.connect(self._try)
         self.buttons.rejected.connect(self.reject)
 

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.losses import plain_losses
 from hmmstudio.core.corpus.io.own_format import OwnFile, joined, own_files, reads_back
-from hmmstudio.core.corpus.io.writing import corpus_text, format_for
+from hmmstudio.core.corpus.io.writing import EXTENSIONS, corpus_text, format_for
 from hmmstudio.core.corpus.report import Source, shared_folder_length
 from hmmstudio.core.corpus.treebank import is_treebank
 from hmmstudio.core.errors import FileError, StudioError, StudioWarning
@@ -43,7 +43,7 @@ class Output:
 
 def save_corpus(corpus: Corpus, path: PathLike) -> None:
     """The extension chooses the format. What that cannot hold is named in a StudioWarning, before writing."""
-    output = output_of(corpus, format_to_save(corpus, path))
+    output = output_for(corpus, path)
     if output.losses:
         warnings.warn(output.warning, StudioWarning, stacklevel=2)
     output.write(path)
@@ -66,17 +66,17 @@ def _suffix(source: Source) -> str:
     return suffix
 
 
-def format_to_save(corpus: Corpus, path: PathLike) -> str:
-    """The corpus's own extension stands for its own format."""
+def output_for(corpus: Corpus, path: PathLike) -> Output:
+    """The extension chooses the format, and the corpus's own extension stands for its own format."""
     suffix = Path(path).suffix.lower()
-    if own_suffix(corpus) is None:
-        return format_for(path)
-    if suffix == ".zip":
-        return ZIP
-    is_newly_tagged = corpus.is_tagged and corpus.report.format == "text"
-    if {suffix} == set(map(_suffix, corpus.report.sources)) and not is_newly_tagged:
-        return SAME
-    return format_for(path)
+    if suffix == ".zip" and own_suffix(corpus) is not None:
+        return _archive(corpus)
+    if {suffix} == set(map(_suffix, corpus.report.sources)):
+        if suffix not in EXTENSIONS:
+            return output_of(corpus, SAME)
+        if output := _in_own_format(corpus, SAME):
+            return output
+    return output_of(corpus, format_for(path))
 
 
 def output_of(corpus: Corpus, to: str, plain: bool = False) -> Output:
