@@ -73,11 +73,16 @@ class _Bar:
     """What pooch expects of a progress bar."""
 
     def __init__(self, message: str) -> None:
-        self.message, self.total, self.done = message, 0, 0
+        self.message = message
+        self.total = 0
+        self.done = 0
 
     def update(self, size: int) -> None:
         self.done += size
-        progress.report(self.message, min(self.done / self.total, 1.0) if self.total else None)
+        share = None
+        if self.total:
+            share = min(self.done / self.total, 1.0)
+        progress.report(self.message, share)
 
     def reset(self) -> None:
         self.done = 0
@@ -95,7 +100,9 @@ def fetch(name: str) -> list[str]:
             f"There is no corpus called {name!r} to download; there are: {', '.join(CATALOGUE)}"
         )
     pooch.get_logger().setLevel("ERROR")
-    download, folder, paths = CATALOGUE[name], cache_folder(), []
+    download = CATALOGUE[name]
+    folder = cache_folder()
+    paths = []
     for file, checksum in download.checksums.items():
         address = f"{download.address}/{file}"
         by_hand = f"You can get it by hand from {address} and open it, or put it in {folder}."

@@ -18,7 +18,9 @@ from hmmstudio.core.corpus.splits import Split
 from hmmstudio.core.notation import plural, quoted
 from hmmstudio.core.table import END, START
 
-TYPO, TWO_WAYS, OVERLAP = "Tag looks like a typo", "Tagged in two ways", "Also in training"
+TYPO = "Tag looks like a typo"
+TWO_WAYS = "Tagged in two ways"
+OVERLAP = "Also in training"
 _MOST_OF_EACH = 200
 _JOINER = re.compile(r"[-+_.|$*]")  # in Brown, $ marks a possessive and * a negation
 

@@ -20,8 +20,10 @@ TagDictionary = Mapping[str, Collection[str]]
 
 
 def dictionary_of(corpus: Corpus) -> TagDictionary:
-    lexicon, tags = corpus.lexicon, corpus.tags.labels
-    names, starts = [tags[tag] for tag in lexicon.columns.tolist()], lexicon.starts.tolist()
+    """The tags that each word has in the corpus."""
+    tags = corpus.tags.labels
+    names = [tags[tag] for tag in corpus.lexicon.columns.tolist()]
+    starts = corpus.lexicon.starts.tolist()
     return {word: names[starts[n] : starts[n + 1]] for n, word in enumerate(corpus.words.labels)}
 
 
@@ -45,7 +47,8 @@ def _word_list(name: str) -> TagDictionary | None:
     if format not in ("text", "columns", "csv", "symbols", "interlinear"):
         return None
     rows = [(number, cells) for number, line in document.lines() if (cells := _cells(line))]
-    rows = rows[1:] if rows and is_header(rows[0][1]) else rows
+    if any(is_header(cells) for _, cells in rows[:1]):
+        del rows[0]
     if len({cells[0] for _, cells in rows}) < len(rows):
         return None  # words recur, so this is running text
     for number, cells in rows:
@@ -56,7 +59,13 @@ def _word_list(name: str) -> TagDictionary | None:
 
 def _cells(line: str) -> list[str]:
     word, tab, rest = line.strip(" \t").partition("\t")
-    cells = [word, *on_spaces(rest)] if tab else on_spaces(line)
-    listed = cells[1:] if len(cells) > 1 else cells
-    parts = [part for cell in listed for part in re.split(r"(?<=\w)[,;]+", cell) if part]
-    return [cells[0], *parts] if len(cells) > 1 else parts
+    cells = on_spaces(line)
+    if tab:
+        cells = [word, *on_spaces(rest)]
+    if len(cells) > 1:
+        return [cells[0], *_cut_at_commas(cells[1:])]
+    return _cut_at_commas(cells)
+
+
+def _cut_at_commas(cells: list[str]) -> list[str]:
+    return [part for cell in cells for part in re.split(r"(?<=\w)[,;]+", cell) if part]

@@ -16,20 +16,25 @@ def tag_entropies(corpus: Corpus) -> Floats:
 
 def lexicon_sheet(corpus: Corpus) -> Sheet:
     """The most ambiguous words first: those whose count × entropy leaves a tagger the most to decide."""
-    words, counts = corpus.words.labels, corpus.words.counts
+    words = corpus.words.labels
+    counts = corpus.words.counts
     if not corpus.is_tagged:
         return Sheet(
             "Words",
             ("word", "count"),
             [[words[n], int(counts[n])] for n in np.argsort(-counts, kind="stable").tolist()],
         )
-    lexicon, entropies, tags = corpus.lexicon, tag_entropies(corpus), corpus.tags.labels
+    lexicon = corpus.lexicon
+    entropies = tag_entropies(corpus)
+    tags = corpus.tags.labels
     order = np.lexsort((-lexicon.values, lexicon.rows))
     entries = [
         f"{tags[tag]} {count:,.0f}"
         for tag, count in zip(lexicon.columns[order].tolist(), lexicon.values[order].tolist(), strict=True)
     ]
-    starts, totals, bits = lexicon.starts.tolist(), counts.tolist(), entropies.round(3).tolist()
+    starts = lexicon.starts.tolist()
+    totals = counts.tolist()
+    bits = entropies.round(3).tolist()
     rows: list[tuple[Cell, ...]] = [
         (
             words[n],

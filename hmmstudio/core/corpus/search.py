@@ -1,6 +1,7 @@
 """Finds words, tags and short patterns such as `to/TO */VB` in a corpus."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -20,7 +21,9 @@ MAX_TERMS = 30
 
 def escaped(text: str | None) -> str:
     """As a pattern that matches this text alone; None matches anything."""
-    return "*" if text is None else re.sub(r"[\\*/ \t]", r"\\\g<0>", text)
+    if text is None:
+        return "*"
+    return re.sub(r"[\\*/ \t]", r"\\\g<0>", text)
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,18 @@ class Matches:
 def search(corpus: Corpus, pattern: str, match_case: bool = False) -> Matches:
     """Terms are `word`, `TAG` or `word/TAG`, with `*` for anything; (start) and (end) anchor a pattern."""
     terms = _TERM.findall(pattern)
-    at_start, at_end = terms[:1] == [START], terms[-1:] == [END]
-    terms = terms[at_start : len(terms) - at_end] or ["*"]
+    at_start = terms[:1] == [START]
+    at_end = terms[-1:] == [END]
+    if at_start:
+        del terms[0]
+    if at_end:
+        del terms[-1]
+    terms = terms or ["*"]
     if len(terms) > MAX_TERMS:
         raise StudioError(f"A pattern may have at most {MAX_TERMS} terms.")
-    positions = corpus.offsets[:-1] if at_start else None
+    positions = None
+    if at_start:
+        positions = corpus.offsets[:-1]
     for shift, term in enumerate(terms):
         for column, wanted in _conditions(corpus, term, match_case):
             if positions is None:
@@ -46,14 +56,17 @@ def search(corpus: Corpus, pattern: str, match_case: bool = False) -> Matches:
                 positions = positions[wanted[column.ids[positions + shift]]]
     assert positions is not None
     room = corpus.offsets[corpus.sentence_of(positions) + 1] - positions
-    return Matches(positions[room == len(terms) if at_end else room >= len(terms)], len(terms))
+    if at_end:
+        return Matches(positions[room == len(terms)], len(terms))
+    return Matches(positions[room >= len(terms)], len(terms))
 
 
 def _conditions(corpus: Corpus, term: str, match_case: bool) -> list[tuple[Column, Bools]]:
-    parts = _WORD_AND_TAG.fullmatch(term) if corpus.is_tagged and term not in corpus.words.index else None
-    if parts:
+    parts = _WORD_AND_TAG.fullmatch(term)
+    if parts and corpus.is_tagged and term not in corpus.words.index:
         tags = _matching(corpus.tags, parts[2] or "*", True)
-        tags = tags if tags.any() or match_case else _matching(corpus.tags, parts[2], False)
+        if not tags.any() and not match_case:
+            tags = _matching(corpus.tags, parts[2], False)
         if not tags.any() and not match_case:
             raise StudioError(f"No tag of this corpus matches {quoted(parts[2])}.")
         return [
@@ -69,12 +82,18 @@ def _conditions(corpus: Corpus, term: str, match_case: bool) -> list[tuple[Colum
 
 
 def _matching(column: Column, pattern: str, match_case: bool) -> Bools:
-    parts = [""]
-    for literal, star, plain in _PIECE.findall(pattern if match_case else pattern.casefold()):
-        parts = [*parts, ""] if star else [*parts[:-1], parts[-1] + literal + plain]
+    labels: Iterable[str] = column.labels
+    if not match_case:
+        pattern = pattern.casefold()
+        labels = map(str.casefold, labels)
+    parts = [""]  # what stands between the stars
+    for literal, star, plain in _PIECE.findall(pattern):
+        if star:
+            parts.append("")
+        else:
+            parts[-1] += literal + plain
     if not any(parts):
         return np.ones(len(column.labels), bool)
-    labels = column.labels if match_case else map(str.casefold, column.labels)
     if len(parts) == 1:
         return np.fromiter(map(parts[0].__eq__, labels), bool)
     first, *middle, last = map(re.escape, parts)
@@ -94,7 +113,9 @@ def concordance_sheet(corpus: Corpus, matches: Matches, context: int = 8) -> She
             stop,
             min(stop + context, corpus.offsets[sentence + 1]),
         )
-        tags = " ".join(corpus.tags.values(start, stop)) if corpus.is_tagged else ""
+        tags = ""
+        if corpus.is_tagged:
+            tags = " ".join(corpus.tags.values(start, stop))
         rows.append(
             [*(" ".join(corpus.words.values(*span)) for span in pairwise(edges)), tags, *corpus.place(start)]
         )

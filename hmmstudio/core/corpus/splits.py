@@ -25,21 +25,26 @@ def roles(corpus: Corpus) -> dict[str, np.ndarray]:
     role_ids = np.array([ROLES.index(source.role or "train") for source in corpus.report.sources])
     found = {role: np.flatnonzero(role_ids[corpus.source_ids] == n) for n, role in enumerate(ROLES)}
     found = {role: sentences for role, sentences in found.items() if len(sentences)}
-    return found if len(found) > 1 else {}
+    if len(found) < 2:
+        return {}
+    return found
 
 
 def split(corpus: Corpus, held_out: float = 0.1, seed: int = 0, role: str | None = None) -> Split:
     """Files that have roles keep them; `role` then picks the held-out one (by default, test)."""
     if parts := roles(corpus):
         first, *others = parts
-        role = role if role in others else others[-1]
+        if role is None or role not in others:
+            role = others[-1]
         return Split(corpus.take(parts[first]), corpus.take(parts[role]), f"the {role} part of {corpus.name}")
     if not 0 <= held_out < 1 or seed < 0:
         raise StudioError("The held-out share must be at least 0 and below 1, and the seed at least 0.")
     size = min(round(held_out * len(corpus)), len(corpus) - 1)
     chosen = np.zeros(len(corpus), bool)
     chosen[np.random.default_rng(seed).permutation(len(corpus))[:size]] = True
-    train = corpus.take(np.flatnonzero(~chosen)) if size else corpus
+    train = corpus
+    if size:
+        train = corpus.take(np.flatnonzero(~chosen))
     return Split(
         train, corpus.take(np.flatnonzero(chosen)), f"{100 * held_out:g}% of {corpus.name}, seed {seed}"
     )
@@ -49,7 +54,9 @@ def part_for(corpus: Corpus, purpose: str) -> Corpus:
     """The part to use for "training" or "scoring" when files with several roles were read together."""
     if not (parts := roles(corpus)):
         return corpus
-    role = next(iter(parts) if purpose == "training" else reversed(parts))
+    role = list(parts)[-1]
+    if purpose == "training":
+        role = next(iter(parts))
     message = f"{corpus.name} has {' and '.join(parts)} parts. Only {role} is used for {purpose}; merge them to use all."
     warnings.warn(message, StudioWarning, stacklevel=3)
     return corpus.take(parts[role])

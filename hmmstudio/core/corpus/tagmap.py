@@ -22,7 +22,9 @@ class TagEdit:
 
     @cached_property
     def _folded(self) -> dict[str, str]:
-        return {old.casefold(): new for old, new in self.renames.items()} if self.covers_all else {}
+        if not self.covers_all:
+            return {}
+        return {old.casefold(): new for old, new in self.renames.items()}
 
     def __call__(self, tag: str) -> str:
         if self.strips_brown:
@@ -40,7 +42,10 @@ STRIP_BROWN = TagEdit("Strip Brown's -TL, -HL, -NC and FW-", strips_brown=True)
 def rename(tags: Sequence[str], name: str) -> TagEdit:
     if not (name := name.strip()):
         raise StudioError("A tag needs a name.")
-    title = f"{'Merge' if len(tags) > 1 else 'Rename'} {', '.join(tags)} → {name}"
+    verb = "Rename"
+    if len(tags) > 1:
+        verb = "Merge"
+    title = f"{verb} {', '.join(tags)} → {name}"
     return TagEdit(title, dict.fromkeys(tags, name))
 
 
@@ -51,7 +56,8 @@ def mapped(tags: Iterable[str], edits: TagMap) -> list[str]:
 
 
 def unmapped(tags: Iterable[str], edits: TagMap) -> list[str]:
-    current, missed = list(tags), list[str]()
+    current = list(tags)
+    missed: list[str] = []
     for edit in edits:
         missed += filter(edit.misses, current)
         current = list(dict.fromkeys(map(edit, current)))

@@ -31,6 +31,8 @@ TOO_LARGE = f"a corpus may hold at most {MAX_BYTES >> 30} GB, after decompressio
 
 @dataclass(frozen=True)
 class Entry:
+    """A file that has been found, and not yet read."""
+
     name: str  # also a path that opens this file alone
     size: int
     open: Callable[[], IO[bytes]]
@@ -41,6 +43,7 @@ class Entry:
         return self.container is not None and _NOT_DATA.search(self.name) is not None
 
     def read(self, allowance: int) -> bytes:
+        """Its bytes, unpacked. More than `allowance` of them is an error."""
         with _explaining_damage(self.name), self.open() as stream:
             data = stream.read(min(self.size or allowance, allowance) + 1)
             if data.startswith(b"\x1f\x8b"):
@@ -80,6 +83,7 @@ def _example(name: str) -> Entry:
 
 @contextmanager
 def opened(paths: Sequence[PathLike]) -> Iterator[list[Entry]]:
+    """Every file behind the paths. Archives stay open inside the `with` block."""
     with ExitStack() as archives:
         entries: dict[str, Entry] = {}
         total = 0
@@ -87,7 +91,8 @@ def opened(paths: Sequence[PathLike]) -> Iterator[list[Entry]]:
             for entry in _expand(os.fspath(path), archives):
                 progress.report()
                 entries[entry.name] = entry
-                total += 0 if entry.is_documentation else entry.size
+                if not entry.is_documentation:
+                    total += entry.size
                 if total > MAX_BYTES:
                     raise FileError(str(path), TOO_LARGE)
                 if len(entries) > MAX_FILES:
@@ -101,7 +106,7 @@ def _expand(name: str, archives: ExitStack) -> Iterator[Entry]:
         return
     path = Path(name)
     with _explaining_damage(name):
-        holder = path if path.exists() else next(filter(Path.is_file, path.parents), path)
+        holder = next(filter(Path.is_file, [path, *path.parents]), path)
         if path.is_dir():
             yield from _in_folder(path)
         elif holder.is_file() and _is_archive(holder):
@@ -144,9 +149,14 @@ def _in_zip(file: Path, wanted: Path, archives: ExitStack) -> Iterator[Entry]:
         if not member.is_dir() and not _HIDDEN.search(member.filename.removeprefix("./"))
         if not inner or member.filename == inner or member.filename.startswith(inner + "/")
     ]
+    if inner and not members:
+        raise FileError(str(file), f"the archive holds nothing called {inner}")
     if not members:
-        raise FileError(str(file), f"the archive holds nothing called {inner}" if inner else "it is empty")
-    outer, folder = file.as_posix(), wanted.as_posix()
+        raise FileError(str(file), "it is empty")
+    outer = file.as_posix()
+    folder = wanted.as_posix()
     for member in members:
-        container = None if member.filename == inner else folder
+        container = None
+        if member.filename != inner:
+            container = folder
         yield Entry(f"{outer}/{member.filename}", member.file_size, partial(archive.open, member), container)

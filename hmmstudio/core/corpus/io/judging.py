@@ -14,7 +14,7 @@ from hmmstudio.core.corpus.io.base import (
     find_column,
 )
 from hmmstudio.core.corpus.io.doubt import Choice, DoubtfulReading, choice_of
-from hmmstudio.core.corpus.io.plausibility import PLAUSIBLE, Values, lemma_evidence, plausibility
+from hmmstudio.core.corpus.io.plausibility import PLAUSIBLE, Values, lemma_evidence, plausibility, tag_shape
 from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.notation import quoted
@@ -194,7 +194,7 @@ def _tag_columns(sample: _Sample, word: int, asked: int | None) -> dict[int | No
     for number, column in (labels or filled or others or numbering).items():
         measures[number] = plausibility(words, column)
         if len(labels) > 1:
-            measures[number] *= _completeness(column)
+            measures[number] *= _layer_weight(column)
     # Several layers of tags are usual, and the last is meant: CoNLL files have their task's tags there.
     best = max(measures.values())
     last = max(number for number, measure in measures.items() if measure >= 0.85 * best)
@@ -212,10 +212,11 @@ def _has_heads_between(sample: _Sample, first: int, last: int) -> bool:
     return any(column.types and all(map(str.isdecimal, column.types)) for column in between)
 
 
-def _completeness(column: Values) -> float:
-    """Features such as Case=Nom, and columns with gaps, are seldom the tags that are meant."""
+def _layer_weight(column: Values) -> float:
+    """Features such as Case=Nom, columns with gaps and columns of plain words are seldom the tags that are meant."""
     plain = sum("=" not in value[1:] for value in column.filled)
-    return (plain + len(column.filled)) / (2 * len(column.values))
+    spelling = 0.8 + 0.2 * min(2 * tag_shape(column.filled), 1)  # remarks repeat too
+    return spelling * (plain + len(column.filled)) / (2 * len(column.values))
 
 
 def _decide(trials: list[_Trial], document: Document, options: ReadOptions) -> Verdict:

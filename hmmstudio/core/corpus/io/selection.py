@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from posixpath import basename, dirname
+from typing import NamedTuple
 
 from hmmstudio.core.corpus.io import text
 from hmmstudio.core.corpus.io.base import UNSURE, Document, Format
@@ -32,10 +33,13 @@ _STRAY_SHARE = 0.02
 
 
 class SeveralCorpora(StudioError):
+    """`choices` are the paths of the corpora in a folder or archive."""
+
     def __init__(self, container: str, choices: list[str]) -> None:
         listed = "".join(f"\n  {choice}" for choice in choices[:30])
         super().__init__(f"{container} holds several corpora. Name one of these, or merge them:{listed}")
-        self.container, self.choices = container, choices
+        self.container = container
+        self.choices = choices
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,16 @@ class Candidate:
         name = self.document.name
         folder = basename(dirname(name.removeprefix(self.container or name)))
         found = _ROLE.findall(basename(name)) or _ROLE.findall(folder)
-        return _ROLES[found[-1].lower()] if found else None
+        if not found:
+            return None
+        return _ROLES[found[-1].lower()]
+
+
+class _Family(NamedTuple):
+    format: str
+    script: str
+    language: str
+    stem: str
 
 
 def select(candidates: list[Candidate], merge: bool, left_out: dict[str, str]) -> list[Candidate]:
@@ -73,29 +86,35 @@ def select(candidates: list[Candidate], merge: bool, left_out: dict[str, str]) -
 
 
 def _leave_out_strays(container: str, found: list[Candidate], merge: bool, left_out: dict[str, str]) -> None:
-    groups: dict[tuple[str, ...], list[Document]] = defaultdict(list)
+    groups: dict[_Family, list[Document]] = defaultdict(list)
     for candidate in found:
         groups[_family(candidate)].append(candidate.document)
     sizes = {family: sum(len(each.text) for each in group) for family, group in groups.items()}
-    tagged = {family: size for family, size in sizes.items() if family[0] != "text"}
+    tagged = {family: size for family, size in sizes.items() if family.format != "text"}
     if sum(tagged.values()) < _STRAY_SHARE * sum(sizes.values()):
         tagged = {}
     main = max(tagged or sizes, key=sizes.__getitem__)
     for family in list(groups):
-        if family[0] != main[0] and (family[0] == "text" or sizes[family] < _STRAY_SHARE * sizes[main]):
-            why = "it has no tags" if family[0] == "text" else "it is not in the format of the other files"
+        if family.format != main.format and (
+            family.format == "text" or sizes[family] < _STRAY_SHARE * sizes[main]
+        ):
+            why = "it is not in the format of the other files"
+            if family.format == "text":
+                why = "it has no tags"
             left_out.update((document.name, why) for document in groups.pop(family))
     if len(groups) > 1 and not merge:
         raise SeveralCorpora(container, _choices(list(groups.values())))
 
 
-def _family(candidate: Candidate) -> tuple[str, ...]:
+def _family(candidate: Candidate) -> _Family:
     """Files of one corpus share a format, a script and, if they have roles, the name before the role."""
     head = candidate.document.text[:4000]
-    language = _LANGUAGE.search(head[:300])
+    language = "".join(_LANGUAGE.findall(head[:300])[:1]).lower()
     before_role, *role = _ROLE.split(basename(candidate.document.name))
-    stem = re.sub(r"[\W\d_]", "", before_role.lower()) if role else ""
-    return candidate.format.name, _script(head), language[1].lower() if language else "", stem
+    stem = ""
+    if role:
+        stem = re.sub(r"[\W\d_]", "", before_role.lower())
+    return _Family(candidate.format.name, _script(head), language, stem)
 
 
 def _script(sample: str) -> str:
@@ -104,7 +123,9 @@ def _script(sample: str) -> str:
     scripts: Counter[str] = Counter()
     for letter, count in Counter(sample).items():
         if letter.isalpha() and not (name := unicodedata.name(letter, "LATIN")).startswith("LATIN"):
-            scripts["CJK" if name.startswith(_EAST_ASIAN) else name.split()[0]] += count
+            if name.startswith(_EAST_ASIAN):
+                name = "CJK"
+            scripts[name.split()[0]] += count
     return next((script for script, count in scripts.most_common(1) if count > 0.02 * len(sample)), "LATIN")
 
 
@@ -114,4 +135,4 @@ def _choices(groups: list[list[Document]]) -> list[str]:
     names = [each.name for group in groups for each in group]
     has_subfolder = {dirname(folder) for folder in kinds_in}
     whole = {folder for folder, kinds in kinds_in.items() if kinds == 1 and folder not in has_subfolder}
-    return sorted({dirname(name) if dirname(name) in whole else name for name in names})
+    return sorted(whole | {name for name in names if dirname(name) not in whole})

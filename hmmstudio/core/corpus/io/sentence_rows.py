@@ -48,7 +48,7 @@ def _sheet(document: Document) -> _Sheet | None:
         (number, line) for number, line in enumerate(document.head[: 2 * _SAMPLE_ROWS], 1) if line.strip()
     ]
     del lines[_SAMPLE_ROWS:]
-    if all(_ALL_TAGGED.match(line) for _, line in lines[:3]):
+    if all(_ALL_TAGGED.match(line) for _, line in lines[:2]):
         return None
     for delimiter in _DELIMITERS:
         if delimiter == "|" and all("|" in token for token in on_spaces(lines[0][1][:200])[1:-1]):
@@ -129,7 +129,11 @@ def _tagged_cell(cells: list[tuple[str, ...]], long: list[int], has_header: bool
 
 def _rows(document: Document, sheet: _Sheet) -> Iterator[tuple[int, list[str]]]:
     for number, line in document.lines():
-        if number >= sheet.first_line and (cells := as_csv(sheet.delimiter, line)):
+        if (
+            number >= sheet.first_line
+            and not line.startswith("```")
+            and (cells := as_csv(sheet.delimiter, line))
+        ):
             if len(cells) > sheet.width:
                 raise FileError(document.name, f"the row has {len(cells)} cells, not {sheet.width}", number)
             yield number, cells + [""] * (sheet.width - len(cells))

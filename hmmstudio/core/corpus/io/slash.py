@@ -30,10 +30,13 @@ _OTHER_MARKUP = re.compile(rf"^[ \t]*<[/?]?[a-z]+{_ATTRIBUTES}[/?]?>[ \t]*$", re
 _PENN_FURNITURE = re.compile(r"^(={10,}|\*x\*.*)[ \t]*$", re.M)
 _BREAK = "\0"  # never in a document
 _SAMPLE_TOKENS = 40
+_PLAIN_LINE = re.compile(r"(?:[^ /_\\|=#^@~]++/[^ /_\\|=#^@~]++ ?)++")
 _ID = re.compile(r"[(\[<#]?[A-Za-z_.-]*\d[\w.:-]*[)\]>:]?")
 _TAGGED_ID = re.compile(r"\d{4,}(-\d+){3,}\W\w+")  # as in the People's Daily corpus
-_COMPOUND = re.compile(r"(?<!\S)\[((?:[^\s\[\]]{3,}[ \t]+)+[^\s\[\]]{3,})\]/?[\w-]*(?!\S)")
-_MARKER_HINT = re.compile(r"[<#*=@%~|$\[-]{3}|<|OS|START|END|STOP|\[(CLS|SEP)|[*_]{2}")
+_COMPOUND = re.compile(r"\[(?<!\S\[)((?:[^\s\[\]]{3,}[ \t]+)+[^\s\[\]]{3,})\]/?[\w-]*(?!\S)")
+_MARKER_HINT = re.compile(
+    r"(?=[<#*=@%~|$\[_OSE-])([<#*=@%~|$\[-]{3}|<|OS|START|END|STOP|\[(CLS|SEP)|[*_]{2})"
+)
 
 
 def _sample(document: Document) -> list[list[str]]:
@@ -76,8 +79,17 @@ def _has_ids(lines: list[list[str]], separator: str) -> bool:
     return len(lines) > 1 and not has_digit_tags and all(first[-1].isdigit() for first in firsts)
 
 
+def _is_plain(lines: list[list[str]]) -> bool:
+    """The commonest case by far, and quick to see: several tokens a line, each with one slash."""
+    if not lines or min(map(len, lines)) < 2:
+        return False
+    return all(_PLAIN_LINE.fullmatch(" ".join(line)) for line in lines)
+
+
 def _offers(document: Document) -> list[Offer]:
     lines = _sample(document)
+    if _is_plain(lines):
+        return [Offer(CERTAIN, "/", "last")]
     tokens = [
         token for token in _tokens(lines) if not (token.isupper() and token.isalpha() and is_marker(token))
     ]

@@ -30,12 +30,12 @@ _STRUCTURED_LINE = re.compile(
 
 def refuse_if_structured(document: Document, options: ReadOptions) -> None:
     """Markup, code and tables must not be cut up as if they were prose."""
-    lines = document.filled_head[:100]
+    lines = [line for line in document.filled_head[:100] if not line.startswith(("```", "//", "/*", "#"))]
     tokens = " ".join(lines)[:3000].split()
     odd_tokens = sum(_STRUCTURED_TOKEN.search(token[:200]) is not None for token in tokens)
     odd_lines = sum(_STRUCTURED_LINE.match(line[:200]) is not None for line in lines)
     if (
-        _STRUCTURED_START.match(document.opening.text.lstrip())
+        _STRUCTURED_START.match("\n".join(lines).lstrip())
         or odd_tokens > max(0.3 * len(tokens), 3)
         or _has_tags_between_words(lines)
         or odd_lines > max(0.6 * len(lines), 2)

@@ -31,6 +31,8 @@ _Lines = list[tuple[int, str]]
 
 
 def _offers(document: Document) -> list[Offer]:
+    if not any(line.lstrip().startswith("(") for line in document.head[:40] if "(" in line):
+        return []
     lines = [line for line in document.head[:40] if line.strip() and not line.startswith(_COMMENTS)]
     opening = [n for n, line in enumerate(lines) if line.lstrip().startswith("(")]
     if not opening or opening[0] > 3 or len(opening) < len(lines) / 3:

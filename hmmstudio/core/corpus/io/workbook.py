@@ -37,10 +37,9 @@ def sheets_of(data: bytes, name: str) -> list[Document]:
         raise FileError(name, f"this is a damaged or unsupported workbook or archive ({error})") from error
     filled = [title for title, rows in sheets.items() if any(rows)]
     chosen = [title for title in filled if any(map(is_header, sheets[title][:30]))] or filled[:1]
-    return [
-        Document(name if len(filled) == 1 else f"{name} [{title}]", _as_text(sheets[title]), ENCODING)
-        for title in chosen
-    ]
+    if len(filled) == 1:
+        return [Document(name, _as_text(sheets[filled[0]]), ENCODING)]
+    return [Document(f"{name} [{title}]", _as_text(sheets[title]), ENCODING) for title in chosen]
 
 
 def _rows(sheet: Any, name: str) -> list[list[str]]:
@@ -52,7 +51,9 @@ def _rows(sheet: Any, name: str) -> list[list[str]]:
         if len(rows) >= MAX_SHEET_ROWS:
             raise FileError(name, f"a sheet may have at most {MAX_SHEET_ROWS:,} rows")
         cells = [_shown(value) for value in row[: MAX_COLUMNS + 1]]
-        rows.append(cells if any(cells) else [])
+        if not any(cells):
+            cells = []
+        rows.append(cells)
     return rows
 
 
@@ -61,7 +62,9 @@ def _shown(value: object) -> str:
         return str(value).upper()
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
-    return "" if value is None else str(value).replace("\r", "").replace("\n", " ")
+    if value is None:
+        return ""
+    return str(value).replace("\r", "").replace("\n", " ")
 
 
 def _as_text(rows: list[list[str]]) -> str:
