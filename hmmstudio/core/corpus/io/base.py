@@ -103,6 +103,8 @@ class Document:
     @cached_property
     def opening(self) -> "Document":
         """The head as a document of its own."""
+        if len(self.head) < _HEAD_LINES and len(self.text) <= _HEAD_CHARACTERS:
+            return replace(self)
         return replace(self, text="\n".join(self.head))
 
     def lines(self) -> Iterator[tuple[int, str]]:

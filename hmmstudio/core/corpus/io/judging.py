@@ -93,7 +93,7 @@ def _readings(document: Document, offered: list[Proposal]) -> list[tuple[Proposa
     errors = []
     for proposal in offered:
         sampled = document
-        if not proposal.format.nested and document.filled_head:
+        if not proposal.format.nested and any(map(str.strip, document.head)):
             sampled = document.opening
         try:
             reading = proposal.format.read(sampled, proposal.options)
@@ -200,7 +200,7 @@ def _tag_columns(sample: _Sample, word: int, asked: int | None) -> dict[int | No
     last = max(number for number, measure in measures.items() if measure >= 0.85 * best)
     chosen: dict[int | None, float] = {last: best}
     for number, measure in measures.items():
-        if number > last and measure >= 0.7 * best:
+        if number > last and measure >= 0.6 * best:
             chosen[number] = best * _CLOSE
         elif number < last and measure >= 0.85 * best and _has_heads_between(sample, number, last):
             chosen[number] = best  # the last may be a dependency relation

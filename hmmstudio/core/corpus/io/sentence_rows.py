@@ -19,9 +19,8 @@ from hmmstudio.core.errors import FileError
 _DELIMITERS = ("\t", ",", ";", "|||", "|")
 _QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _SAMPLE_ROWS = 12
-_ALL_TAGGED = re.compile(
-    r"\s*([^\s,;|]+|[^\s\w\"]+)/\S*( +\S+/\S+)* *$"
-)  # word/TAG throughout, commas or not
+# A line of word/TAG throughout, whatever commas it holds.
+_ALL_TAGGED = re.compile(r"\s*+(?>[^\s,;|]+/|[^\s\w\"]+/)\S*+( ++(?=\S+?/\S)\S++)*+ *$")
 
 
 class _Sheet(NamedTuple):

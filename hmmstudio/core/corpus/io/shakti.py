@@ -13,8 +13,8 @@ _CHUNK = re.compile(r"\d+[ \t]+\(\(([ \t]|$)")
 
 
 def _offers(document: Document) -> list[Offer]:
-    lines = document.filled_head[:30]
-    if any(map(_CHUNK.match, lines)):
+    lines = document.head[:30]
+    if any("((" in line and _CHUNK.match(line) for line in lines):
         return offer_if(any(line.strip() == "))" for line in document.filled_head))
     return offer_if(any("\t<fs " in line and _ROW.fullmatch(line) for line in lines))
 

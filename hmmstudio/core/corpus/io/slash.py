@@ -151,7 +151,7 @@ def _layout(document: Document, lines: list[list[str]], separator: str) -> _Layo
         "<" in head and _OTHER_MARKUP.search(head) is not None,
         "<" in head and _SENTENCE_MARKUP.search(head) is not None,
         any(line[0] == "[" and line[-1] == "]" for line in lines)
-        or (("==" in head or "*x*" in head) and _PENN_FURNITURE.search(head) is not None),
+        or (("=" in head or ("*" in head and "*x*" in head)) and _PENN_FURNITURE.search(head) is not None),
         token_a_line,
     )
 
@@ -203,7 +203,7 @@ def _sentences(document: Document, separator: str, reading: Reading) -> Iterator
     else:
         has_ids = bool(sample) and _has_ids(sample, separator)
         for number, line in document.lines():
-            if line and not line.startswith("# ") and (tokens := on_spaces(line)):
+            if line and (tokens := on_spaces(line)) and tokens[0] != "#":
                 if has_ids and (_ID.fullmatch(tokens[0]) or _TAGGED_ID.fullmatch(tokens[0])):
                     del tokens[0]
                 if tokens:
