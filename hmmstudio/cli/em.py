@@ -118,7 +118,7 @@ def _run(steps: Iterator[Step]) -> tuple[Step, History]:
 
 
 def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
-    if not corpus.is_tagged:
+    if not corpus.labelled_tokens:
         return {}
     match = StateMatch.of(model, corpus)
     scores = {name: getattr(match, name) for name in _SCORE_TITLES}

@@ -52,7 +52,7 @@ class Reader:
             options = replace(options, tokeniser=model.tokenise, preferred_column=model.origin.tag_column)
             options = replace(options, feature_columns=model.input_columns)
         corpus = load(paths, options).corpus(options.strict)
-        if self.edits and (missed := tagmap.unmapped(corpus.tags.labels, self.edits)):
+        if self.edits and (missed := tagmap.unmapped(corpus.tag_counts, self.edits)):
             note(
                 f"Note: the map lacks {plural(len(missed), 'tag')}, which stay as they are: {' '.join(missed[:20])}"
             )

@@ -28,13 +28,12 @@ def command(corpora: tuple[str, ...], reader: Reader, as_json: bool, output: str
 def _summary(corpus: Corpus) -> dict[str, Any]:
     report = corpus.report
     lengths = np.diff(corpus.offsets)
-    tag_counts = {}
-    if corpus.is_tagged:
-        tag_counts = dict(zip(corpus.tags.labels, corpus.tags.counts.tolist(), strict=True))
+    tag_counts = corpus.tag_counts
     return {
         "sentences": len(corpus),
         "tokens": corpus.tokens,
         "tags": len(tag_counts),
+        "untagged_tokens": corpus.tokens - corpus.labelled_tokens,
         "words": len(corpus.words.labels),
         "format": report.format,
         "encoding": report.encoding,
@@ -62,7 +61,10 @@ def _described(corpus: Corpus) -> str:
     if corpus.is_tagged:
         commonest = [f"{tag} {count:,}" for tag, count in list(summary["tag_counts"].items())[:20]]
         rows.append(("Tag column", f"{corpus.tag_column} (of {', '.join(corpus.columns)})"))
-        rows.append(("Commonest", "  ".join(commonest)))
+        if commonest:
+            rows.append(("Commonest", "  ".join(commonest)))
+        if summary["untagged_tokens"]:
+            rows.append(("Not tagged yet", f"{summary['untagged_tokens']:,} of the tokens"))
     rows += [
         (f"Part {role}", f"{part['sentences']:,} sentences, {part['tokens']:,} tokens")
         for role, part in summary["parts"].items()

@@ -41,7 +41,7 @@ def command(
     with out.showing_progress():
         parts = split(reader.read(corpora), held_out, seed)
         models = {path: load_model(path) for path in paths}
-        if not models and parts.train.is_tagged:
+        if not models and parts.train.labelled_tokens:
             models = {kind: train(parts.train, kind) for kind in ("bigram-hmm", "trigram-hmm")}
         sheet = perplexity_sheet(parts.train, parts.held_out, models, k)
     if as_json:

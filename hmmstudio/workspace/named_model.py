@@ -23,7 +23,7 @@ class _Watch:
     """Scores a sample of the held-out data after each pass of gradient training."""
 
     def __init__(self, held_out: Corpus, on_pass: Callable[[Passes], object] | None) -> None:
-        self._held_out = held_out
+        self._held_out = held_out.labelled_sentences()
         self._on_pass = on_pass
         self.passes: Passes = ()
         self.seconds = 0.0

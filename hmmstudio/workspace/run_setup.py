@@ -43,9 +43,9 @@ class Setup:
         dataset = workspace.dataset
         if model is not None and (not model.origin.corpus or dataset is None):
             return cls("model", "sentence")
-        if dataset is None or not dataset.corpus.is_tagged:
+        if dataset is None or not dataset.corpus.labelled_tokens:
             return cls()
-        return cls(options=replace(_DEFAULTS, states=min(len(dataset.corpus.tags.labels), _DEFAULTS.states)))
+        return cls(options=replace(_DEFAULTS, states=min(len(dataset.corpus.tag_counts), _DEFAULTS.states)))
 
     @classmethod
     def asked_for(cls, wanted: NewRun, workspace: Workspace) -> "Setup":

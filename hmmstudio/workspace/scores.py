@@ -54,9 +54,9 @@ def golds_on_offer(datasets: Sequence[Dataset]) -> list[Gold]:
     """What a file of predictions could be scored against."""
     golds = []
     for dataset in datasets:
-        if not dataset.corpus.is_tagged:
+        if not dataset.corpus.labelled_tokens:
             continue
-        if len(dataset.split.held_out):
+        if dataset.split.held_out.labelled_tokens:
             golds.append(Gold(dataset.split.held_out, f"the held-out part of {dataset.title}"))
         golds.append(Gold(dataset.corpus, f"all of {dataset.title}"))
     return [*golds, Gold(None, "the gold column of the file itself")]

@@ -28,7 +28,7 @@ def prepare(item: Item) -> Prepared:
     if not isinstance(item, Dataset):
         return Prepared(item)
     item.warm()
-    if not item.corpus.is_tagged:
+    if not item.split.train.labelled_tokens:
         return Prepared(item)
     return Prepared(item, NamedModel.trained(item, automatic=True))
 

@@ -1,53 +1,107 @@
-"""Training on text in which only some words have tags, and with the help of raw text."""
+"""`_` means not tagged yet: it is never counted, learned or scored."""
+
+import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from hmmstudio import Corpus, StudioError, evaluate, load_model, save_model, split, train
+import hmmstudio
+from hmmstudio.cli.main import studio
+from hmmstudio.core.corpus.checks import check
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.dictionary import dictionary_of
+from hmmstudio.core.corpus.lexicon import lexicon_sheet
+from hmmstudio.core.errors import StudioError
+from hmmstudio.core.evaluation.comparison import Trial
+from hmmstudio.core.evaluation.confidence import Confidence
+from hmmstudio.core.evaluation.experiments import Recipe, learning_curve
+from hmmstudio.core.evaluation.states import StateMatch
+from hmmstudio.core.models.registry import KINDS
 
-KINDS = ["trigram-hmm", "maxent", "memm", "crf"]
+
+def written(*sentences):
+    pairs = [[token.split("/") for token in sentence.split()] for sentence in sentences]
+    words = [[pair[0] for pair in sentence] for sentence in pairs]
+    return Corpus.from_sentences(words, [[(*pair, None)[1] for pair in sentence] for sentence in pairs])
 
 
-def keeping(corpus, positions):
-    """The corpus with tags at these positions only."""
-    hidden = np.setdiff1d(np.arange(corpus.tokens), positions)
-    return corpus.with_token_tags(hidden, ["_"] * len(hidden))
+@pytest.fixture(scope="module")
+def partly(sample):
+    """Half of the tokens of every third sentence keep their tags."""
+    keeps = np.repeat(np.arange(len(sample)) % 3 == 0, np.diff(sample.offsets))
+    gaps = np.flatnonzero(~keeps | (np.random.default_rng(0).random(sample.tokens) < 0.5))
+    return sample.with_token_tags(gaps, ["_"] * len(gaps))
+
+
+def test_the_bigram_hmm_counts_tagged_tokens_and_tagged_neighbours():
+    model = hmmstudio.train(written("a/D b/N c d/V", "e a/D", "f g"), smoothing="none")
+    names = [*model.tags, "|"]
+    counts = model.transitions.counts
+    pairs = {names[i] + names[j]: counts[i, j] for i, j in zip(*counts.nonzero(), strict=True)}
+    assert pairs == {"|D": 1, "DN": 1, "V|": 1, "D|": 1}
+    assert dict(zip(model.vocabulary.words, model.vocabulary.counts, strict=True)) == {"a": 2, "b": 1, "d": 1}
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("positions", [[0], [2], [2, 30]])
-def test_a_label_or_two_is_enough_to_train(sample, kind, positions, tmp_path):
-    text = sample.take(range(20))
-    save_model(train(keeping(text, positions), kind), tmp_path / "few.model")
-    model = load_model(tmp_path / "few.model")
-    given = {text.tags.values()[position] for position in positions}
-    assert set(model.tags) == given
-    assert {tag for tags in model.tag_all(text) for tag in tags} <= given
-    for make_table in model.tables().values():
-        make_table()
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_third_tag_teaches_a_tagger(sample, kind):
-    parts = split(sample)
-    model = train(keeping(parts.train, np.arange(0, parts.train.tokens, 3)), kind)
-    assert "_" not in model.tags
-    assert evaluate(model, parts.held_out).accuracy > 0.8
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_no_label_at_all_is_a_clear_error(sample, kind):
+def test_no_kind_learns_the_gap_and_none_trains_on_gaps_alone(kind):
+    assert set(hmmstudio.train(written("a/D b c/N", "d e"), kind).tags) == {"D", "N"}
     with pytest.raises(StudioError, match="no tags yet"):
-        train(keeping(sample, []), kind)
+        hmmstudio.train(written("a b"), kind)
 
 
-@pytest.mark.parametrize("options", [{}, {"preset": "tnt"}])
-def test_the_trigram_hmm_counts_no_pair_across_an_untagged_word(options):
-    corpus = Corpus.from_sentences([["a", "b", "c", "d"]], [["X", "_", "Y", "Z"]])
-    model = train(corpus, "trigram-hmm", **options)
-    names = (*model.tags, "boundary")
-    counted = {(names[i], names[j]) for i, j in np.argwhere(model.bigrams.counts)}
-    assert counted == {("boundary", "X"), ("Y", "Z"), ("Z", "boundary")}
-    assert model.trigrams.values.sum() == 2
-    assert model.vocabulary.words == ("a", "c", "d")
-    assert model.tag(["a", "c", "d"]) == ["X", "Y", "Z"]
+def test_scores_are_those_of_the_tagged_tokens(sample, partly):
+    model = hmmstudio.train(sample.take(range(30)))
+    whole = hmmstudio.evaluate(model, sample)
+    given = partly.is_labelled
+    result = hmmstudio.evaluate(model, partly)
+    assert result.accuracy == pytest.approx(whole.right[given].mean())
+    assert result.unknown_accuracy == pytest.approx(whole.right[given & ~whole.known].mean())
+    assert result.errors().tolist() == np.flatnonzero(given & ~whole.right).tolist()
+    assert (result.tokens, result.untagged_tokens) == (given.sum(), (~given).sum())
+    assert result.confusion.counts.sum() == given.sum() and "_" not in result.per_tag
+    assert sum(errors for _, errors, _ in result.words_sheet(10_000).rows) == len(result.errors())
+    assert StateMatch.of(model, partly).accuracy == pytest.approx(result.accuracy)
+    share_of_nouns = partly.tag_counts["NOUN"] / given.sum()
+    assert Confidence.of(model, result).curve("NOUN").precision[-1] == pytest.approx(share_of_nouns)
+    low, high = Trial.of(model, partly).interval()
+    assert low < result.accuracy < high
+    with pytest.raises(StudioError, match="has a tag yet"):
+        hmmstudio.evaluate(model, written("a b"))
+
+
+def test_spans_are_scored_in_wholly_tagged_sentences():
+    gold = written("a/B-NP b/I-NP c/O", "a/B-NP b c/O")
+    predicted = written("a/B-NP b/I-NP c/O", "a/B-NP b/I-NP c/O")
+    assert hmmstudio.score(predicted, gold).span_counts == {"NP": (1, 1, 1)}
+
+
+def test_experiments_score_every_tag_once_and_grow_by_tags(partly):
+    trial = hmmstudio.cross_validate(partly, folds=3)
+    assert trial.lengths.sum() == partly.labelled_tokens and "not tagged yet" in trial.warnings[-1]
+    parts = hmmstudio.split(partly)
+    assert max(learning_curve(parts, Recipe())) == parts.train.labelled_tokens
+
+
+def test_the_lexicon_the_dictionary_and_the_checks_see_no_gap():
+    corpus = written("a/D b/N", "a/D b", "a/D b/V", "a/D b", "c")
+    assert dictionary_of(corpus) == {"a": ["D"], "b": ["N", "V"]}
+    sheet = lexicon_sheet(corpus)
+    assert sheet.rows[0] == ("b", 4, 2, 1.0, "N 1  ·  V 1") and "3 tokens not tagged yet" in sheet.title
+    (finding,) = check(corpus, hmmstudio.split(corpus, 0))
+    assert finding.detail.endswith("N 1×, V 1×")
+
+
+def test_baum_welch_counts_only_the_given_tags():
+    labelled = written("a/D b/N c", "x a/D")
+    steps = hmmstudio.baum_welch(written("a b", "a b"), labelled=labelled, iterations=2, tolerance=0)
+    model = list(steps)[-1].model
+    assert model.tags == ("D", "N") and model.vocabulary.words == ("a", "b")
+    assert model.emissions.weights.dense() == pytest.approx(np.array([[4, 0], [0, 3]]))
+    assert model.transitions.counts == pytest.approx(np.array([[0, 3, 1], [0, 0, 2], [3, 0, 0]]))
+
+
+def test_info_counts_the_gaps_apart(file):
+    path = file("a.tsv", "word\ttag\nthe\tDET\ncat\t_\nsleeps\tVERB\n\nthe\tDET\ndog\tNOUN\nbarks\tVERB\n")
+    summary = json.loads(CliRunner().invoke(studio, ["info", str(path), "--json"]).stdout)
+    assert (summary["tags"], summary["untagged_tokens"], summary["problems"]) == (3, 1, [])

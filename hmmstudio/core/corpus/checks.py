@@ -37,7 +37,7 @@ class Finding(NamedTuple):
 def check(corpus: Corpus, split: Split) -> list[Finding]:
     """The first findings of each check."""
     checks = [held_out_in_training(split)]
-    if corpus.is_tagged:
+    if corpus.labelled_tokens:
         checks = [likely_typos(corpus), tagged_two_ways(corpus), *checks]
     return [finding for each in checks for finding in islice(each, _MOST_OF_EACH)]
 
@@ -45,11 +45,13 @@ def check(corpus: Corpus, split: Split) -> list[Finding]:
 def likely_typos(corpus: Corpus) -> Iterator[Finding]:
     """Rare tags that differ from a common one in letter case, or by one slip and on the same words."""
     tags = corpus.tags.labels
-    counts = corpus.tags.counts
+    counts = corpus.lexicon.column_sums().astype(int)
     parts = Counter(part for tag in tags for part in set(_JOINER.split(tag)))
-    most_slips = 5 + corpus.tokens / 1_000_000
+    most_slips = 5 + corpus.labelled_tokens / 1_000_000
     for rare in np.argsort(counts, kind="stable").tolist():
         progress.report("Checking the tags")
+        if not counts[rare]:
+            continue
         commoner = np.flatnonzero(counts > counts[rare]).tolist()
         rivals = [tag for tag in commoner if _plain(tags[tag]) == _plain(tags[rare])]
         if not rivals and counts[rare] <= most_slips and not _is_regular(tags[rare], parts):
@@ -63,8 +65,8 @@ def likely_typos(corpus: Corpus) -> Iterator[Finding]:
 def _tags_one_slip_away(corpus: Corpus, rare: int) -> list[int]:
     """The likeliest first. A tag that recurs, and only on words of its own, is meant as it stands."""
     tags = corpus.tags.labels
-    counts = corpus.tags.counts
     lexicon = corpus.lexicon
+    counts = lexicon.column_sums()
     shared = lexicon.take(lexicon.rows[lexicon.columns == rare]).column_sums()
     common = np.flatnonzero(counts >= 5 * counts[rare]).tolist()
     near = [tag for tag in common if _one_slip(tags[rare], tags[tag])]
@@ -96,7 +98,7 @@ def tagged_two_ways(corpus: Corpus) -> Iterator[Finding]:
     words = corpus.words
     tags = corpus.tags
     pairs = words.ids.astype(np.int64) * len(tags.labels) + tags.ids
-    at = np.flatnonzero((np.diff(corpus.lexicon.starts) > 1)[words.ids])
+    at = np.flatnonzero((np.diff(corpus.lexicon.starts) > 1)[words.ids] & corpus.is_labelled)
     keys = [tags.ids[at], corpus.following(pairs, -1)[at], corpus.previous(pairs, -1)[at], words.ids[at]]
     order = np.lexsort(keys)
     new_phrase = np.any([np.diff(key[order], prepend=-2) != 0 for key in keys[1:]], axis=0)

@@ -142,8 +142,12 @@ class Corpus:
 
     @classmethod
     def from_sentences(
-        cls, words: Iterable[Sequence[str]], tags: Iterable[Sequence[str]] | None = None, name: str = "text"
+        cls,
+        words: Iterable[Sequence[str]],
+        tags: Iterable[Sequence[str | None]] | None = None,
+        name: str = "text",
     ) -> "Corpus":
+        """A tag of None, like `_`, means that the token is not tagged yet."""
         sentences = list(words)
         if any(isinstance(sentence, str) for sentence in sentences):
             raise StudioError("A sentence must be a list of words; model.tokenise(text) makes one.")
@@ -157,7 +161,8 @@ class Corpus:
         taggings = list(tags)
         if list(map(len, taggings)) != lengths:
             raise StudioError("Every sentence needs exactly one tag for each word.")
-        tag_column = Column.of(chain.from_iterable(taggings)).by_frequency()
+        given = (UNTAGGED if tag is None else tag for tag in chain.from_iterable(taggings))
+        tag_column = Column.of(given).by_frequency()
         return cls(column, offsets_of(lengths), {"tag": tag_column}, "tag", name)
 
     def __len__(self) -> int:
@@ -191,10 +196,38 @@ class Corpus:
         return self.tags.ids != self.tags.index.get(UNTAGGED, -1)
 
     @cached_property
+    def labelled_tokens(self) -> int:
+        """How many tokens have been given a tag."""
+        return int(self.is_labelled.sum())
+
+    @property
+    def labels_per_sentence(self) -> Ints:
+        """(sentences,): how many of each one's tokens have been given a tag."""
+        return np.diff(offsets_of(self.is_labelled)[self.offsets])
+
+    def labelled_sentences(self) -> "Corpus":
+        """Those in which at least one token has been given a tag."""
+        if self.labelled_tokens == self.tokens:
+            return self
+        return self.take(np.flatnonzero(self.labels_per_sentence))
+
+    @property
+    def tag_counts(self) -> dict[str, int]:
+        """How many tokens have each tag. `_` is no tag."""
+        if not self.is_tagged:
+            return {}
+        counts = dict(zip(self.tags.labels, self.tags.counts.tolist(), strict=True))
+        counts.pop(UNTAGGED, None)
+        return counts
+
+    @cached_property
     def lexicon(self) -> SparseRows:
-        """How often each word (row) has each tag (column)."""
+        """How often each word (row) has each tag (column). The column of `_` is empty."""
         shape = len(self.words.labels), len(self.tags.labels)
-        return SparseRows.count(self.words.ids, self.tags.ids, shape)
+        counts = SparseRows.count(self.words.ids, self.tags.ids, shape)
+        if UNTAGGED not in self.tags.index:
+            return counts
+        return counts.where(counts.columns != self.tags.index[UNTAGGED])
 
     def sentence(self, index: int) -> list[str]:
         return self.words.values(self.offsets[index], self.offsets[index + 1])

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 
 from hmmstudio.core.corpus.corpus import Corpus, normalised
 from hmmstudio.core.corpus.io.base import Document, ReadOptions, on_spaces
@@ -20,11 +21,11 @@ TagDictionary = Mapping[str, Collection[str]]
 
 
 def dictionary_of(corpus: Corpus) -> TagDictionary:
-    """The tags that each word has in the corpus."""
-    tags = corpus.tags.labels
-    names = [tags[tag] for tag in corpus.lexicon.columns.tolist()]
-    starts = corpus.lexicon.starts.tolist()
-    return {word: names[starts[n] : starts[n + 1]] for n, word in enumerate(corpus.words.labels)}
+    """The tags that each word has in the corpus. One that is not tagged anywhere yet is not listed."""
+    lexicon = corpus.lexicon
+    names = [corpus.tags.labels[tag] for tag in lexicon.columns.tolist()]
+    rows = zip(corpus.words.labels, pairwise(lexicon.starts.tolist()), strict=True)
+    return {word: names[start:stop] for word, (start, stop) in rows if stop > start}
 
 
 def read_dictionary(path: PathLike, options: ReadOptions | None = None, edits: TagMap = ()) -> TagDictionary:

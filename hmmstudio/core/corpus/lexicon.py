@@ -4,13 +4,14 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.notation import plural
 from hmmstudio.core.table import Cell, Sheet
 
 
 def tag_entropies(corpus: Corpus) -> Floats:
     """Per word, in bits: 0 for a word with one tag, 1 for an even split between two."""
     lexicon = corpus.lexicon
-    shares = lexicon.values / corpus.words.counts[lexicon.rows]
+    shares = lexicon.values / lexicon.row_sums()[lexicon.rows]
     return sums_by(lexicon.rows, shares * np.log2(1 / shares), len(lexicon))
 
 
@@ -18,7 +19,7 @@ def lexicon_sheet(corpus: Corpus) -> Sheet:
     """The most ambiguous words first: those whose count × entropy leaves a tagger the most to decide."""
     words = corpus.words.labels
     counts = corpus.words.counts
-    if not corpus.is_tagged:
+    if not corpus.labelled_tokens:
         return Sheet(
             "Words",
             ("word", "count"),
@@ -45,8 +46,11 @@ def lexicon_sheet(corpus: Corpus) -> Sheet:
         )
         for n in np.lexsort((-counts, -counts * entropies)).tolist()
     ]
+    title = "Lexicon, the most ambiguous words first"
+    if untagged := corpus.tokens - corpus.labelled_tokens:
+        title += f" ({plural(untagged, 'token')} not tagged yet)"
     return Sheet(
-        "Lexicon, the most ambiguous words first",
+        title,
         ("word", "count", "tags", "entropy (bits)", "its tags"),
         rows,
     )

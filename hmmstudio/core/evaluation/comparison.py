@@ -14,7 +14,7 @@ from hmmstudio.core.evaluation.scoring import MOST_FOREIGN, Evaluation, evaluate
 from hmmstudio.core.evaluation.significance import PairedTest, accuracy_interval, sign_flip_test
 from hmmstudio.core.evaluation.tag_sets import edit_conflict, gold_for, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.notation import percent
+from hmmstudio.core.notation import percent, plural
 from hmmstudio.core.table import Cell, Sheet, Table
 
 
@@ -22,6 +22,10 @@ def why_incomparable(model: Tagger, gold: Corpus) -> str:
     """Why the model cannot be scored against these gold tags, or "" if it can."""
     if not gold.is_tagged:
         return f"{gold.name} has no tags (it is plain text), so there is nothing to score against."
+    if gold.tokens and not gold.labelled_tokens:
+        return (
+            f"The sentences to score in {gold.name} are not tagged yet, so there is nothing to score against."
+        )
     if model.origin.induced:
         return ""
     gold = gold_for(model, gold)
@@ -84,12 +88,15 @@ class Trial:
     @property
     def tokens_per_second(self) -> float:
         """How fast the model tags."""
-        return float(self.lengths.sum() / self.tagging_seconds)
+        return sum(each.corpus.tokens for each in self.evaluations) / self.tagging_seconds
 
     @property
     def warnings(self) -> list[str]:
         """Those of every fold, each once."""
-        return list(dict.fromkeys(warning for each in self.evaluations for warning in each.warnings))
+        warnings = list(dict.fromkeys(warning for each in self.evaluations for warning in each.warnings))
+        if untagged := sum(each.untagged_tokens for each in self.evaluations):
+            warnings.append(f"Left out: {plural(untagged, 'token')} not tagged yet.")
+        return warnings
 
     @property
     def right(self) -> Ints:
@@ -98,8 +105,8 @@ class Trial:
 
     @property
     def lengths(self) -> Ints:
-        """Per sentence, how many tokens it has."""
-        return np.concatenate([np.diff(each.corpus.offsets) for each in self.evaluations])
+        """Per sentence, how many of its tokens are scored."""
+        return np.concatenate([each.corpus.labels_per_sentence for each in self.evaluations])
 
     def interval(self) -> tuple[float, float] | None:
         """95%, of the accuracy. None if there are too few sentences."""
@@ -194,6 +201,6 @@ def confusion_difference(first: Evaluation, second: Evaluation) -> Table:
 
 
 def disagreements(first: Evaluation, second: Evaluation) -> Ints:
-    """The tokens that the two models tag differently."""
+    """The scored tokens that the two models tag differently."""
     theirs = second.predictions.ids_in(first.predictions.index)[second.predicted]
-    return np.flatnonzero(theirs != first.predicted)
+    return np.flatnonzero((theirs != first.predicted) & first.mask("all"))

@@ -50,7 +50,7 @@ class Confidence:
         index = evaluation.predictions.index
         labels = np.array([index.get(name, -1) for name in evaluation.tag_names or model.tags])[whole.columns]
         known = labels >= 0
-        shape = evaluation.tokens, len(evaluation.labels)
+        shape = evaluation.corpus.tokens, len(evaluation.labels)
         return cls(evaluation, SparseRows.count(whole.rows[known], labels[known], shape, whole.values[known]))
 
     def of_tags(self, tags: Ints) -> Floats:
@@ -65,8 +65,9 @@ class Confidence:
     def curve(self, tag: str) -> Curve:
         """The tag's precision and recall at every threshold."""
         label = self.evaluation.labels.index(tag)
-        scores = self.of_tags(np.full(self.evaluation.tokens, label))
-        gold = self.evaluation.corpus.tags.ids == label
+        corpus = self.evaluation.corpus
+        scores = self.of_tags(np.full(corpus.tokens, label))[corpus.is_labelled]
+        gold = corpus.tags.ids[corpus.is_labelled] == label
         order = np.argsort(-scores, kind="stable")
         last = np.flatnonzero(np.diff(scores[order], append=-1))  # of each run of equal scores
         right = np.cumsum(gold[order])[last]

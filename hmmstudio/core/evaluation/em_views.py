@@ -114,15 +114,15 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
     sizes = np.bincount(predicted[predicted >= 0], minlength=len(model.tags))
     header = ["state", "share of tokens"]
     match = None
-    if text.is_tagged:
+    if text.labelled_tokens:
         match = StateMatch.of(model, text, predicted)
         header += ["gold tag", "purity"]
 
     rows: list[list[Cell]] = []
     for state, weights in enumerate(as_learnable(model).word_weights()):
         row: list[Cell] = [model.tags[state], sizes[state] / text.tokens]
-        if match and sizes[state]:
-            row += [match.best_tags[state], float(match.counts[state].max() / sizes[state])]
+        if match and match.counts[state].any():
+            row += [match.best_tags[state], float(match.counts[state].max() / match.counts[state].sum())]
         elif match:
             row += ["", None]
         best = np.argsort(-weights, kind="stable")[:_TOP_WORDS].tolist()

@@ -15,6 +15,7 @@ from hmmstudio.core.corpus.tagmap import rename
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
+from hmmstudio.core.evaluation.states import require_labels
 from hmmstudio.core.evaluation.tag_sets import with_edits
 from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS, train
 from hmmstudio.core.models.tagger import Tagger
@@ -50,19 +51,26 @@ class Recipe(NamedTuple):
 
 
 def fold_numbers(corpus: Corpus, folds: int, seed: int) -> Ints:
-    """Copies of a sentence share a fold, or each would be trained on before it was tested."""
-    distinct, copies = np.unique(corpus.fingerprints, return_inverse=True)
+    """Copies of a sentence share a fold, or each would be trained on before it was tested.
+
+    A sentence with no tag yet has nothing to be tested on, and is in no fold: its number is -1.
+    """
+    labelled = corpus.labels_per_sentence > 0
+    distinct, copies = np.unique(corpus.fingerprints[labelled], return_inverse=True)
     if not 2 <= folds <= len(distinct):
         raise StudioError(
-            f"The number of folds must be from 2 to the number of different sentences ({len(distinct):,})."
+            f"The number of folds must be from 2 to the number of different tagged sentences ({len(distinct):,})."
         )
-    return (np.random.default_rng(seed).permutation(len(distinct)) % folds)[copies]
+    numbers = np.full(len(corpus), -1)
+    numbers[labelled] = (np.random.default_rng(seed).permutation(len(distinct)) % folds)[copies]
+    return numbers
 
 
 def cross_validate(
     corpus: Corpus, kind: str = DEFAULT_KIND, folds: int = 5, seed: int = 0, **options: Any
 ) -> Trial:
     """Every table, vocabulary and feature is learned anew from the other folds."""
+    require_labels(corpus)
     numbers = fold_numbers(corpus, folds, seed)
     corpus = _without_roles(corpus)
     recipe = Recipe(kind, {"seed": seed, **options})
@@ -84,13 +92,17 @@ def _without_roles(corpus: Corpus) -> Corpus:
 
 
 def learning_curve(split: Split, recipe: Recipe, seed: int = 0) -> dict[int, Trial]:
-    """By training tokens. Each training set holds the one before it, and is about twice its size."""
-    order = np.random.default_rng(seed).permutation(len(split.train))
+    """By tagged training tokens. Each training set holds the one before it, and is about twice its size.
+
+    The sentences with no tag yet are in all of them, as raw text.
+    """
+    labels = split.train.labels_per_sentence
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(labels))
     trials = {}
     for size in sorted({max(len(order) // 2**n, 1) for n in range(_CURVE_POINTS)}):
-        with progress.stage(f"Training on {size:,} sentences", size / len(order) / 2):
-            part = split.train.take(np.sort(order[:size]))
-            trials[part.tokens] = recipe.trial(replace(split, train=part))
+        with progress.stage(f"Training on {size:,} sentences", size / max(len(order), 1) / 2):
+            part = split.train.take(np.union1d(order[:size], np.flatnonzero(labels == 0)))
+            trials[part.labelled_tokens] = recipe.trial(replace(split, train=part))
     return trials
 
 
@@ -146,7 +158,8 @@ def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: 
     recipe = Recipe.of(model)
     edit = rename(tags, tags[0])
     merged = np.array([edit(label) for label in evaluation.labels], object)
-    relabelled = float(np.mean(merged[evaluation.predicted] == merged[evaluation.corpus.tags.ids]))
+    agrees = merged[evaluation.predicted] == merged[evaluation.corpus.tags.ids]
+    relabelled = float(agrees[evaluation.mask("all")].mean())
     merged_text = with_edits(training_text, evaluation.corpus.tag_map).edited(edit)
     retrained = evaluate(train(merged_text, recipe.kind, **recipe.options), evaluation.corpus)
     return Merging(tags, evaluation.accuracy, relabelled, retrained.accuracy)
@@ -155,5 +168,5 @@ def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: 
 def warm_up(corpus: Corpus, kind: str) -> None:
     """Loads the kernels, so that the time for that is not counted as training."""
     compiled.always_compile()
-    few = corpus.take(range(min(len(corpus), 5)))
+    few = corpus.take(np.argsort(corpus.labels_per_sentence == 0, kind="stable")[:5])  # tagged ones first
     train(few, kind).predict(few)

@@ -35,11 +35,11 @@ class Monitor:
 
     def __init__(self, text: Corpus, held_out: Corpus | None, first: Tagger) -> None:
         states = len(first.tags)
-        self.is_mapped = first.origin.induced or (text.is_tagged and not _shares_tags(first, text))
+        self.is_mapped = first.origin.induced or (text.labelled_tokens > 0 and not _shares_tags(first, text))
         self.gold: Corpus | None = None
         self.held_out: Corpus | None = None
-        if text.is_tagged:
-            self.gold = _sample(text, states)
+        if text.labelled_tokens:
+            self.gold = _sample(text.labelled_sentences(), states)
         if held_out is not None and len(held_out):
             self.held_out = _sample(held_out, states)
 

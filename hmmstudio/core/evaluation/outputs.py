@@ -55,7 +55,7 @@ def score_file(
     if column is None and len(_filled_columns(table)) > 1:
         chosen = _predicted_column(table, gold)
     result = score(_with_predictions(table, chosen).edited(*gold.tag_map), gold)
-    if column is None and result.right.all():
+    if column is None and result.accuracy == 1:
         doubt = f"The column {chosen} is the same as the gold throughout. Check that it is a tagger's output."
         return replace(result, warnings=(*result.warnings, doubt))
     return result

@@ -13,7 +13,7 @@ from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.confusion import Confusion, Scores
 from hmmstudio.core.evaluation.spans import are_span_tags, span_counts, spans_of
-from hmmstudio.core.evaluation.states import StateMatch, cross_counts
+from hmmstudio.core.evaluation.states import StateMatch, cross_counts, require_labels
 from hmmstudio.core.evaluation.tag_sets import edit_conflict, gold_for, later_edits, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent, plural
@@ -27,7 +27,10 @@ _USUAL_OVERLAP = 0.15  # short sentences such as "Thanks!" recur between any two
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """A tagging of a corpus beside its gold tags. Arrays have a value per token."""
+    """A tagging of a corpus beside its gold tags. Arrays have a value per token.
+
+    A token whose gold tag is `_` is not scored: it is in no slice, and is neither right nor an error.
+    """
 
     corpus: Corpus
     labels: tuple[str, ...]  # the gold tags in the corpus's own order, then those that were only predicted
@@ -42,6 +45,7 @@ class Evaluation:
     @classmethod
     def of(cls, corpus: Corpus, predicted: Column) -> "Evaluation":
         """Of any tagging, with nothing known about the tagger."""
+        require_labels(corpus)
         used = [label for label, count in zip(predicted.labels, predicted.counts, strict=True) if count]
         labels = Column.of([*corpus.tags.labels, *used])
         warnings = []
@@ -58,24 +62,30 @@ class Evaluation:
     @property
     def tokens(self) -> int:
         """How many were scored."""
-        return self.corpus.tokens
+        return self.corpus.labelled_tokens
+
+    @property
+    def untagged_tokens(self) -> int:
+        """How many were left out, for having no gold tag yet."""
+        return self.corpus.tokens - self.tokens
 
     @cached_property
     def right(self) -> Bools:
         """Whether each token got its gold tag."""
-        return self.predicted == self.corpus.tags.ids
+        return (self.predicted == self.corpus.tags.ids) & self.corpus.is_labelled
 
     def mask(self, part: str) -> Bools:
         """Per token, whether it is in this one of the SLICES."""
+        scored = self.corpus.is_labelled
         if part == "all":
-            return np.ones(self.tokens, bool)
+            return scored
         if part == "known" and self.known is not None:
-            return self.known
+            return scored & self.known
         if part == "unknown" and self.known is not None:
-            return ~self.known
+            return scored & ~self.known
         if part == "ambiguous" and self.ambiguous is not None:
-            return self.ambiguous
-        return np.zeros(self.tokens, bool)
+            return scored & self.ambiguous
+        return np.zeros_like(scored)
 
     def accuracy_on(self, part: str) -> float | None:
         """None if the part has no tokens."""
@@ -86,8 +96,8 @@ class Evaluation:
 
     @property
     def accuracy(self) -> float:
-        """Right tokens / all tokens."""
-        return float(self.right.mean())
+        """Right tokens / scored tokens."""
+        return float(self.right.sum() / self.tokens)
 
     @property
     def known_accuracy(self) -> float | None:
@@ -125,11 +135,17 @@ class Evaluation:
 
     @cached_property
     def span_counts(self) -> dict[str, tuple[int, int, int]] | None:
-        """Per kind of span: right, predicted and gold. None if the tags do not mark spans."""
+        """Per kind of span: right, predicted and gold. None if the tags do not mark spans.
+
+        Only wholly tagged sentences count, since a gap could hide where a span ends.
+        """
         if not are_span_tags(self.corpus.tags.labels):
             return None
-        gold = spans_of(self.corpus.tags.ids, self.labels, self.corpus.offsets)
-        predicted = spans_of(self.predicted, self.labels, self.corpus.offsets)
+        corpus = self.corpus
+        lengths = np.diff(corpus.offsets)
+        counted = np.repeat(corpus.labels_per_sentence == lengths, lengths)
+        gold = spans_of(np.where(counted, corpus.tags.ids, -1), self.labels, corpus.offsets)
+        predicted = spans_of(np.where(counted, self.predicted, -1), self.labels, corpus.offsets)
         return span_counts(gold, predicted)
 
     @property
@@ -167,9 +183,10 @@ class Evaluation:
     def words_sheet(self, limit: int = 100) -> Sheet:
         """The words with the most errors."""
         words = self.corpus.words
-        errors = np.bincount(words.ids[~self.right], minlength=len(words.labels))
+        errors = np.bincount(words.ids[self.errors()], minlength=len(words.labels))
+        scored = np.bincount(words.ids[self.mask("all")], minlength=len(words.labels))
         worst = [n for n in np.argsort(-errors, kind="stable")[:limit].tolist() if errors[n]]
-        rows = [(words.labels[n], int(errors[n]), float(errors[n] / words.counts[n])) for n in worst]
+        rows = [(words.labels[n], int(errors[n]), float(errors[n] / scored[n])) for n in worst]
         return Sheet("The most confused words", ("word", "errors", "error rate"), rows, ("error rate",))
 
     @cached_property
@@ -186,6 +203,8 @@ class Evaluation:
                 listed.append((f"{part.capitalize()} words", figure))
         if self.span_counts:
             listed.append(("Span F1", percent(self.span_f1, 2)))
+        if self.untagged_tokens:
+            listed.append(("Left out", f"{plural(self.untagged_tokens, 'token')} not tagged yet"))
         return listed
 
     def sheets(self, beta: float = 1.0) -> list[Sheet]:
@@ -201,10 +220,11 @@ class Evaluation:
         """For JSON."""
         unknown_tokens = None
         if self.known is not None:
-            unknown_tokens = int((~self.known).sum())
+            unknown_tokens = int(self.mask("unknown").sum())
         summary: dict[str, Any] = {
             "sentences": len(self.corpus),
             "tokens": self.tokens,
+            "untagged_tokens": self.untagged_tokens,
             "unknown_tokens": unknown_tokens,
             "accuracy": self.accuracy,
             **{f"{part}_accuracy": self.accuracy_on(part) for part in SLICES[1:]},
@@ -229,15 +249,14 @@ def _defined(value: float) -> float | None:
 
 def foreign_share(gold: Corpus, tags: Collection[str]) -> float:
     """The share of the gold tokens whose tag is none of these."""
-    is_foreign = np.array([label not in tags for label in gold.tags.labels], bool)
-    return float(gold.tags.counts[is_foreign].sum() / max(gold.tokens, 1))
+    foreign = sum(count for tag, count in gold.tag_counts.items() if tag not in tags)
+    return foreign / max(gold.labelled_tokens, 1)
 
 
 def evaluate(model: Tagger, corpus: Corpus) -> Evaluation:
     """Tags the corpus and scores the result. Tags merged on either side count as one on both."""
     corpus = part_for(corpus, "scoring")
-    if not len(corpus.tags.ids):
-        raise StudioError(f"{corpus.name} has no sentences to score.")
+    require_labels(corpus)
     gold = gold_for(model, corpus)
     predicted = model.predict(gold)
     names = _scored_names(model, gold, predicted)
@@ -272,7 +291,7 @@ def _against_training_text(result: Evaluation, model: Tagger) -> Evaluation:
     seen = np.zeros(len(gold), bool)
     if model.origin.fingerprints is not None:
         seen = np.isin(gold.fingerprints, model.origin.fingerprints)
-    overlap = float(np.diff(gold.offsets)[seen].sum() / gold.tokens)
+    overlap = float(gold.labels_per_sentence[seen].sum() / gold.labelled_tokens)
     warnings = list(result.warnings)
     if overlap > _USUAL_OVERLAP:
         warnings.append(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED, Column
 
 _SPAN_TAG = re.compile(r"([BIESLU])[-_](.+)|([BIES])|O", re.IGNORECASE)
 _BEGINS = ("B", "S", "U")
@@ -38,6 +38,7 @@ def _kind(tag: str) -> str:
 
 def are_span_tags(tags: Sequence[str]) -> bool:
     """Every tag must fit the scheme, and some must name a kind of span or be B and I."""
+    tags = [tag for tag in tags if tag != UNTAGGED]
     if not all(_SPAN_TAG.fullmatch(tag) for tag in tags):
         return False
     marks = {_mark(tag) for tag in tags}

@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.tag_sets import gold_for, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 
@@ -16,6 +17,14 @@ def cross_counts(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Floats:
     height, width = shape
     cells = rows.astype(np.int64) * width + columns
     return np.bincount(cells, minlength=height * width).reshape(shape).astype(float)
+
+
+def require_labels(gold: Corpus) -> None:
+    """Raises StudioError if there is nothing to score against."""
+    if not len(gold.tags.ids):
+        raise StudioError(f"{gold.name} has no sentences to score.")
+    if not gold.labelled_tokens:
+        raise StudioError(f"None of the sentences to score in {gold.name} has a tag yet. Tag some of them.")
 
 
 def entropy(counts: Floats, axis: int | None = None) -> Floats:
@@ -31,19 +40,21 @@ class StateMatch:
     states: tuple[str, ...]
     tags: tuple[str, ...]
     counts: Floats  # (states, gold tags)
-    tokens: int  # those in sentences with no path too
+    tokens: int  # that have a gold tag, those in sentences with no path too
     names: tuple[str, ...]  # of the states, after the edits to the gold's tags
 
     @classmethod
     def of(cls, model: Tagger, gold: Corpus, predicted: Ints | None = None) -> "StateMatch":
         """`predicted` is the model's tagging of the gold, if that is at hand."""
         gold = gold_for(model, gold)
+        require_labels(gold)
         if predicted is None:
             predicted = model.predict(gold)
+        tags = gold.tags.take(np.flatnonzero(gold.is_labelled))
+        predicted = predicted[gold.is_labelled]
         has_path = predicted >= 0
-        shape = len(model.tags), len(gold.tags.labels)
-        counts = cross_counts(predicted[has_path], gold.tags.ids[has_path], shape)
-        return cls(model.tags, gold.tags.labels, counts, gold.tokens, tags_as_in(model, gold))
+        counts = cross_counts(predicted[has_path], tags.ids[has_path], (len(model.tags), len(tags.labels)))
+        return cls(model.tags, tags.labels, counts, gold.labelled_tokens, tags_as_in(model, gold))
 
     @cached_property
     def best_tags(self) -> tuple[str, ...]:

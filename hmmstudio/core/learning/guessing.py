@@ -46,6 +46,7 @@ def beliefs(model: Tagger, corpus: Corpus, pinned: bool) -> Beliefs:
     given = np.full(corpus.tokens, -1)
     if corpus.is_tagged:
         given = corpus.tags.ids_in(model.tag_index)[corpus.tags.ids]
+        given[~corpus.is_labelled] = -1
     nothing = np.zeros(0)
     parts = [Beliefs(given[:0], nothing, given[:0], nothing, nothing)]
     start = 0

@@ -16,6 +16,7 @@ from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.reestimation import HmmLearner
 from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram
 from hmmstudio.core.models.hmm.transitions import Transitions, transition_counts
+from hmmstudio.core.models.labels import NOT_GIVEN
 from hmmstudio.core.models.learnable import Learnable, as_learnable
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
@@ -150,9 +151,5 @@ def _informed(text: Corpus, tags: Column, cells: SparseRows, options: EmOptions)
 
 def _unambiguous_pairs(text: Corpus, cells: SparseRows) -> Floats:
     """Transition counts, (K + 1, K + 1), between neighbours that each have only one tag."""
-    ambiguous = cells.width  # counted as one more tag, and then left out
-    boundary = cells.width + 1
-    only_tag = np.where(np.diff(cells.starts) == 1, cells.columns[cells.starts[:-1]], ambiguous)
-    pairs = transition_counts(text, only_tag[text.words.ids], boundary)
-    kept = [*range(cells.width), boundary]
-    return pairs[np.ix_(kept, kept)]
+    only_tag = np.where(np.diff(cells.starts) == 1, cells.columns[cells.starts[:-1]], NOT_GIVEN)
+    return transition_counts(text, only_tag[text.words.ids], cells.width)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hmmstudio.core.arrays import Ints, SparseRows, offsets_of
+from hmmstudio.core.arrays import Ints, SparseRows
 from hmmstudio.core.corpus.corpus import UNTAGGED, Corpus
 from hmmstudio.core.errors import StudioError
 
@@ -25,10 +25,9 @@ class Labels:
         """Raises StudioError if no token has a tag."""
         if UNTAGGED not in corpus.tags.labels:
             return cls(corpus, corpus, corpus.tags.ids)
-        labels_per_sentence = np.diff(offsets_of(corpus.is_labelled)[corpus.offsets])
-        if not labels_per_sentence.any():
+        if not corpus.labelled_tokens:
             raise StudioError(f"{corpus.name} has no tags yet. Tag at least one word, and train again.")
-        text = corpus.take(np.flatnonzero(labels_per_sentence))
+        text = corpus.labelled_sentences()
         positions = np.flatnonzero(text.is_labelled)
         tagged = replace(
             text,

@@ -13,6 +13,7 @@ from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.tables import HmmTables, Model
 from hmmstudio.core.models.hmm.transitions import Transitions
+from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.learnable import excess
 from hmmstudio.core.models.vocabulary import Vocabulary
 
@@ -23,7 +24,7 @@ def run_vocabulary(text: Corpus, first: HmmTables, labelled: Corpus | None) -> V
         return replace(first.vocabulary, counts=text.words.counts.astype(float))
     parts = [text.words]
     if labelled is not None:
-        parts.append(labelled.words)
+        parts.append(Labels.of(labelled).tagged.words)
     merged = Column.of(word for part in parts for word in part.labels)
     counts = sums_by(merged.ids, np.concatenate([part.counts for part in parts]))
     places = merged.ids_in(first.vocabulary.index)

@@ -24,6 +24,7 @@ from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.fitting import run_vocabulary
 from hmmstudio.core.models.hmm.tables import HmmTables
 from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions, transition_counts
+from hmmstudio.core.models.labels import NOT_GIVEN
 from hmmstudio.core.models.learnable import Update, impossible_sentences, sum_of_possible, weighted_log
 from hmmstudio.core.models.origin import Origin
 
@@ -173,12 +174,14 @@ class HmmLearner:
         return cells.where(cells.values > 0)
 
     def _count_labelled(self, labelled: Corpus, first: HmmTables) -> Counts:
+        positions = np.flatnonzero(labelled.is_labelled)
         tags = labelled.tags.ids_in(first.tag_index)[labelled.tags.ids]
+        tags[~labelled.is_labelled] = NOT_GIVEN
         words = labelled.words.ids_in(self._vocabulary.index)[labelled.words.ids]
-        places = _places(self._first_cells, words, tags)
-        refused = (tags < 0) | (places < 0)
-        if refused.any():
-            file, line = labelled.place(int(np.argmax(refused)))
+        places = _places(self._first_cells, words[positions], tags[positions])
+        refused = positions[(tags[positions] < 0) | (places < 0)]
+        if len(refused):
+            file, line = labelled.place(int(refused[0]))
             raise StudioError(f"{file}, line {line}: the starting model does not allow this word its tag.")
         weight = self._options.labelled_weight
         transitions = transition_counts(labelled, tags, len(first.tags)) * self._allowed

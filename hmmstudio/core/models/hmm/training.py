@@ -2,10 +2,13 @@
 
 from dataclasses import asdict, dataclass
 
+import numpy as np
+
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import SMOOTHINGS, Transitions, transition_counts
+from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options, option
@@ -24,13 +27,18 @@ class BigramOptions(Options):
 
 
 def train_bigram(corpus: Corpus, options: BigramOptions) -> Hmm:
-    """A = C(previous tag, tag) / C(previous tag) and B = C(tag, word) / C(tag), both smoothed."""
-    counts = transition_counts(corpus, corpus.tags.ids, len(corpus.tags.labels))
+    """A = C(previous tag, tag) / C(previous tag) and B = C(tag, word) / C(tag), both smoothed.
+
+    Only tagged tokens count, and two neighbours only if both are tagged.
+    """
+    labels = Labels.of(corpus)
+    counts = transition_counts(labels.text, labels.ids, len(labels.tags))
+    arrivals = np.append(labels.tagged.tags.counts, counts[:, -1].sum())
     return Hmm(
-        corpus.tags.labels,
-        Vocabulary.of(corpus),
+        labels.tags,
+        Vocabulary.of(labels.tagged),
         Origin.of(corpus, asdict(options)),
-        Transitions.smoothed(counts, options.end_state, options.smoothing, options.k),
-        Emissions.smoothed(corpus.lexicon, options.smoothing, options.k),
+        Transitions.smoothed(counts, options.end_state, options.smoothing, options.k, arrivals),
+        Emissions.smoothed(labels.tagged.lexicon, options.smoothing, options.k),
         options.guess_unknown,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from hmmstudio.core.arrays import Floats, Ints, freeze_fields, frozen, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.checks import is_non_negative, require
+from hmmstudio.core.models.labels import NOT_GIVEN
 from hmmstudio.core.table import END, START, Table
 
 SMOOTHINGS = ("none", "add-k", "interpolation")
@@ -31,12 +32,19 @@ class Transitions:
                 require(table.shape == (size, size) and is_non_negative(table), "a square table A")
 
     @classmethod
-    def smoothed(cls, counts: Floats, has_end: bool, smoothing: str, k: float = 0.0) -> "Transitions":
-        """From counts, by one of `SMOOTHINGS`."""
+    def smoothed(
+        cls, counts: Floats, has_end: bool, smoothing: str, k: float = 0.0, arrivals: Floats | None = None
+    ) -> "Transitions":
+        """From counts, by one of `SMOOTHINGS`.
+
+        `arrivals`, (K + 1,), is how common each tag and the end are, if the counts leave some of them out.
+        """
         allowed = allowed_transitions(len(counts) - 1, has_end)
         counts = counts * allowed
+        if arrivals is None:
+            arrivals = counts.sum(axis=0)
         if smoothing == "interpolation":
-            added = _witten_bell(counts, allowed)
+            added = _witten_bell(counts, arrivals, allowed)
         elif smoothing == "add-k":
             added = k * allowed
         else:
@@ -79,23 +87,23 @@ class Transitions:
         return table.with_totals(columns=False)
 
 
-def _witten_bell(counts: Floats, allowed: Floats) -> Floats:
+def _witten_bell(counts: Floats, arrivals: Floats, allowed: Floats) -> Floats:
     """added[i, j] = n(i) × P(j), where n(i) is how many different tags follow i, and P(j) how common j is.
 
     So a row that was followed by many kinds of tag leans more on the tags' overall shares.
     """
-    arrivals = counts.sum(axis=0)
     overall = np.where(arrivals == 0, 1.0, arrivals) * allowed
     kinds = np.maximum(np.count_nonzero(counts, axis=1), 1)
     return kinds[:, None] * ratio(overall, overall.sum(axis=1, keepdims=True))
 
 
 def transition_counts(corpus: Corpus, tags: Ints, size: int) -> Floats:
-    """C(previous tag, tag), as (size + 1, size + 1). `tags` has an id for each token."""
-    pairs = corpus.previous(tags, size) * (size + 1) + tags
+    """C(previous tag, tag), as (size + 1, size + 1). `tags` has an id for each token, or NOT_GIVEN."""
+    previous = corpus.previous(tags, size)
+    pairs = (previous * (size + 1) + tags)[(previous != NOT_GIVEN) & (tags != NOT_GIVEN)]
     counts = np.bincount(pairs, minlength=(size + 1) ** 2).reshape(size + 1, size + 1).astype(float)
-    last_tokens = corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1
-    counts[:, size] = np.bincount(tags[last_tokens], minlength=size + 1)
+    last_tags = tags[corpus.offsets[1:][np.diff(corpus.offsets) > 0] - 1]
+    counts[:, size] = np.bincount(last_tags[last_tags != NOT_GIVEN], minlength=size + 1)
     return counts
 
 

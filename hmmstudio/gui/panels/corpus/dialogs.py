@@ -102,17 +102,15 @@ class TagEditor(Dialog):
         if dataset is None or not dataset.corpus.is_tagged:
             self.reject()
             return
-        tags = dataset.corpus.tags
-        self._labels = tags.labels
-        rows = [
-            (tag, int(count), meaning(tag) or "") for tag, count in zip(tags.labels, tags.counts, strict=True)
-        ]
+        counts = dataset.corpus.tag_counts
+        self._labels = tuple(counts)
+        rows = [(tag, count, meaning(tag) or "") for tag, count in counts.items()]
         self.tags.show_sheet(Sheet("Tags", ("tag", "tokens", "meaning"), rows))
         self.back.setEnabled(workspace.history.undoes(dataset.key))
         self.again.setEnabled(workspace.history.redoes(dataset.key))
-        self.history.setText(f"{plural(len(tags.labels), 'tag')}. {_edits_so_far(dataset)}")
+        self.history.setText(f"{plural(len(counts), 'tag')}. {_edits_so_far(dataset)}")
         self.notice.say()
-        if missed := tagmap.unmapped(dataset.unedited.tags.labels, dataset.edits):
+        if missed := tagmap.unmapped(dataset.unedited.tag_counts, dataset.edits):
             self.notice.say(f"Not in the map, and left as they are ({len(missed)}): {'  '.join(missed)}")
 
     def _suggest_name(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.analysis import Path
@@ -106,6 +106,7 @@ def _remarks(decoding: Decoding, gold: list[str] | None) -> list[str]:
         remarks.append(decoding.dead_end)
     if (tied := analysis.tied_position(decoding)) is not None:
         remarks.append(f"A tie: another path, which differs at word {tied + 1}, is exactly as good.")
-    if foreign := [tag for tag in gold or () if tag not in decoding.model.tag_index]:
+    foreign = [tag for tag in gold or () if tag not in decoding.model.tag_index]
+    if foreign and UNTAGGED not in foreign:  # a sentence that is not wholly tagged has no gold path
         remarks.append(f"The gold path is not drawn, because this model has no tag {foreign[0]}.")
     return remarks

@@ -23,6 +23,8 @@ def headlines_of(scored: Scored) -> list[Headline]:
     caption = "accuracy"
     if scored.named is not None and not evaluation.is_training_data:
         caption = "held-out accuracy"
+    if evaluation.untagged_tokens:
+        caption += f", without {evaluation.untagged_tokens:,} untagged"
     headlines = [Headline(evaluation.accuracy, caption)]
     if evaluation.known is not None:
         for part in SLICES[1:]:

@@ -72,7 +72,7 @@ class MistakesPage(ScoredPage[MistakesView]):
         self._wanted = MistakesView()
         self._stack.setCurrentIndex(int(listed == "curve"))
         self.tag.set_choices(
-            {tag: tag for tag in scored.evaluation.corpus.tags.labels}, wanted.tag or self.tag.value
+            {tag: tag for tag in scored.evaluation.corpus.tag_counts}, wanted.tag or self.tag.value
         )
         self.tag.setVisible(listed == "curve")
         self.surest.setVisible(listed != "curve" and scored.named is not None)
