@@ -46,7 +46,8 @@ def test_two_sentences_in_other_languages_and_orders(name):
     tokens = corpus.sentence(0)
     if corpus.is_tagged:
         tokens = list(map("/".join, next(iter(corpus))))
-    assert " ".join(tokens[:2]) == case["starts"]
+    expected = case["starts"].split()
+    assert tokens[: len(expected)] == expected
     assert len(corpus) == 2
 
 

@@ -14,7 +14,14 @@ from hmmstudio.core.corpus.io.base import (
     find_column,
 )
 from hmmstudio.core.corpus.io.doubt import Choice, DoubtfulReading, choice_of
-from hmmstudio.core.corpus.io.plausibility import PLAUSIBLE, Values, lemma_evidence, plausibility, tag_shape
+from hmmstudio.core.corpus.io.plausibility import (
+    PLAUSIBLE,
+    Values,
+    lemma_evidence,
+    plausibility,
+    resemblance,
+    tag_shape,
+)
 from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.notation import quoted
@@ -129,7 +136,10 @@ def _trials(proposal: Proposal, reading: Reading, document: Document) -> Iterato
         if word != reading.word_number:
             options = replace(options, word_column=str(word))
         weight = proposal.fit * sample.sound * _word_weight(sample, word)
-        if word != candidates[0]:
+        earlier = [sample.columns[number] for number in candidates[: candidates.index(word)]]
+        if any(resemblance(column, words) > 0.3 for column in earlier[1:]):
+            weight *= _UNUSUAL_ORDER  # after the tags too, a word comes before its lemma
+        if earlier:
             weight *= _UNUSUAL_ORDER
         for tag, measure in _tag_columns(sample, word, asked).items():
             verdict = Verdict(proposal.format, options, tag)

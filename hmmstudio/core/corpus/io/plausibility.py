@@ -17,6 +17,7 @@ from hmmstudio.core.corpus.glossary import looks_like_tag
 
 PLAUSIBLE = 0.2
 BLANKS = frozenset(("", "_", "*"))
+_KANA = "\u3040"
 _MOST_TAGS = 150  # a sample with more different values shows no sign of a closed set
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _ID = re.compile(r"[(\[]?[A-Za-z_#:. -]*\d[\w.:,# -]*[)\]]?")
@@ -147,10 +148,16 @@ def lemma_evidence(column: Values, other: Values) -> int:
     """
     if resemblance(other, column) < 0.3:
         return 0
-    capitals = 0
-    endings = 0
-    for ours, theirs in zip(column.values, other.values, strict=True):
-        if ours[:1].casefold() == theirs[:1].casefold():
-            capitals += theirs.istitle() - ours.istitle()
-            endings += theirs.startswith(ours) - ours.startswith(theirs)
-    return capitals + len(other.types) - len(column.types) or endings
+    pairs = {
+        (ours, theirs)
+        for ours, theirs in zip(column.values, other.values, strict=True)
+        if ours != theirs and ours[:1].casefold() == theirs[:1].casefold()
+    }
+    capitals = sum(theirs.istitle() - ours.istitle() for ours, theirs in pairs)
+    variety = len(other.types) - len(column.types)
+    if capitals or abs(variety) > 2:  # a few words with two lemmas each could make a smaller difference
+        return capitals + variety
+    # Endings are a weak sign, and none in Japanese, where the lemma is often the longer.
+    longer = sum(theirs.startswith(ours) and theirs[-1] < _KANA for ours, theirs in pairs if theirs)
+    shorter = sum(ours.startswith(theirs) for ours, theirs in pairs)
+    return int(longer > 2 and not shorter)
