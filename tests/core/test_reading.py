@@ -72,6 +72,7 @@ def test_files_as_people_save_them(file, name, form):
     "NNS\tOtters\nVBP\tfloat\n.\t.\n\nNN\tRain\nVBD\tstopped\n.\t.\n",
     "# sent_id = 1\nOtters   NNS\nfloat\tVBP\n.  .\n\n# a comment here\nRain NN\nstopped VBD\n. .\n",
     "My notes\n\nPOS;Token;Sentence ID\nNNS;Otters;a\n;;\nVBP;float;a\n.;.;a\nNN;Rain;b\nVBD;stopped;b\n.;.;b\n",
+    "sentence,word,tag\n1,Otters,NNS\n１,float,VBP\n1,.,.\n2,Rain,NN\n2,stopped,VBD\n2,.,.\n",
     "1,Otters,NNS\n1,float,VBP\n1,.,.\n2,Rain,NN\n2,stopped,VBD\n2,.,.\n",
     '"word"\t"tag"\n"Otters"\t"NNS"\n"float"\t"VBP"\n"."\t"."\n\n"Rain"\t"NN"\n"stopped"\t"VBD"\n"."\t"."\n',
     "Otters\tNNS\n\nfloat\tVBP\n\n.\t.\n\n\n\nRain\tNN\n\nstopped\tVBD\n\n.\t.\n",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice, pairwise
 from operator import itemgetter
+from unicodedata import normalize
 
 from hmmstudio.core.corpus.io import headers
 from hmmstudio.core.corpus.io.base import UNSURE, Document, Malformed, RawSentence, Reading, ReadOptions
@@ -178,7 +179,7 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
             if len(cells) < width:
                 padded = cells + [""] * (width - len(cells))
             if layout.sentence is not None and padded[layout.sentence] not in ("", sentence_id):
-                ends = True
+                ends = normalize("NFKC", padded[layout.sentence]) != normalize("NFKC", sentence_id)
                 sentence_id = padded[layout.sentence]
             if layout.counter is not None and (count := _count(padded[layout.counter])) is not None:
                 ends = ends or count <= counted
