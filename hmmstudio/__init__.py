@@ -16,6 +16,7 @@ _HOMES = {
     "score": "evaluation.outputs",
     "evaluate": "evaluation.scoring",
     "guesses": "learning.guessing",
+    "evaluate_from_text": "evaluation.from_text",
     "load_model": "storage.models",
     "read_corpus": "corpus.io.reading",
     "read_map": "corpus.tagmap",

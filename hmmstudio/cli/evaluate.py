@@ -9,7 +9,8 @@ from hmmstudio.cli.results import Results, shows_results
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.comparison import why_incomparable
-from hmmstudio.core.evaluation.scoring import evaluate
+from hmmstudio.core.evaluation.from_text import evaluate_from_text
+from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
 from hmmstudio.core.storage.models import load_model
 
 
@@ -21,6 +22,11 @@ from hmmstudio.core.storage.models import load_model
     type=OUTPUT,
     help="Save one HTML page with the corpus, options, scores and figures.",
 )
+@click.option(
+    "--from-text",
+    is_flag=True,
+    help="Start from the corpus's running text, and give word, sentence and tag F1.",
+)
 @flags.held_out_option("Score only the share that `train --held-out` kept out, with the same --seed.")
 @flags.seed_option
 @shows_results
@@ -29,6 +35,7 @@ def command(
     model_path: str,
     corpora: tuple[str, ...],
     report: str | None,
+    from_text: bool,
     held_out: float,
     seed: int,
     reader: flags.Reader,
@@ -45,7 +52,10 @@ def command(
             parts = split(corpus, held_out, seed)
             corpus = parts.held_out
             description = parts.description
-        result = evaluate(model, corpus)
+        if from_text:
+            result: Evaluation = evaluate_from_text(model, corpus)
+        else:
+            result = evaluate(model, corpus)
     if report:
         out.figures().save_report(report, Path(model_path).name, model, result, description)
     results.show(result)

@@ -26,6 +26,7 @@ def command(
     """Score another tagger's output against a gold corpus.
 
     With no GOLD, the last two columns of PREDICTED are the gold and the predictions, as for conlleval.
+    A file with other tokens than GOLD is lined up by its characters, and gets word, sentence and tag F1.
     """
     try:
         if gold:

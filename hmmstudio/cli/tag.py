@@ -25,10 +25,23 @@ _WARNINGS = 20
 @click.option(
     "--tokenised", "--tokenized", is_flag=True, help="A line is a sentence, with spaces between its tokens."
 )
+@click.option(
+    "--wrapped/--not-wrapped",
+    default=None,
+    help="Whether sentences run on over line breaks. By default, the start of the text shows that.",
+)
+@click.option("--confidence", is_flag=True, help="Add each tag's probability, given its sentence.")
 @reads_corpora
 @output_option()
 def command(
-    model_path: str, file: str, to: str | None, tokenised: bool, reader: Reader, output: str | None
+    model_path: str,
+    file: str,
+    to: str | None,
+    tokenised: bool,
+    wrapped: bool | None,
+    confidence: bool,
+    reader: Reader,
+    output: str | None,
 ) -> None:
     """Tag text or a corpus file, from standard input by default.
 
@@ -46,7 +59,10 @@ def command(
 
     if to is None and output is not None:
         to = EXTENSIONS.get(Path(output).suffix.lower())
-    emit(tagged_text(model, _source(file), warn, to, reader.options, tokenised), output)
+    pieces = tagged_text(
+        model, _source(file), warn, to, reader.options, tokenised, wrapped=wrapped, confidence=confidence
+    )
+    emit(pieces, output)
     if dead_ends:
         raise SystemExit(1)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.comparison import Trial, common_gold, why_incomparable
+from hmmstudio.core.evaluation.from_text import TextEvaluation, from_text
 from hmmstudio.core.evaluation.outputs import score_file
 from hmmstudio.core.evaluation.scoring import Evaluation, evaluate
 from hmmstudio.core.notation import plural
@@ -48,6 +50,20 @@ class Scored:
     def of_file(cls, paths: Sequence[str], gold: Gold, column: str | None = None) -> "Scored":
         evaluation = score_file(paths, gold.corpus, column)
         return cls(evaluation, f"The tags in {PurePath(paths[0]).name}, against {gold.description}.")
+
+    @cached_property
+    def from_text(self) -> TextEvaluation | None:
+        """Of the model on the running text, which takes a while. None for a file that has the gold's own words."""
+        if isinstance(self.evaluation, TextEvaluation):
+            return self.evaluation
+        if self.named is None:
+            return None
+        return from_text(self.named.model, self.evaluation)
+
+    @property
+    def is_cut_otherwise(self) -> bool:
+        """Whether it is of a file whose words are not the gold's."""
+        return isinstance(self.evaluation, TextEvaluation)
 
 
 def golds_on_offer(datasets: Sequence[Dataset]) -> list[Gold]:

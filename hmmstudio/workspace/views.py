@@ -164,6 +164,11 @@ class MistakesView(View, frozen=True, tag="mistakes"):
     merge: bool = False
 
 
+class FromTextView(View, frozen=True, tag="from-text"):
+    panel: ClassVar[PanelName] = "evaluate"
+    errors: Literal["all", "words", "sentences"] | None = None
+
+
 class CompareView(View, frozen=True, tag="compare"):
     panel: ClassVar[PanelName] = "evaluate"
     other: str | None = None  # a model, by name or kind
@@ -201,6 +206,7 @@ AnyView = (
     | LearnView
     | ConfusionView
     | MistakesView
+    | FromTextView
     | CompareView
     | ExperimentsView
     | InformationView

@@ -1,5 +1,6 @@
 import numpy as np
 import openpyxl
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio import save_corpus
@@ -97,3 +98,38 @@ def test_scoring_a_file_and_saving_a_report(user, tmp_path):
     user.pick_file(tmp_path / "perfect.conllu")
     user.click(user.dialog.confirm)
     assert panel.headlines.figures[0].text() == "100.00%"
+
+
+def test_from_text_gives_three_figures_and_opens_an_error_in_decode(user, file):
+    user.open(file("c.txt", "We/PRON race/VERB\nThey/PRON run/VERB ./PUNCT\n" * 30))
+    user.command("Train a model…")
+    user.click(user.dialog.confirm)
+    from_text = page(user, "from-text")
+    headlines = user.stage.evaluate.headlines
+    assert [each.text() for each in headlines.captions[:3]] == ["word F1", "sentence F1", "tag F1"]
+    assert headlines.figures[0].text() == "100.00%" != headlines.figures[1].text()
+    user.click(from_text.lists.buttons["words"])
+    assert not from_text.table.sheet.rows
+    user.click(from_text.lists.buttons["sentences"])
+    from_text.table.selectRow(0)
+    user.press(from_text.table, Qt.Key.Key_Return)
+    assert user.stage.decode.isVisible() and user.stage.decode.sentence.text().startswith("We race ")
+
+
+def test_a_file_with_other_tokens_is_scored_by_its_characters(user, file):
+    user.open(file("gold.txt", "We/PRON do/AUX n't/PART race/VERB\n"))
+    user.stage.evaluate.ask_gold([str(file("other.txt", "We/PRON don't/AUX race/VERB\n"))])
+    user.click(user.dialog.confirm)
+    panel = user.stage.evaluate
+    assert panel.headlines.figures[0].text() == "57.14%"
+    assert panel.from_text.isVisible() and panel.from_text.table.sheet.rows[0][1:3] == ("do · n't", "don't")
+
+
+def test_tagging_a_doubtful_text_asks_how_to_read_it(user, file, tmp_path):
+    source = file("notes.txt", "<p>I want to race</p>\n")
+    user.window.files.tag_text(user.workspace.model, str(source), str(tmp_path / "out.conllu"))
+    user.wait()
+    assert not (tmp_path / "out.conllu").exists()
+    user.dialog.preview.picks[0].click()
+    user.click(user.dialog.confirm)
+    assert "# text = <p>I want to race</p>" in (tmp_path / "out.conllu").read_text("utf-8")

@@ -39,10 +39,11 @@ class _Written(NamedTuple):
     space_after: bool
 
 
-def surface(corpus: Corpus) -> list[SurfaceSentence | None]:
+def surface(corpus: Corpus, assume_spaces: bool = False) -> list[SurfaceSentence | None]:
     """An entry for each sentence: None where its file records no text, by `# text` or by SpaceAfter=No.
 
     Where `# text` is missing, or disagrees with the tokens, the text is put together from the tokens.
+    With `assume_spaces`, so it is in a CoNLL-U file that records no spacing.
     """
     records_spacing: dict[Treebank, bool] = {}
     sentences: list[SurfaceSentence | None] = []
@@ -51,7 +52,7 @@ def surface(corpus: Corpus) -> list[SurfaceSentence | None]:
             sentences.append(None)
             continue
         if treebank not in records_spacing:
-            records_spacing[treebank] = any(_NO_SPACE in line for line in treebank.lines)
+            records_spacing[treebank] = assume_spaces or any(_NO_SPACE in line for line in treebank.lines)
         sentences.append(_sentence(treebank, word_lines, records_spacing[treebank]))
     return sentences
 

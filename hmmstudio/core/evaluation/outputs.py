@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from os.path import commonprefix
 
 import numpy as np
 
@@ -10,10 +11,14 @@ from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions, find_column
 from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.screening import choose_tags, is_blank
+from hmmstudio.core.corpus.surface import surface
 from hmmstudio.core.corpus.tagmap import TagMap, mapped
 from hmmstudio.core.errors import FileError, StudioError
+from hmmstudio.core.evaluation.alignment import Alignment, Spelling
+from hmmstudio.core.evaluation.from_text import TextEvaluation
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.notation import quoted
+from hmmstudio.core.segmenting.recorded import running_text
 
 _PREDICTED_NAME = re.compile(r"(pred(icted|ictions?)?|guess(ed)?|system)([ _-]?(tags?|labels?|pos))?", re.I)
 _GOLD_NAME = re.compile(r"(gold|true|truth|correct|reference)([ _-]?(tags?|labels?|pos))?", re.I)
@@ -28,9 +33,11 @@ class WhichColumn(StudioError):
 
 
 def score(predicted: Corpus, gold: Corpus) -> Evaluation:
-    """The tokens must be the same, in the same order. Where sentences end may differ."""
-    _check_lined_up(predicted, gold)
-    return Evaluation.of(gold, predicted.tags)
+    """The text must be the same. If it is cut into other words, the result is a `TextEvaluation`."""
+    _check_whole(predicted)
+    if _have_same_words(predicted, gold):
+        return Evaluation.of(gold, predicted.tags)
+    return TextEvaluation.aligned(gold, _aligned(predicted, gold), predicted.tags)
 
 
 def score_file(
@@ -50,12 +57,12 @@ def score_file(
         return _score_table(load(paths, options).everything, options.tag_column, column, edits)
     loaded = load(paths, replace(options, tag_column=column, preferred_column=gold.tag_column))
     table = loaded.everything
-    _check_lined_up(table, gold)
+    _check_whole(table)
     chosen = loaded.tag_column
     if column is None and len(_filled_columns(table)) > 1:
         chosen = _predicted_column(table, gold)
     result = score(_with_predictions(table, chosen).edited(*gold.tag_map), gold)
-    if column is None and result.accuracy == 1:
+    if column is None and result.accuracy == 1 and _have_same_words(table, gold):
         doubt = f"The column {chosen} is the same as the gold throughout. Check that it is a tagger's output."
         return replace(result, warnings=(*result.warnings, doubt))
     return result
@@ -153,21 +160,42 @@ def _check_whole(corpus: Corpus) -> None:
         )
 
 
-def _check_lined_up(predicted: Corpus, gold: Corpus) -> None:
-    _check_whole(predicted)
-    shared = min(predicted.tokens, gold.tokens)
-    differing = np.flatnonzero(
-        predicted.words.ids_in(gold.words.index)[predicted.words.ids[:shared]] != gold.words.ids[:shared]
+def _have_same_words(predicted: Corpus, gold: Corpus) -> bool:
+    return predicted.words.same_values(gold.words)
+
+
+def _aligned(predicted: Corpus, gold: Corpus) -> Alignment:
+    """By the text that the files record. A file that has `in dem` with no `im` is lined up by its words."""
+    ours = Spelling(running_text(predicted, surface(predicted, assume_spaces=True)))
+    theirs = Spelling(running_text(gold, surface(gold, assume_spaces=True)))
+    if ours.characters == theirs.characters:
+        return Alignment.of(theirs, ours)
+    our_words = Spelling(running_text(predicted))
+    their_words = Spelling(running_text(gold))
+    if our_words.characters == their_words.characters:
+        return Alignment.of(their_words, our_words)
+    if _shared_length(our_words, their_words) > _shared_length(ours, theirs):
+        raise _other_text(predicted, our_words, gold, their_words)
+    raise _other_text(predicted, ours, gold, theirs)
+
+
+def _shared_length(first: Spelling, second: Spelling) -> int:
+    return len(commonprefix([first.characters, second.characters]))
+
+
+def _other_text(predicted: Corpus, ours: Spelling, gold: Corpus, theirs: Spelling) -> FileError:
+    parting = _shared_length(ours, theirs)
+    token, file, line = _token_at(predicted, ours, parting)
+    gold_token, gold_file, gold_line = _token_at(gold, theirs, parting)
+    return FileError(
+        file, f"it has {token} where the gold has {gold_token} ({gold_file}, line {gold_line})", line
     )
-    if len(differing) or predicted.tokens != gold.tokens:
-        at = int(differing[0]) if len(differing) else shared
-        ours, theirs = (
-            quoted(each.words.values(at, at + 1)[0]) if at < each.tokens else "no more tokens"
-            for each in (predicted, gold)
-        )
-        (file, line), (gold_file, gold_line) = (
-            each.place(min(at, each.tokens - 1)) for each in (predicted, gold)
-        )
-        raise FileError(
-            file, f"it has {ours} where the gold has {theirs} ({gold_file}, line {gold_line})", line
-        )
+
+
+def _token_at(corpus: Corpus, spelling: Spelling, character: int) -> tuple[str, str, int]:
+    """The token for people, with its file and line."""
+    if character == len(spelling.characters):
+        return "no more tokens", *corpus.place(corpus.tokens - 1)
+    cut = spelling.cut
+    token = int(np.searchsorted(spelling.token_edges, character, side="right")) - 1
+    return quoted(cut.text[cut.starts[token] : cut.stops[token]]), *corpus.place(int(cut.word_offsets[token]))

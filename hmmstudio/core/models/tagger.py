@@ -29,11 +29,21 @@ from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import log_name, plural
+from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.rules import RuleSegmenter
 from hmmstudio.core.segmenting.segmenter import Segmenter
 from hmmstudio.core.table import END, START, Table
 
 TableMakers = dict[str, Callable[[], Table]]
+
+
+@dataclass(frozen=True)
+class TextSentence:
+    """A tagged sentence of running text, in the text's own characters."""
+
+    text: str
+    words: list[str]
+    tags: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -199,6 +209,12 @@ class Tagger(ABC):
                 why = f"Sentence {dead[0] + 1}: {why}"
             raise NoPathError(str(why))
         return sentences.by_sentence(np.array(self.tags, object)[predicted].tolist())
+
+    def tag_text(self, text: str) -> list[TextSentence]:
+        """Cuts running text into sentences and words, and tags them."""
+        cut = self.segmenter.segment(text)
+        words = cut.corpus.by_sentence(written_words(cut, written_forms(cut)))
+        return list(map(TextSentence, written_sentences(cut), words, self.tag_all(cut.corpus)))
 
     def decode(self, words: Sequence[str] | Corpus, pins: Mapping[int, str] | None = None) -> "Decoding":
         """`pins` fixes the tags at some positions, counted from 0; the rest is decoded around them."""

@@ -1,34 +1,33 @@
 """Tags a file or a stream of any length, a block at a time."""
 
 import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.arrays import Floats, Ints
+from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.io import streaming
-from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.base import Document, ReadOptions
 from hmmstudio.core.corpus.io.conllu import NUMBERS
 from hmmstudio.core.corpus.io.entries import is_plain_file
-from hmmstudio.core.corpus.io.escapes import escaped_tags, escaped_words
 from hmmstudio.core.corpus.io.reading import load
-from hmmstudio.core.corpus.io.slash import unmistakable
-from hmmstudio.core.corpus.io.writing import WRITERS, format_for
+from hmmstudio.core.corpus.io.streaming import Block, RunningText
+from hmmstudio.core.corpus.io.text import is_wrapped
+from hmmstudio.core.corpus.io.writing import format_for
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.corpus.treebank import is_feature
-from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import atomic_write, check_output, naming_errors
+from hmmstudio.core.lattice.inference import posteriors
+from hmmstudio.core.models.tagged_block import TaggedBlock
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.notation import quoted
+from hmmstudio.core.segmenting.conllu_text import column_for
+from hmmstudio.core.segmenting.long_text import LONGEST_PART, Part, in_parts
 
 NO_TAG = "_"
 _DEAD_ENDS_PER_BLOCK = 5
-_ENDS_CELL = re.compile(r"[\t\n\r]")
 
 
 def tagged_text(
@@ -38,90 +37,122 @@ def tagged_text(
     to: str | None = None,
     options: ReadOptions | None = None,
     tokenised: bool = False,
+    *,
+    wrapped: bool | None = None,
+    confidence: bool = False,
 ) -> Iterator[str]:
-    """With no format, CoNLL-U stays CoNLL-U with its comments and other columns; the rest becomes word/TAG."""
-    options = replace(options or ReadOptions(), tokeniser=model.tokenise, feature_columns=model.input_columns)
+    """With no format, CoNLL-U stays CoNLL-U with its comments and other columns; the rest becomes word/TAG.
+
+    `wrapped` says whether sentences run on over line breaks; by default, the start of the text shows that.
+    """
+    options = replace(
+        options or ReadOptions(), tokeniser=model.vocabulary.tokeniser, feature_columns=model.input_columns
+    )
     if tokenised:
         options = replace(options, tokeniser=split_on_spaces)
-    for block in _blocks(source, options, tokenised):
+    first_id = 1
+    for block, part in _cut_blocks(model, _blocks(source, options, tokenised), wrapped):
         with progress.stage(f"Tagging from line {block.first_line:,}"):
-            text = _tagged(model, block, to, on_dead_end)
+            predicted = model.predict(block.corpus)
+            _report_dead_ends(model, block, predicted, on_dead_end)
+            tags = Column((*model.tags, NO_TAG), np.where(predicted < 0, len(model.tags), predicted))
+            confidences = None
+            if confidence:
+                confidences = tag_probabilities(model, block.corpus, predicted)
+            text = _written(model, TaggedBlock(block, part, tags, confidences), to, first_id)
+        first_id += len(block.corpus)
         yield text
 
 
-def tag_file(model: Tagger, source: str, target: str) -> list[str]:
+def tag_file(model: Tagger, source: str, target: str, options: ReadOptions | None = None) -> list[str]:
     """The target's extension chooses the format. Returns why some sentences had no path."""
     check_output(target, [source])
     dead_ends: list[str] = []
-    pieces = tagged_text(model, source, dead_ends.append, format_for(target))
+    pieces = tagged_text(model, source, dead_ends.append, format_for(target), options)
     with atomic_write(target) as stream:
         stream.writelines(map(str.encode, pieces))
     return dead_ends
 
 
+def tag_probabilities(model: Tagger, text: Corpus, tags: Ints) -> Floats:
+    """(tokens,): P(this word has this tag | its sentence), by forward-backward. It is 0 where the tag is -1."""
+    probabilities = np.zeros(text.tokens)
+    start = 0
+    for lattice in model.lattices(text, "Weighing"):
+        table = posteriors(lattice)
+        positions = start + table.rows
+        is_chosen = table.columns == tags[positions]
+        probabilities[positions[is_chosen]] = table.values[is_chosen]
+        start += len(table)
+    return probabilities
+
+
 def _blocks(
     source: str | io.BufferedIOBase, options: ReadOptions, tokenised: bool
-) -> Iterator[streaming.Block]:
+) -> Iterator[Block | RunningText]:
     if not isinstance(source, str):
         yield from streaming.blocks(source, "standard input", options, not tokenised)
     elif is_plain_file(source):
         with naming_errors(source), open(source, "rb") as stream:
             yield from streaming.blocks(stream, source, options, not tokenised)
     else:
-        yield streaming.Block("corpus", "", 1, load([source], options).corpus(strict=True))
+        corpus = load([source], options).corpus(strict=True)
+        texts = _plain_texts(corpus)
+        if len(texts) == len(corpus.report.sources) and not tokenised:
+            yield from texts
+        else:
+            yield Block("corpus", "", 1, corpus)
 
 
-def _tagged(
-    model: Tagger, block: streaming.Block, to: str | None, on_dead_end: Callable[[str], object]
-) -> str:
+def _plain_texts(corpus: Corpus) -> list[RunningText]:
+    """Those files of a folder or an archive that are plain text."""
+    texts = []
+    for source in corpus.report.sources:
+        if source.format == "text" and source.original is not None:
+            text = io.StringIO(source.original.text(), newline=None).read()
+            wrapped = is_wrapped(Document(source.name, text, "").filled_head)
+            pieces = [text[start : start + LONGEST_PART] for start in range(0, len(text), LONGEST_PART)]
+            texts.append(RunningText(source.name, pieces, wrapped, keeps_lines=False))
+    return texts
+
+
+def _cut_blocks(
+    model: Tagger, blocks: Iterator[Block | RunningText], wrapped: bool | None
+) -> Iterator[tuple[Block, Part | None]]:
+    """Running text is cut by the model's segmenter. Any other block has its words already."""
+    for block in blocks:
+        if isinstance(block, Block):
+            yield block, None
+            continue
+        if wrapped is not None:
+            block = replace(block, wrapped=wrapped)
+        format = "paragraphs"
+        if block.keeps_lines and not block.wrapped:
+            format = "text"
+        for part in in_parts(block.pieces, model.segmenter, block.wrapped, block.name):
+            corpus = replace(part.cut.corpus, name=block.name, lines=part.lines())
+            yield Block(format, part.cut.text, part.first_line, corpus), part
+
+
+def _report_dead_ends(model: Tagger, block: Block, predicted: Ints, report: Callable[[str], object]) -> None:
     corpus = block.corpus
-    predicted = model.predict(corpus)
     for sentence in np.unique(corpus.sentence_of(np.flatnonzero(predicted < 0)))[:_DEAD_ENDS_PER_BLOCK]:
-        file, line = corpus.place(corpus.offsets[sentence])
-        on_dead_end(
-            f"{file}, line {line + block.first_line - 1}: {model.decode(corpus.take([sentence])).dead_end}"
-        )
-    tags = Column((*model.tags, NO_TAG), np.where(predicted < 0, len(model.tags), predicted))
-    if to == "slash" or (to is None and block.format != "conllu"):
-        return _as_slash(block, tags)
-    if to != "jsonl":
-        _check_cells(block, corpus.words)
-        _check_cells(block, tags)
-    if to is None or to == block.format == "conllu":
-        return streaming.with_conllu_tags(block, tags.values(), _conllu_column(model))
-    return "".join(map(WRITERS[to], corpus.sentences(), corpus.by_sentence(tags.values())))
+        file, line = block.place(corpus.offsets[sentence])
+        report(f"{file}, line {line}: {model.decode(corpus.take([sentence])).dead_end}")
 
 
-def _conllu_column(model: Tagger) -> str:
-    """Where the tags go: the column that the model learned, if CoNLL-U has it."""
-    column = model.origin.tag_column or ""
-    if column in NUMBERS or is_feature(column):
-        return column
-    return "upos"
-
-
-def _check_cells(block: streaming.Block, column: Column) -> None:
-    """A table of tab-separated cells has no way to spell a tab or a line break."""
-    if not _ENDS_CELL.search("".join(column.labels)):
-        return
-    for position, value in enumerate(column.values()):
-        if _ENDS_CELL.search(value):
-            file, line = block.corpus.place(position)
-            why = f"{quoted(value)} holds a tab or a line break, so it can be written only as slash or jsonl"
-            raise FileError(file, why, line + block.first_line - 1)
-
-
-def _as_slash(block: streaming.Block, tags: Column) -> str:
-    corpus = block.corpus
-    words = Column(tuple(escaped_words(corpus.words.labels)), corpus.words.ids)
-    tags = Column(tuple(escaped_tags(tags.labels)), tags.ids)
-    written = map(WRITERS["slash"], corpus.by_sentence(words.values()), corpus.by_sentence(tags.values()))
-    sentences = [sentence.removesuffix("\n") for sentence in written]
-    if block.format != "text" or corpus.lines is None:
-        return "".join(unmistakable(sentence) + "\n" for sentence in sentences)
-    # Lines in, lines out: the sentences of one line stay on it, and empty lines stay.
-    lines = [""] * (block.text.removesuffix("\n").count("\n") + 1)
-    numbered = zip(corpus.lines[corpus.offsets[:-1]].tolist(), sentences, strict=True)
-    for number, group in groupby(numbered, itemgetter(0)):
-        lines[number - 1] = unmistakable(" ".join(sentence for _, sentence in group))
-    return "".join(line + "\n" for line in lines)
+def _written(model: Tagger, tagged: TaggedBlock, to: str | None, first_id: int) -> str:
+    learned_column = model.origin.tag_column or ""
+    if to in (None, "conllu") and tagged.block.format == "conllu":
+        if learned_column in NUMBERS or is_feature(learned_column):
+            return tagged.in_own_conllu(learned_column)
+        return tagged.in_own_conllu(column_for(model.tags))
+    if to == "conllu" and learned_column == "xpos":
+        return tagged.as_conllu("xpos", first_id)
+    if to == "conllu":
+        return tagged.as_conllu(column_for(model.tags), first_id)
+    if to == "tsv":
+        return tagged.as_tsv()
+    if to == "jsonl":
+        return tagged.as_jsonl()
+    return tagged.as_slash()

@@ -149,15 +149,31 @@ class FileActions(QObject):
 
         ask_files(self._window, "Text to tag", ask_target)
 
-    def tag_text(self, model: Tagger, source: str, target: str) -> None:
+    def tag_text(self, model: Tagger, source: str, target: str, options: ReadOptions | None = None) -> None:
+        """If it is not clear how to read the source, this asks and starts again."""
         name = PurePath(source).name
 
-        def done(dead_ends: list[str]) -> None:
+        def write() -> list[str] | DoubtfulReading:
+            try:
+                return tag_file(model, source, target, options)
+            except DoubtfulReading as doubt:
+                return doubt
+
+        def again(request: CorpusRequest) -> None:
+            self.tag_text(model, source, target, request.options)
+
+        def done(outcome: list[str] | DoubtfulReading) -> None:
+            if isinstance(outcome, DoubtfulReading):
+                request = CorpusRequest((source,), options or ReadOptions())
+                ImportOptions(self._window, self._controller, request, outcome, chosen=again)
+            else:
+                announce(outcome)
+
+        def announce(dead_ends: list[str]) -> None:
             message = f"{name} is tagged, and saved as {os.path.abspath(target)}."
             if dead_ends:
                 message += f" Some sentences have no path, and got the tag _. {dead_ends[0]}"
             folder = QUrl.fromLocalFile(os.path.dirname(os.path.abspath(target)))
             self._notice.say(message, [("Show the folder", partial(QDesktopServices.openUrl, folder))])
 
-        write = partial(tag_file, model, source, target)
         self._controller.save(target, write, done, f"Tagging {name}", also_read=[source])

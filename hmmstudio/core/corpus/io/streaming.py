@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -17,8 +17,6 @@ from hmmstudio.core.corpus.io.judging import Judge, Verdict
 from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.corpus.io.text import is_wrapped
 from hmmstudio.core.corpus.report import Source
-from hmmstudio.core.corpus.tokeniser import into_sentences
-from hmmstudio.core.corpus.treebank import Treebank
 from hmmstudio.core.errors import FileError
 
 _BLOCK = 1 << 19
@@ -35,10 +33,25 @@ class Block:
     first_line: int
     corpus: Corpus  # its `lines` count from the start of the block
 
+    def place(self, position: int) -> tuple[str, int]:
+        """The file and line of a token."""
+        file, line = self.corpus.place(position)
+        return file, line + self.first_line - 1
+
+
+@dataclass(frozen=True)
+class RunningText:
+    """Plain text that a segmenter has yet to cut. Its pieces may end anywhere."""
+
+    name: str
+    pieces: Iterable[str]
+    wrapped: bool  # whether sentences run on over line breaks
+    keeps_lines: bool = True  # whether word/TAG output has a line for each of its lines
+
 
 def blocks(
     stream: io.BufferedIOBase, name: str, options: ReadOptions, split_sentences: bool = True
-) -> Iterator[Block]:
+) -> Iterator[Block | RunningText]:
     """Without `split_sentences`, each line of plain text is one sentence."""
     pieces = _decoded(stream, name, options)
     first = Document(name, next(pieces, ""), "")
@@ -49,13 +62,13 @@ def blocks(
         first = replace(first, text=first.text + "".join(pieces))
     verdict = Judge(replace(options, no_tags=True)).verdict(first, offered)
     format = verdict.format.name
-    wrapped = format == "text" and split_sentences and is_wrapped(first.filled_head)
+    if format == "text" and split_sentences:
+        yield RunningText(name, chain([first.text], pieces), is_wrapped(first.filled_head))
+        return
     line = 1
-    for text in _cut(chain([first.text], pieces), _ending(first, verdict, wrapped), name):
-        if wrapped:
-            yield Block("paragraphs", text, line, _parsed(Document(name, text, ""), verdict, line))
-        elif format == "text":
-            yield Block(format, text, line, _lines_of(text, name, options, split_sentences))
+    for text in _cut(chain([first.text], pieces), _ending(first, verdict), name):
+        if format == "text":
+            yield Block(format, text, line, _lines_of(text, name, options))
         else:
             yield Block(format, text, line, _parsed(Document(name, text, ""), verdict, line))
         line += text.count("\n")
@@ -78,10 +91,10 @@ def _proposals(first: Document, options: ReadOptions, split_sentences: bool) -> 
     return offered
 
 
-def _ending(first: Document, verdict: Verdict, wrapped: bool) -> str | None:
+def _ending(first: Document, verdict: Verdict) -> str | None:
     """After what the text can be cut into blocks, if at all."""
     format = verdict.format.name
-    if wrapped or format == "conllu" or (format == "slash" and "\n\n" in first.text):
+    if format == "conllu" or (format == "slash" and "\n\n" in first.text):
         return "\n\n"
     if format == "slash" and not slash.has_a_sentence_a_line(first, verdict.options.separator or "/"):
         return None
@@ -140,15 +153,12 @@ def _cut(pieces: Iterator[str], ending: str | None, name: str) -> Iterator[str]:
         yield pending
 
 
-def _lines_of(text: str, name: str, options: ReadOptions, split_sentences: bool) -> Corpus:
-    numbered = []
-    for number, tokens in enumerate(map(options.tokeniser, text.split("\n")), 1):
-        if tokens and split_sentences:
-            numbered += [(number, sentence) for sentence in into_sentences(tokens)]
-        elif tokens:
-            numbered.append((number, tokens))
-    corpus = Corpus.from_sentences((sentence for _, sentence in numbered), name=name)
-    return replace(corpus, lines=np.repeat([number for number, _ in numbered], np.diff(corpus.offsets)))
+def _lines_of(text: str, name: str, options: ReadOptions) -> Corpus:
+    """Each line is a sentence."""
+    lines = enumerate(map(options.tokeniser, text.split("\n")), 1)
+    sentences = {number: tokens for number, tokens in lines if tokens}
+    corpus = Corpus.from_sentences(sentences.values(), name=name)
+    return replace(corpus, lines=np.repeat(list(sentences), np.diff(corpus.offsets)))
 
 
 def _parsed(document: Document, verdict: Verdict, first_line: int) -> Corpus:
@@ -162,12 +172,3 @@ def _parsed(document: Document, verdict: Verdict, first_line: int) -> Corpus:
     for problem in problems.values():
         raise FileError(document.name, problem.message, problem.line + first_line - 1)
     return corpus
-
-
-def with_conllu_tags(block: Block, tags: list[str], column: str) -> str:
-    """The block's own lines, comments and all, with one column replaced."""
-    treebank = Treebank(block.text.split("\n"))
-    if block.corpus.lines is not None:
-        for number, tag in zip(block.corpus.lines.tolist(), tags, strict=True):
-            treebank.set_value(number, column, tag)
-    return "\n".join(treebank.lines)

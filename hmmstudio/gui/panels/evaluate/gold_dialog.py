@@ -10,7 +10,7 @@ from hmmstudio.gui.widgets.options_form import Dialog, form
 from hmmstudio.workspace.scores import Gold
 
 _GOLD_HINT = (
-    "Its words must be those of the gold, in order. Alone, a file's last two columns are gold and predicted."
+    "Its text must be the gold's, cut in any way. Alone, a file's last two columns are gold and predicted."
 )
 
 

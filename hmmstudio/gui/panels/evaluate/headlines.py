@@ -4,6 +4,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from hmmstudio.core.evaluation.confusion import Confusion
+from hmmstudio.core.evaluation.from_text import TextEvaluation
 from hmmstudio.core.evaluation.scoring import SLICES
 from hmmstudio.core.notation import percent
 from hmmstudio.gui.widgets.controls import label
@@ -20,6 +21,8 @@ class Headline(NamedTuple):
 
 def headlines_of(scored: Scored) -> list[Headline]:
     evaluation = scored.evaluation
+    if isinstance(evaluation, TextEvaluation):
+        return headlines_from_text(evaluation)
     caption = "accuracy"
     if scored.named is not None and not evaluation.is_training_data:
         caption = "held-out accuracy"
@@ -34,6 +37,10 @@ def headlines_of(scored: Scored) -> list[Headline]:
     if evaluation.span_counts:
         headlines.append(Headline(evaluation.span_f1, "span F1"))
     return headlines
+
+
+def headlines_from_text(evaluation: TextEvaluation) -> list[Headline]:
+    return [Headline(matches.f1, f"{name} F1") for name, matches in evaluation.matches.items()]
 
 
 def headline_of_lesson(confusion: Confusion) -> Headline:

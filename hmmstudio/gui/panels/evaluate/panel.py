@@ -13,8 +13,14 @@ from hmmstudio.gui.jobs import JobCancelled
 from hmmstudio.gui.panels.evaluate.compare import ComparePage
 from hmmstudio.gui.panels.evaluate.confusion import ConfusionPage
 from hmmstudio.gui.panels.evaluate.experiments import ExperimentsPage
+from hmmstudio.gui.panels.evaluate.from_text import FromTextPage
 from hmmstudio.gui.panels.evaluate.gold_dialog import ColumnDialog, GoldDialog
-from hmmstudio.gui.panels.evaluate.headlines import Headlines, headline_of_lesson, headlines_of
+from hmmstudio.gui.panels.evaluate.headlines import (
+    Headlines,
+    headline_of_lesson,
+    headlines_from_text,
+    headlines_of,
+)
 from hmmstudio.gui.panels.evaluate.information import InformationPage
 from hmmstudio.gui.panels.evaluate.mistakes import MistakesPage
 from hmmstudio.gui.panels.evaluate.page import ScoredPage
@@ -33,11 +39,13 @@ class EvaluatePanel(PagedPanel):
         self.description = label(role="muted", wrap=True)
         self.headlines = Headlines()
         self.confusion = ConfusionPage(controller)
+        self.from_text = FromTextPage(controller)
         self.pages = Pages(
             "View of the evaluation",
             {
                 "confusion": ("Confusion", self.confusion),
                 "mistakes": ("Mistakes", MistakesPage(controller)),
+                "from-text": ("From text", self.from_text),
                 "compare": ("Compare", ComparePage(controller)),
                 "experiments": ("Experiments", ExperimentsPage(controller)),
                 "information": ("Information", InformationPage(controller)),
@@ -47,6 +55,7 @@ class EvaluatePanel(PagedPanel):
         self.setLayout(column(bar, self.notice, self.pages, self.description, grow=self.pages))
         self.pages.currentChanged.connect(self._show_heading)
         self.confusion.given_changed.connect(self._show_heading)
+        self.from_text.result_changed.connect(self._show_heading)
         controller.corpus_changed.connect(self.invalidate)
         controller.model_changed.connect(self.invalidate)
 
@@ -84,15 +93,22 @@ class EvaluatePanel(PagedPanel):
             self.headlines.show([headline_of_lesson(self.confusion.given)])
             self.description.setText("This matrix is the lesson's own, not the chosen model's.")
         elif (scored := self.scored) is not None:
+            self._show_scores(scored)
+
+    def _show_scores(self, scored: Scored) -> None:
+        self.description.setText(scored.description)
+        warnings = scored.evaluation.warnings
+        if self.pages.current is not self.from_text:
             self.headlines.show(headlines_of(scored))
-            self.description.setText(scored.description)
-            warnings = scored.evaluation.warnings
-            if scored.named is None:
-                self.notice.say(
-                    " ".join([*warnings, scored.description]), [("Back to the model", self.invalidate)]
-                )
-            elif isinstance(self.pages.current, ScoredPage):
-                self.notice.say(" ".join(warnings))
+        elif self.from_text.result is not None:
+            self.headlines.show(headlines_from_text(self.from_text.result))
+            warnings = self.from_text.result.warnings
+        if scored.named is None:
+            self.notice.say(
+                " ".join([*warnings, scored.description]), [("Back to the model", self.invalidate)]
+            )
+        elif isinstance(self.pages.current, ScoredPage):
+            self.notice.say(" ".join(warnings))
 
     def ask_gold(self, paths: list[str]) -> None:
         """For a file of another tagger's output. The chosen corpus is offered first."""
@@ -107,12 +123,17 @@ class EvaluatePanel(PagedPanel):
             if isinstance(error, WhichColumn):
                 ColumnDialog(self.window(), error.choices, partial(self._score_file, paths, gold))
 
+        def done(scored: Scored) -> None:
+            self._show_scored(scored)
+            if scored.is_cut_otherwise:
+                self.pages.turn_to("from-text")
+
         self.controller.panel_wanted.emit("evaluate")
         self.pages.turn_to("confusion")
         self.confusion.give(None)
         self.clear("Scoring the file…")
         score = partial(Scored.of_file, paths, gold, column)
-        self.controller.jobs.start(self.channel, score, self._show_scored, failed, "Scoring the file")
+        self.controller.jobs.start(self.channel, score, done, failed, "Scoring the file")
 
     def fill_export_menu(self, menu: QMenu) -> None:
         super().fill_export_menu(menu)
