@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import click
 
@@ -9,6 +10,7 @@ from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.io.saving import SAME, ZIP, output_of
 from hmmstudio.core.corpus.io.writing import WRITERS
 from hmmstudio.core.corpus.splits import roles
+from hmmstudio.core.segmenting.reading import cut_by
 
 
 @click.command("convert")
@@ -30,7 +32,7 @@ def command(corpora: tuple[str, ...], to: str, plain: bool, reader: Reader, outp
     if plain and to in (SAME, ZIP):
         raise click.UsageError(f"--plain needs one of these formats: {', '.join(WRITERS)}.")
     with showing_progress():
-        corpus = reader.read(corpora)
+        corpus = replace(reader, options=cut_by(None, reader.options)).read(corpora)
         converted = output_of(corpus, to, plain)
     if converted.losses:
         note(f"Warning: {converted.warning}")

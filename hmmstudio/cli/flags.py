@@ -19,6 +19,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.core.options import Option, Options
+from hmmstudio.core.segmenting.reading import cut_by
 
 Command = Callable[..., Any]
 _PROBLEMS_SHOWN = 5
@@ -49,7 +50,7 @@ class Reader:
         """Given a model, raw text is cut into its tokens, and its tag column is the default."""
         options = self.options
         if model is not None:
-            options = replace(options, tokeniser=model.tokenise, preferred_column=model.origin.tag_column)
+            options = replace(cut_by(model.segmenter, options), preferred_column=model.origin.tag_column)
             options = replace(options, feature_columns=model.input_columns)
         corpus = load(paths, options).corpus(options.strict)
         if self.edits and (missed := tagmap.unmapped(corpus.tag_counts, self.edits)):

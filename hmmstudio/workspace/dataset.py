@@ -14,6 +14,7 @@ from hmmstudio.core.corpus.splits import Split, roles, split
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.segmenting.reading import cut_by
 
 _USUAL_SHARE = 0.1
 _SMALLEST_TO_SPLIT = 30  # sentences; in a homework-sized corpus, every count should be visible
@@ -48,11 +49,11 @@ class Dataset:
     def read(
         cls, paths: Sequence[str], options: ReadOptions, edits: TagMap = (), model: Tagger | None = None
     ) -> "Dataset":
-        """Plain text is cut into tokens as the model does it."""
-        reading = options
+        """Plain text is cut into sentences and words as the model does it."""
+        segmenter = None
         if model is not None:
-            reading = replace(options, tokeniser=model.tokenise)
-        loaded = load(paths, reading)
+            segmenter = model.segmenter
+        loaded = load(paths, cut_by(segmenter, options))
         if options.strict:
             loaded.corpus(strict=True)
         return cls(loaded, tuple(paths), options, edits, _default_share(loaded))

@@ -14,9 +14,12 @@ import pytest
 import hmmstudio
 from hmmstudio.core.corpus.io import streaming
 from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.saving import Output, output_of
+from hmmstudio.core.corpus.records import CorpusRecord
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.models.tagging import tagged_text
 from hmmstudio.core.segmenting import long_text
+from hmmstudio.workspace.dataset import Dataset
 from tests.cli.running import as_json, run
 
 GOLD = """\
@@ -141,7 +144,7 @@ def test_errors_are_listed_in_context_and_another_text_is_refused(gold, file):
     assert result["counts"]["word"] == {"right": 3, "found": 7, "gold": 8}
     assert (result["sentence_f1"], result["tag_f1"]) == (0, 4 / 15)
     listed = [(error["error"], error["gold"], error["found"]) for error in result["segmentation_errors"]]
-    assert listed[:2] == [("words", "do · n't", "don't"), ("missed end", ". ¶ In · dem", ". · Im")]
+    assert listed[:2] == [("words", "do | n't", "don't"), ("missed end", ". ¶ In | dem", ". | Im")]
     assert "I [don't] race." in run("score", other, gold).stdout
     wrong = file("wrong.txt", "I/PRON don't/AUX run/VERB\n")
     assert "'run' where the gold has 'race'" in run("score", wrong, gold, status=1).stderr.replace('"', "'")
@@ -239,3 +242,16 @@ def test_confidence_is_the_posterior_in_every_format(sample_model, gold):
         assert list(map(float, figures)) == pytest.approx(expected, abs=5e-5)
     race = rows_of(run("tag", "example:sample", gold, "--confidence").stdout)[4]
     assert race[9].startswith("Confidence=") and race[9].endswith("|SpaceAfter=No")
+
+
+def test_plain_text_opened_as_a_corpus_is_saved_as_it_was_written(model, file):
+    text = "I don’t race. Im cafe\u0301!\n\nI race.\n"
+    path = str(file("plain.txt", text))
+    corpus = Dataset.read([path], ReadOptions(), model=model).corpus
+    corpus = corpus.with_token_tags(
+        range(corpus.tokens), [tag for tags in model.tag_all(corpus) for tag in tags]
+    )
+    for each in (corpus, CorpusRecord.of(corpus).restored()):
+        assert output_of(each, "conllu") == Output(tagged(model, text).encode())
+    assert output_of(corpus.take([2]), "conllu").data.decode() == tagged(model, "I race.")
+    assert rebuilt(run("convert", path, "--to", "conllu").stdout).split() == text.split()

@@ -122,7 +122,7 @@ def test_a_file_with_other_tokens_is_scored_by_its_characters(user, file):
     user.click(user.dialog.confirm)
     panel = user.stage.evaluate
     assert panel.headlines.figures[0].text() == "57.14%"
-    assert panel.from_text.isVisible() and panel.from_text.table.sheet.rows[0][1:3] == ("do · n't", "don't")
+    assert panel.from_text.isVisible() and panel.from_text.table.sheet.rows[0][1:3] == ("do | n't", "don't")
 
 
 def test_tagging_a_doubtful_text_asks_how_to_read_it(user, file, tmp_path):

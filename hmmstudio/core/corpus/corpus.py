@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, count, pairwise, repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import plural
 
 UNTAGGED = "_"  # the tag of a token that is not tagged yet
+
+Value = TypeVar("Value")
 
 
 def normalised(word: str) -> str:
@@ -235,7 +238,7 @@ class Corpus:
     def tagging(self, index: int) -> list[str]:
         return self.tags.values(self.offsets[index], self.offsets[index + 1])
 
-    def by_sentence(self, values: list[str]) -> list[list[str]]:
+    def by_sentence(self, values: list[Value]) -> list[list[Value]]:
         return [values[start:stop] for start, stop in pairwise(self.offsets.tolist())]
 
     def sentences(self) -> list[list[str]]:

@@ -22,6 +22,7 @@ class Original:
     data: bytes = field(repr=False)
     encoding: str
     options: Mapping[str, str] = field(default_factory=dict)  # those that settled how to read it
+    cuts: bytes = field(default=b"", repr=False)  # where plain text was cut, as CoNLL-U with no tags
 
     @cached_property
     def array(self) -> np.ndarray:

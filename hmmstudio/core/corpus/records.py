@@ -3,6 +3,8 @@
 import codecs
 from pathlib import PurePath
 
+import numpy as np
+
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.original import SETTLING_OPTIONS, Excerpt, Original
 from hmmstudio.core.corpus.report import Problem, Report, Source, shared_folder_length
@@ -45,16 +47,23 @@ class OriginalRecord(Record, frozen=True):
     data: IntArray  # the file's bytes
     encoding: str
     options: dict[str, str]
+    cuts: IntArray | None = None  # as bytes too
 
     @classmethod
     def of(cls, original: Original) -> "OriginalRecord":
-        return cls(original.array, original.encoding, dict(original.options))
+        cuts = None
+        if original.cuts:
+            cuts = np.frombuffer(original.cuts, np.uint8)
+        return cls(original.array, original.encoding, dict(original.options), cuts)
 
     def restored(self) -> Original:
         codecs.lookup(self.encoding)  # an unknown one is damage, and is better found now than on saving
         if not set(self.options) <= set(SETTLING_OPTIONS):
             raise ValueError("a reading option is unknown")
-        return Original(self.data.tobytes(), self.encoding, self.options)
+        cuts = b""
+        if self.cuts is not None:
+            cuts = self.cuts.tobytes()
+        return Original(self.data.tobytes(), self.encoding, self.options, cuts)
 
 
 class ExcerptRecord(Record, frozen=True):

@@ -9,6 +9,7 @@ from hmmstudio.core.corpus.report import Source
 
 STANDARD_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 EMPTY = "_"
+UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())
 FEATURE_PREFIX = "feats:"
 NO_FEATURE = "none"  # the tag of a token that lacks the feature
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -17,6 +18,13 @@ _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 def is_treebank(source: Source) -> bool:
     """Whether it is a CoNLL-U file whose text was kept."""
     return source.original is not None and source.format.startswith("conllu")
+
+
+def column_for(tags: Sequence[str]) -> str:
+    """The UPOS column holds only Universal Dependencies' own tags."""
+    if UPOS.issuperset(set(tags) - {EMPTY}):
+        return "upos"
+    return "xpos"
 
 
 def is_feature(column: str) -> bool:

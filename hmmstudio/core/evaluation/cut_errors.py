@@ -43,7 +43,7 @@ def cut_errors(alignment: Alignment) -> list[CutError]:
 def errors_sheet(gold: Segmentation, errors: list[CutError]) -> Sheet:
     """A row for each error."""
     rows = [(error.kind, error.gold, error.found, _in_context(gold.text, error)) for error in errors]
-    title = "Segmentation errors (· is between words, and ¶ between sentences)"
+    title = "Segmentation errors (| parts words, and ¶ sentences)"
     return Sheet(title, ("error", "gold", "found", "context"), rows)
 
 
@@ -90,7 +90,7 @@ def _around(spelling: Spelling, start: int, stop: int) -> tuple[int, int]:
 def _shown(spelling: Spelling, start: int, stop: int) -> str:
     tokens = _tokens(spelling, start, stop)
     offsets = spelling.cut.word_offsets
-    return " · ".join(spelling.cut.words.values(offsets[tokens.start], offsets[tokens.stop]))
+    return " | ".join(spelling.cut.words.values(offsets[tokens.start], offsets[tokens.stop]))
 
 
 def _across(spelling: Spelling, edge: int) -> str:

@@ -18,13 +18,12 @@ from hmmstudio.core.corpus.io.streaming import Block, RunningText
 from hmmstudio.core.corpus.io.text import is_wrapped
 from hmmstudio.core.corpus.io.writing import format_for
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
-from hmmstudio.core.corpus.treebank import is_feature
+from hmmstudio.core.corpus.treebank import column_for, is_feature
 from hmmstudio.core.files import atomic_write, check_output, naming_errors
 from hmmstudio.core.lattice.inference import posteriors
 from hmmstudio.core.models.tagged_block import TaggedBlock
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.segmenting.conllu_text import column_for
-from hmmstudio.core.segmenting.long_text import LONGEST_PART, Part, in_parts
+from hmmstudio.core.segmenting.long_text import Part, in_parts, pieces_of
 
 NO_TAG = "_"
 _DEAD_ENDS_PER_BLOCK = 5
@@ -111,8 +110,7 @@ def _plain_texts(corpus: Corpus) -> list[RunningText]:
         if source.format == "text" and source.original is not None:
             text = io.StringIO(source.original.text(), newline=None).read()
             wrapped = is_wrapped(Document(source.name, text, "").filled_head)
-            pieces = [text[start : start + LONGEST_PART] for start in range(0, len(text), LONGEST_PART)]
-            texts.append(RunningText(source.name, pieces, wrapped, keeps_lines=False))
+            texts.append(RunningText(source.name, pieces_of(text), wrapped, keeps_lines=False))
     return texts
 
 

@@ -9,15 +9,7 @@ from hmmstudio.core.corpus.treebank import EMPTY
 from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.segmentation import Segmentation
 
-UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())
 _NO_SPACE = "SpaceAfter=No"
-
-
-def column_for(tags: Sequence[str]) -> str:
-    """The UPOS column holds only Universal Dependencies' own tags."""
-    if UPOS.issuperset(set(tags) - {EMPTY}):
-        return "upos"
-    return "xpos"
 
 
 def conllu_text(

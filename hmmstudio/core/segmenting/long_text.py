@@ -30,6 +30,11 @@ class Part:
         return np.repeat(np.searchsorted(breaks, self.cut.starts) + 1, np.diff(self.cut.word_offsets))
 
 
+def pieces_of(text: str) -> Iterator[str]:
+    """A text that is all at hand, for `in_parts`."""
+    return (text[start : start + LONGEST_PART] for start in range(0, len(text), LONGEST_PART))
+
+
 def in_parts(pieces: Iterable[str], segmenter: Segmenter, wrapped: bool, name: str) -> Iterator[Part]:
     """The pieces may end anywhere. `wrapped` is as for `Segmenter.segment`, and `name` is for errors."""
     line = 1

@@ -44,6 +44,9 @@ class ReadOptions:
     separator: str | None = None  # between a word and its tag, or between cells
     cut: str | None = None  # one of CUTS: at which of its separators a word/TAG token is cut
     no_tags: bool = False  # no column is the tag column
+    cut_text: "Callable[[Document], CutText] | None" = field(
+        default=None, compare=False
+    )  # outranks tokeniser
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,13 @@ class Malformed:
 
 Fields = tuple[str, ...] | Malformed  # the word, then one value per column
 RawSentence = tuple[int | Sequence[int], Sequence[Hashable]]  # its line, or each token's; its records
+
+
+class CutText(NamedTuple):
+    """Plain text as a segmenter has cut it."""
+
+    sentences: list[RawSentence]
+    cuts: bytes  # as in `Original`
 
 
 @dataclass
@@ -69,6 +79,7 @@ class Reading:
     contractions: dict[str, str] = field(default_factory=dict)
     word_number: int = 1
     word_is_named: bool = False  # if not, another column may turn out to hold the words
+    cuts: bytes = b""  # as in `Original`
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +91,12 @@ class Document:
     encoding: str
     data: bytes | None = None  # what the text was decoded from
 
-    def original(self, options: ReadOptions) -> Original:
+    def original(self, options: ReadOptions, cuts: bytes = b"") -> Original:
         """What the corpus keeps of it."""
         settled = {name: value for name in SETTLING_OPTIONS if (value := getattr(options, name))}
         if self.data is None:
-            return Original(self.text.encode(errors="replace"), "utf-8", settled)
-        return Original(self.data, self.encoding, settled)
+            return Original(self.text.encode(errors="replace"), "utf-8", settled, cuts)
+        return Original(self.data, self.encoding, settled, cuts)
 
     @cached_property
     def head(self) -> list[str]:

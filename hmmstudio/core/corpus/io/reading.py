@@ -165,7 +165,7 @@ def _build(
             raise FileError(document.name, "files with tags and files without cannot be read as one corpus")
         if document.encoding == "cp1252" and options.encoding is None:
             reading.notes.append(_WESTERN_NOTE)
-        builder.add(_source(candidate, verdict, options), reading, tag_column)
+        builder.add(_source(candidate, verdict, reading, options), reading, tag_column)
     assert builder is not None
     corpus = without_malformed(*builder.finish(name, left_out))
     if not len(corpus):
@@ -183,12 +183,12 @@ def _feature_asked_for(candidates: list[Candidate], options: ReadOptions) -> str
     return kept_columns.feature_named(wanted, [each.document.text for each in candidates])
 
 
-def _source(candidate: Candidate, verdict: Verdict, options: ReadOptions) -> Source:
+def _source(candidate: Candidate, verdict: Verdict, reading: Reading, options: ReadOptions) -> Source:
     document = candidate.document
     source = Source(document.name, verdict.format.name, document.encoding)
     if document.encoding == workbook.ENCODING:
         source = Source(document.name, "xlsx", "utf-8")
-    source = replace(source, original=document.original(verdict.options))
+    source = replace(source, original=document.original(verdict.options, reading.cuts))
     if options.merge:
         return source
     return replace(source, role=candidate.role)

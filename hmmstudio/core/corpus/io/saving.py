@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.io import cut_text
 from hmmstudio.core.corpus.io.losses import plain_losses
 from hmmstudio.core.corpus.io.own_format import OwnFile, joined, own_files, reads_back
 from hmmstudio.core.corpus.io.writing import EXTENSIONS, corpus_text, format_for
@@ -88,6 +89,8 @@ def output_of(corpus: Corpus, to: str, plain: bool = False) -> Output:
             return output
         if to == SAME:
             raise StudioError(f"{corpus.name} {_NO_PLACE}.")
+    if to == "conllu" and not plain and (text := cut_text.as_conllu(corpus)):
+        return Output(text.encode(errors="replace"), _division(corpus))
     text = corpus_text(corpus, to)
     written = [corpus.tag_column or ""]
     if to == "conllu" and "xpos" in corpus.columns:

@@ -75,6 +75,9 @@ def _read(document: Document, options: ReadOptions) -> Reading:
     if endless := _ENDLESS_TOKEN.search(document.text):
         line = document.text.count("\n", 0, endless.start()) + 1
         raise FileError(document.name, f"a token may have at most {MAX_TOKEN_LENGTH:,} characters", line)
+    if options.cut_text is not None:
+        cut = options.cut_text(document)
+        return Reading(cut.sentences, parse=word_alone, notes=[UNTAGGED_NOTE], cuts=cut.cuts)
     return Reading(_sentences(document, options.tokeniser), parse=word_alone, notes=[UNTAGGED_NOTE])
 
 

@@ -17,7 +17,7 @@ from hmmstudio.workspace.scores import Scored
 from hmmstudio.workspace.views import DecodeView, FromTextView
 
 _LISTS = {"all": "Every error", "words": "Words", "sentences": "Sentence ends"}
-_KEY = "· between words, ¶ between sentences; double-click for the cuts"
+_KEY = "| parts words, and ¶ sentences; double-click to open in Decode"
 _SAME_WORDS = "The file has the gold's own words, so it cuts none wrongly."
 
 
