@@ -3,6 +3,7 @@ from contextlib import suppress
 from typing import Any
 
 import click
+import numpy as np
 
 from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
@@ -10,6 +11,7 @@ from hmmstudio.cli.failures import plain_interrupts
 from hmmstudio.cli.paths import INPUT, OUTPUT
 from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
+from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.corpus.splits import part_for
@@ -19,7 +21,7 @@ from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
-from hmmstudio.workspace.history import History, Measure
+from hmmstudio.workspace.history import Measure, harm_done, history_sheet
 
 _SCORE_TITLES = {
     "accuracy": "Accuracy",
@@ -73,12 +75,14 @@ def command(
         corpus = part_for(reader.read(corpora, start.get("init")), "training")
         if dictionary:
             start["dictionary"] = read_dictionary(dictionary, reader.options, reader.edits)
-        last, figures = _run(baum_welch(corpus, **start, **options))
+        steps = baum_welch(corpus, **start, **options)
+        first = next(steps)
+        last, figures = _run(first, steps)
 
     if output:
         save_model(last.model, output)
     if history:
-        export_sheet(figures.sheet("Baum-Welch"), history)
+        export_sheet(history_sheet("Baum-Welch", figures), history)
     if not last.stopped:
         for path in filter(None, (output, history)):
             note(f"Saved {path} as it was at iteration {last.iteration}, the last whole one.")
@@ -87,6 +91,10 @@ def command(
     scores = _scores(last.model, corpus)
     for diagnosis in last.model.diagnoses():
         note(f"Note: {diagnosis.message}")
+    if "accuracy" in scores:
+        accuracies = {0: StateMatch.of(first.model, corpus).accuracy, last.iteration: scores["accuracy"]}
+        if harm := harm_done(accuracies, f"the tags of {corpus.name}"):
+            note(f"Note: {harm}")
     if as_json:
         out.emit(out.as_strict_json(_summary(last, figures) | scores))
     else:
@@ -103,18 +111,19 @@ def _check_one_start(
         raise click.UsageError("Choose one of --init and --dictionary.")
 
 
-def _run(steps: Iterator[Step]) -> tuple[Step, History]:
+def _run(first: Step, steps: Iterator[Step]) -> tuple[Step, list[Floats]]:
     """The last whole step, even after Ctrl-C, and the figures of each step up to it."""
-    figures = History()
-    last = next(steps)
-    figures.record(last)
+    last = first
+    figures = [_figures(first)]
     with suppress(KeyboardInterrupt), plain_interrupts():
         for step in steps:
-            figures.record(step)
+            figures.append(_figures(step))
             last = step
-    return last, History(
-        figures.figures[: last.iteration + 1]
-    )  # Ctrl-C may come between the loop's two lines
+    return last, figures[: last.iteration + 1]  # Ctrl-C may come between the loop's two lines
+
+
+def _figures(step: Step) -> Floats:
+    return np.array([step.log_likelihood, step.objective])
 
 
 def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
@@ -127,17 +136,17 @@ def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
     return scores
 
 
-def _summary(last: Step, figures: History) -> dict[str, Any]:
+def _summary(last: Step, figures: list[Floats]) -> dict[str, Any]:
     return {
-        "log_likelihoods": figures.curve(Measure.LOG_LIKELIHOOD).tolist(),
-        "objectives": figures.curve(Measure.OBJECTIVE).tolist(),
+        "log_likelihoods": [float(row[Measure.LOG_LIKELIHOOD]) for row in figures],
+        "objectives": [float(row[Measure.OBJECTIVE]) for row in figures],
         "iterations": last.iteration,
         "stopped": last.stopped,
     }
 
 
-def _described(last: Step, figures: History, scores: dict[str, float]) -> str:
-    likelihoods = enumerate(figures.curve(Measure.LOG_LIKELIHOOD))
+def _described(last: Step, figures: list[Floats], scores: dict[str, float]) -> str:
+    likelihoods = enumerate(row[Measure.LOG_LIKELIHOOD] for row in figures)
     facts = [(f"Iteration {iteration}", f"log likelihood {value:,.6f}") for iteration, value in likelihoods]
     facts.append(("Stopped", str(last.stopped)))
     for name, score in scores.items():

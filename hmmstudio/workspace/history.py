@@ -6,8 +6,10 @@ from enum import IntEnum
 import numpy as np
 
 from hmmstudio.core.arrays import Floats
-from hmmstudio.core.learning.baum_welch import Step
+from hmmstudio.core.notation import percent
 from hmmstudio.core.table import Cell, Sheet
+
+_LEAST_HARM = 0.005  # a smaller fall in accuracy is not worth a remark
 
 
 class Measure(IntEnum):
@@ -16,49 +18,40 @@ class Measure(IntEnum):
     LOG_LIKELIHOOD = 0
     OBJECTIVE = 1
     HELD_OUT = 2  # log likelihood per token
-    ACCURACY = 3
+    ACCURACY = 3  # on the text that the run learns from
+    HELD_OUT_ACCURACY = 4
 
 
 TITLES = {Measure.LOG_LIKELIHOOD: "log likelihood", Measure.OBJECTIVE: "objective"}
+_RATES = (Measure.ACCURACY, Measure.HELD_OUT_ACCURACY)
 
 
-class History:
-    """It only grows, and may be read from one thread while another adds to it."""
+def best_iteration(curve: Floats) -> int | None:
+    """The first with the highest figure, or None if none has a figure."""
+    if not np.isfinite(curve).any():
+        return None
+    return int(np.argmax(np.where(np.isfinite(curve), curve, -np.inf)))
 
-    def __init__(self, figures: Floats | None = None) -> None:
-        """`figures` is (iterations, measures)."""
-        if figures is None:
-            figures = np.empty((0, len(Measure)))
-        self._rows = figures
-        self._length = len(figures)
 
-    def __len__(self) -> int:
-        return self._length
+def harm_done(accuracies: Mapping[int, float], measured: str) -> str:
+    """Says how the last accuracy has fallen from the best, if it has. `accuracies` are by iteration."""
+    best = max(accuracies, key=accuracies.__getitem__)
+    last = max(accuracies)
+    if accuracies[best] - accuracies[last] < _LEAST_HARM:
+        return ""
+    return (
+        f"Baum-Welch is harming this tagger: its accuracy on {measured} fell from {percent(accuracies[best])} "
+        f"at iteration {best} to {percent(accuracies[last])} at iteration {last}. "
+        "It makes the text likelier, which is not the same as tagging it well."
+    )
 
-    def record(self, step: Step, held_out: float = np.nan, accuracy: float = np.nan) -> None:
-        if self._length == len(self._rows):
-            self._rows = np.concatenate([self._rows, np.empty((self._length + 1, len(Measure)))])
-        self._rows[self._length] = step.log_likelihood, step.objective, held_out, accuracy
-        self._length += 1
 
-    @property
-    def figures(self) -> Floats:
-        length = self._length  # read first: the rows are always at least this many
-        return self._rows[:length]
-
-    def curve(self, measure: Measure) -> Floats:
-        return self.figures[:, measure]
-
-    @property
-    def best_held_out(self) -> int | None:
-        curve = self.curve(Measure.HELD_OUT)
-        if not np.isfinite(curve).any():
-            return None
-        return int(np.argmax(np.where(np.isfinite(curve), curve, -np.inf)))
-
-    def sheet(self, title: str, columns: Mapping[Measure, str] = TITLES, first: int = 0) -> Sheet:
-        """A row an iteration, numbered from `first`."""
-        chosen = self.figures[:, list(columns)].tolist()
-        rows: list[list[Cell]] = [[iteration, *row] for iteration, row in enumerate(chosen, first)]
-        rates = tuple(name for measure, name in columns.items() if measure is Measure.ACCURACY)
-        return Sheet(title, ("iteration", *columns.values()), rows, rates)
+def history_sheet(
+    title: str, figures: list[Floats], columns: Mapping[Measure, str] = TITLES, first: int = 0
+) -> Sheet:
+    """A row an iteration, numbered from `first`. Each iteration's figures are in the order of `Measure`."""
+    rows: list[list[Cell]] = [
+        [iteration, *row[list(columns)].tolist()] for iteration, row in enumerate(figures, first)
+    ]
+    rates = tuple(name for measure, name in columns.items() if measure in _RATES)
+    return Sheet(title, ("iteration", *columns.values()), rows, rates)

@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +10,13 @@ from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.monitor import Monitor
-from hmmstudio.core.learning.baum_welch import Training
+from hmmstudio.core.learning.baum_welch import Step, Training
 from hmmstudio.core.models.learnable import Excerpt, Learnable
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.table import Cell, Sheet, Table
+from hmmstudio.core.notation import plural
+from hmmstudio.core.table import Sheet, Table
 from hmmstudio.workspace.dataset import Dataset, new_key
+from hmmstudio.workspace.history import TITLES, Measure, best_iteration, harm_done, history_sheet
 
 CHECKPOINT_BYTES = 256 << 20
 _FIRST_STRIDE = 4  # a checkpoint at every iteration would keep filling fresh memory, which is slow
@@ -23,30 +24,34 @@ _SHOWN_STATES = 64
 _SHOWN_WORDS = 40
 
 
-class Measure(IntEnum):
-    """What is recorded of every iteration."""
-
-    LOG_LIKELIHOOD = 0
-    OBJECTIVE = 1
-    HELD_OUT = 2  # log likelihood per token
-    ACCURACY = 3
-
-
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """What is kept of one iteration."""
+
     figures: Floats  # one for each `Measure`
     probabilities: tuple[Floats, ...]  # the shown part of each table
     counts: tuple[Floats, ...]  # expected under those probabilities; empty for a frozen table
 
+    def with_every_measure(self) -> "Frame":
+        """Projects from version 0.1.0 have no held-out accuracy."""
+        if self.figures.shape != (Measure.HELD_OUT_ACCURACY,):
+            return self
+        return replace(self, figures=np.append(self.figures, np.nan))
+
     def fits(self, shapes: list[tuple[int, int]]) -> bool:
+        """Whether it has every figure, and tables of these shapes."""
         tables = zip(self.probabilities, self.counts, shapes, strict=False)
-        same = len(self.probabilities) == len(self.counts) == len(shapes) and self.figures.shape == (4,)
+        same = len(self.probabilities) == len(self.counts) == len(shapes) and self.figures.shape == (
+            len(Measure),
+        )
         return same and all(
             shown.shape == shape and counts.shape in (shape, (0,)) for shown, counts, shape in tables
         )
 
 
 class Move(NamedTuple):
+    """A cell that an M-step changed."""
+
     table: str
     row: int
     column: int
@@ -61,7 +66,9 @@ class Run:
     def __init__(
         self, name: str, training: Training, held_out: Corpus | None = None, offset: int = 0
     ) -> None:
-        self.name, self.training, self.held_out = name, training, held_out
+        self.name = name
+        self.training = training
+        self.held_out = held_out
         self.offset = offset  # for a branch, the iteration that it left its parent at
         self.key = new_key()
         self.frames: list[Frame] = []
@@ -138,15 +145,15 @@ class Run:
         """Whether it ran on this corpus or, having no corpus, started from this model."""
         if self.held_out is None:
             return self.training.first is model or self.training.given is model
-        return (
-            dataset is not None
-            and np.array_equal(self.held_out.fingerprints, dataset.split.held_out.fingerprints)
-            and bool(model is None or (model.origin.corpus and model.generative))
-        )
+        if dataset is None or (model is not None and not (model.origin.corpus and model.generative)):
+            return False
+        is_its_text = np.array_equal(self.training.text.fingerprints, dataset.split.train.fingerprints)
+        return is_its_text or np.array_equal(self.held_out.fingerprints, dataset.split.held_out.fingerprints)
 
     def resume(self, frames: list[Frame], stopped: str | None) -> None:
         """Take up the iterations that a project has saved."""
         shapes = [table.shape for table in self.templates.values()]
+        frames = [frame.with_every_measure() for frame in frames]
         if not frames or not all(frame.fits(shapes) for frame in frames):
             raise ValueError("a run's tables do not fit its model")
         self.frames = frames
@@ -158,18 +165,25 @@ class Run:
             if self.stopped is None:
                 iteration = len(self.frames)
                 step = self.training.step(iteration, self._model_at(iteration))
-                watched = self.monitor.held_out_likelihood(step.model), self.monitor.accuracy(step.model)
-                figures = np.array([step.log_likelihood, step.objective, *watched])
-                probabilities = step.model.excerpt_probabilities(self._excerpt)
-                counts = step.following.excerpt_counts(self._excerpt, self.training.options.freeze)
-                frame = Frame(figures, probabilities, counts)
+                frame = self._frame_of(step)
                 self._keep(iteration + 1, step.following)
                 self.frames.append(frame)
-                self.stopped = self.training.stop_reason([frame.figures[1] for frame in self.frames])
+                self.stopped = self.training.stop_reason(self.curve(Measure.OBJECTIVE).tolist())
                 if self.stopped or iteration == 0:
                     unused = [each for each in step.following.diagnoses() if each.kind == "unused"]
                     self.diagnoses = [each for each in self.diagnoses if each.kind != "unused"] + unused
             return len(self.frames)
+
+    def _frame_of(self, step: Step) -> Frame:
+        figures = np.empty(len(Measure))
+        figures[Measure.LOG_LIKELIHOOD] = step.log_likelihood
+        figures[Measure.OBJECTIVE] = step.objective
+        figures[Measure.HELD_OUT] = self.monitor.held_out_likelihood(step.model)
+        figures[Measure.ACCURACY] = self.monitor.accuracy(step.model)
+        figures[Measure.HELD_OUT_ACCURACY] = self.monitor.held_out_accuracy(step.model)
+        probabilities = step.model.excerpt_probabilities(self._excerpt)
+        counts = step.following.excerpt_counts(self._excerpt, self.training.options.freeze)
+        return Frame(figures, probabilities, counts)
 
     def model_at(self, iteration: int) -> Learnable:
         """Recomputed from the nearest checkpoint. It is a copy, so that what it caches goes when it does."""
@@ -202,19 +216,40 @@ class Run:
         self._kept = {n: each for n, each in self._kept.items() if n in (0, len(self.frames) - 1)}
 
     def curve(self, figure: Measure) -> Floats:
+        """One figure of every iteration so far."""
         return np.array([frame.figures[figure] for frame in self.frames[:]])
 
     @property
+    def judged_by(self) -> Measure:
+        """What makes an iteration the best: accuracy, where there are held-out tags to measure it on."""
+        if best_iteration(self.curve(Measure.HELD_OUT_ACCURACY)) is None:
+            return Measure.HELD_OUT
+        return Measure.HELD_OUT_ACCURACY
+
+    @property
     def best_held_out(self) -> int | None:
-        curve = self.curve(Measure.HELD_OUT)
-        return (
-            int(np.argmax(np.where(np.isfinite(curve), curve, -np.inf))) if np.isfinite(curve).any() else None
-        )
+        """The iteration that does best on the held-out text, if there is any."""
+        return best_iteration(self.curve(self.judged_by))
+
+    def harm(self) -> str:
+        """Says so if the held-out accuracy has fallen from its best."""
+        gold = self.monitor.held_out_gold
+        curve = enumerate(self.curve(Measure.HELD_OUT_ACCURACY).tolist(), self.offset)
+        accuracies = {iteration: accuracy for iteration, accuracy in curve if np.isfinite(accuracy)}
+        if gold is None or not accuracies:
+            return ""
+        return harm_done(accuracies, plural(gold.labelled_tokens, "held-out token"))
 
     def history(self) -> Sheet:
-        accuracy = "many-to-one accuracy" if self.monitor.is_mapped else "accuracy"
-        rows: list[list[Cell]] = [
-            [self.offset + n, *frame.figures.tolist()] for n, frame in enumerate(self.frames[:])
-        ]
-        header = "iteration", "log likelihood", "objective", "held-out log likelihood per token", accuracy
-        return Sheet(f"Baum-Welch: {self.name}", header, rows, (accuracy,))
+        """A row an iteration."""
+        columns = {
+            **TITLES,
+            Measure.HELD_OUT: "held-out log likelihood per token",
+            Measure.ACCURACY: "accuracy",
+        }
+        if self.monitor.is_mapped:
+            columns[Measure.ACCURACY] = "many-to-one accuracy"
+        if self.judged_by is Measure.HELD_OUT_ACCURACY:
+            columns[Measure.HELD_OUT_ACCURACY] = "held-out accuracy"
+        figures = [frame.figures for frame in self.frames[:]]
+        return history_sheet(f"Baum-Welch: {self.name}", figures, columns, self.offset)

@@ -3,6 +3,8 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
+import hmmstudio
+from hmmstudio.workspace.history import Measure
 from hmmstudio.workspace.settings import view_from
 from hmmstudio.workspace.views import LearnView
 
@@ -130,3 +132,54 @@ def test_a_trigram_model_shows_a_for_a_chosen_tag_and_its_pruning_can_be_turned_
     tables.group.chosen.emit("DET")
     user.wait()
     assert {tables.matrix.table.row_labels[row].split()[0] for row in tables.matrix.matrix.rows} == {"DET"}
+
+
+def slashed(corpus, keeps=lambda sentence, position: True):
+    lines = []
+    for number, sentence in enumerate(corpus):
+        tags = [tag if keeps(number, t) else "_" for t, (_, tag) in enumerate(sentence)]
+        lines.append("".join(f"{word}\t{tag}\n" for (word, _), tag in zip(sentence, tags, strict=True)))
+    return "word\ttag\n" + "\n".join(lines)
+
+
+def run_with_tagged_sentences(user, iterations=8):
+    panel = user.show("learn")
+    panel.player.set_speed("full")
+    user.click(panel.new_run)
+    user.dialog.start.set_value("labelled")
+    user.dialog.options.fields["iterations"].setValue(iterations)
+    user.click(user.dialog.confirm)
+    return panel
+
+
+@pytest.mark.parametrize("raw_first", [False, True])
+def test_a_small_tagged_corpus_learns_from_the_raw_text_beside_it(user, sample, file, raw_first):
+    paths = [
+        file("small.tsv", slashed(sample.take(range(40)))),
+        file("raw.txt", "\n".join(" ".join(words) for words in sample.sentences()[40:])),
+    ]
+    for path in paths[:: -1 if raw_first else 1]:
+        user.open(path)
+    run = run_with_tagged_sentences(user).run
+    assert run.stopped and (len(run.training.labelled), run.training.text.name) == (36, "raw")
+    held_out = next(each for each in user.workspace.datasets if each.name == "small").split.held_out
+    accuracies = [hmmstudio.evaluate(run.model_at(n), held_out).accuracy for n in range(len(run.frames))]
+    assert run.curve(Measure.HELD_OUT_ACCURACY) == pytest.approx(accuracies)
+    assert user.stage.learn.curves.charts.charts[1].lines[-1].star == np.argmax(accuracies)
+
+
+def test_a_partly_tagged_corpus_learns_from_its_own_gaps(user, sample, file):
+    user.open(file("partly.tsv", slashed(sample, lambda sentence, position: (sentence + position) % 9 == 0)))
+    run = run_with_tagged_sentences(user, iterations=3).run
+    assert run.stopped and "_" not in run.training.first.tags
+    assert np.isnan(run.curve(Measure.ACCURACY)).all()  # it is not scored on the tags that it was given
+    assert np.isfinite(run.curve(Measure.HELD_OUT_ACCURACY)).all()
+
+
+def test_harm_is_reported_and_the_best_iteration_is_one_click_away(user):
+    panel = finished(user, start="model", learn_from="corpus")
+    accuracies = panel.run.curve(Measure.HELD_OUT_ACCURACY)
+    assert "harming" in panel.notice.message.text() and f"{accuracies[-1]:.1%}" in panel.notice.message.text()
+    user.click(panel.notice.remedies[0])
+    kept = hmmstudio.evaluate(user.workspace.model, user.workspace.dataset.split.held_out)
+    assert kept.accuracy == pytest.approx(accuracies.max())

@@ -12,7 +12,8 @@ from hmmstudio.gui.figures.drawing import LEFT, RIGHT, Type, pen
 from hmmstudio.gui.figures.matrix_figure import MatrixFigure, MatrixStyle
 from hmmstudio.gui.panels.learn.charts import steady_scale
 from hmmstudio.gui.theme import LIGHT
-from hmmstudio.workspace.run import Measure, Run
+from hmmstudio.workspace.history import Measure
+from hmmstudio.workspace.run import Run
 
 _WIDTH = 960
 _HEIGHT = 640

@@ -9,8 +9,9 @@ import numpy as np
 from hmmstudio.core.table import Cell, Sheet, Table
 from hmmstudio.gui.figures.colour_scale import ColourScale
 from hmmstudio.gui.widgets.curves import Chart, Charts, Line
+from hmmstudio.workspace.history import Measure
 from hmmstudio.workspace.named_model import Passes
-from hmmstudio.workspace.run import Measure, Run
+from hmmstudio.workspace.run import Run
 
 _FEW_STATES = 8
 _LONG_TEXT = 500  # tokens; above this, likelihoods are per token
@@ -26,7 +27,7 @@ def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
     if others and iteration:
         likelihood = replace(likelihood, floor=_floor(likelihood.lines))
     charts = [likelihood]
-    if run.monitor.gold is not None:
+    if run.monitor.gold is not None or run.judged_by is Measure.HELD_OUT_ACCURACY:
         charts.append(_accuracy_chart(run, others))
     last = max(each.offset + len(each.frames) - 1 for each in (run, *others))
     if not run.stopped:
@@ -69,9 +70,16 @@ def _likelihood_chart(run: Run, others: list[Run]) -> Chart:
             replace(_line(run, Measure.OBJECTIVE, factor, "best paths", _BEST_PATHS_COLOUR), dashed=True)
         )
     if has_held_out:
-        held_out = _line(run, Measure.HELD_OUT, 1, "held-out (★ best)", _HELD_OUT_COLOUR)
-        lines.append(replace(held_out, dashed=True, star=run.best_held_out))
+        lines.append(_held_out_line(run, Measure.HELD_OUT, 1))
     return Chart(axis, lines)
+
+
+def _held_out_line(run: Run, measure: Measure, factor: float) -> Line:
+    """With a star, if this is the measure that picks the best iteration."""
+    line = replace(_line(run, measure, factor, "held-out (★ best)", _HELD_OUT_COLOUR), dashed=True)
+    if measure is not run.judged_by:
+        return line
+    return replace(line, star=run.best_held_out)
 
 
 def _floor(lines: Sequence[Line]) -> float | None:
@@ -84,8 +92,12 @@ def _floor(lines: Sequence[Line]) -> float | None:
 
 
 def _accuracy_chart(run: Run, others: list[Run]) -> Chart:
-    lines = [_line(each, Measure.ACCURACY, 100, colour=_OTHER_RUNS_COLOUR) for each in others]
-    lines.append(_line(run, Measure.ACCURACY, 100))
+    lines = []
+    if run.monitor.gold is not None:
+        lines += [_line(each, Measure.ACCURACY, 100, colour=_OTHER_RUNS_COLOUR) for each in others]
+        lines.append(_line(run, Measure.ACCURACY, 100))
+    if run.judged_by is Measure.HELD_OUT_ACCURACY:
+        lines.append(_held_out_line(run, Measure.HELD_OUT_ACCURACY, 100))
     if run.monitor.is_mapped:
         return Chart("many-to-one %", lines)
     return Chart("accuracy %", lines)

@@ -42,7 +42,7 @@ class LearnPanel(Panel[LearnView]):
         self.runs = Choice("Run")
         self.runs.setMinimumWidth(120)
         self.status = label(wrap=True)
-        self.new_run = button("New run…", lambda: SetupDialog(self, self.setup, self._start_and_play))
+        self.new_run = button("New run…", self._ask_setup)
         self.more = menu_button("Run", self._fill_menu)
         self.tables = TablesPage(controller)
         self.pages: Pages[RunPage] = Pages(
@@ -119,6 +119,9 @@ class LearnPanel(Panel[LearnView]):
             self._passes_so_far = passes
             self.player.show_run(None)
 
+    def _ask_setup(self) -> None:
+        SetupDialog(self, self.setup, self.workspace, self._start_and_play)
+
     def _start(self, setup: Setup, lent: bool = False) -> None:
         self._choose_run(None)
         self._setup = setup
@@ -172,11 +175,19 @@ class LearnPanel(Panel[LearnView]):
         self.curves.show_charts(charts_of(run, self.workspace.runs, moment.iteration))
         self.transport.caption.setText(caption_of(moment))
         self.status.setText(isolated(status_of(moment, self.player.was_cancelled)))
-        notes = " ".join([*run.training.notes, *(each.message for each in run.diagnoses)])
+        self._show_notes(run)
+
+    def _show_notes(self, run: Run) -> None:
+        notes = [*run.training.notes, *(each.message for each in run.diagnoses)]
+        remedies = []
         if any(each.kind == "symmetry" for each in run.diagnoses):
-            self.notice.say(notes, [("Perturb it", partial(self._perturb, run))])
-        else:
-            self.notice.say(notes)
+            remedies.append(("Perturb it", partial(self._perturb, run)))
+        if (harm := run.harm()) and (best := run.best_held_out) is not None:
+            notes.insert(0, harm)
+            remedies.append(
+                (f"Keep iteration {run.offset + best}", partial(keep, self.controller, run, best))
+            )
+        self.notice.say(" ".join(notes), remedies)
 
     def _show_passes(self, passes: Passes) -> None:
         named = self.workspace.named_model

@@ -3,8 +3,9 @@
 from hmmstudio.core import notation
 from hmmstudio.core.learning.baum_welch import CANCELLED
 from hmmstudio.gui.panels.learn.player import Moment
+from hmmstudio.workspace.history import Measure
 from hmmstudio.workspace.named_model import Passes
-from hmmstudio.workspace.run import Measure, Move
+from hmmstudio.workspace.run import Move
 
 _SHORT_TEXT = 100  # tokens; up to here, a probability can still be read
 _SEPARATOR = "   ·   "
