@@ -18,6 +18,14 @@ from hmmstudio.core.storage.models import save_model
 @click.option(
     "--model", "kind", type=click.Choice(list(KINDS), False), default=DEFAULT_KIND, show_default=True
 )
+@click.option(
+    "--raw-text",
+    "raw_paths",
+    type=INPUT,
+    multiple=True,
+    metavar="CORPUS",
+    help="More text in the language, to learn how its words are used. Any tags are ignored. Repeatable.",
+)
 @flags.seed_option
 @flags.held_out_option("Keep this share of the sentences out of training, for `evaluate --held-out`.")
 @flags.option_flags([kind.options for kind in KINDS.values()], skip=["seed"])
@@ -26,6 +34,7 @@ def command(
     corpora: tuple[str, ...],
     output: str,
     kind: str,
+    raw_paths: tuple[str, ...],
     seed: int,
     held_out: float,
     reader: flags.Reader,

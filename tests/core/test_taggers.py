@@ -37,7 +37,7 @@ def numeric_gradient(loss, values):
 def test_gradients_match_those_of_enumeration(untagged):
     rng = np.random.default_rng(0)
     labels = Labels.of(TINY.with_token_tags(untagged, ["_"] * len(untagged)))
-    batch = objectives.Batch.of(labels, np.argsort(-np.diff(TINY.offsets)))
+    batch = objectives.Batch.of(labels, TINY.offsets, np.argsort(-np.diff(TINY.offsets)))
     scores = rng.normal(size=(TINY.tokens, 3))
     moves = rng.normal(size=(4, 4))
     loss, by_score, by_move = objectives.chain_loss(scores[batch.positions], moves, batch)

@@ -6,13 +6,24 @@ need not allow for negative ones.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import inlined, kernel
+from hmmstudio.core.compiled import in_place_kernel, inlined, kernel
 from hmmstudio.core.lattice.vector_width import WIDTH
 from hmmstudio.core.lattice.vectors import load, spread, store
+
+
+class WeightRows(NamedTuple):
+    """Sparse weights for K tags."""
+
+    starts: Ints
+    tags: Ints
+    values: Floats
+    squares: Floats  # each weight's sum of squared slopes, while it is being learned
+    size: int  # K
 
 
 @kernel
@@ -65,42 +76,73 @@ def _sum_full_rows(row_starts: Ints, weights: Floats, scores: Floats) -> None:
         store(scores, j, total)
 
 
-@kernel
-def descend(
-    features: Ints,
-    starts: Ints,
-    tags: Ints,
-    state: tuple[Floats, Floats],
-    gradient: Floats,
-    rate: float,
-    negligible: float,
+@in_place_kernel
+def fill_candidate_scores(
+    features: Ints, weights: WeightRows, starts: Ints, tags: Ints, room: Floats, scores: Floats
 ) -> None:
+    """The same sums for only some tags: token n has the entries `starts[n]:starts[n + 1]` of `tags` and `scores`."""
+    for n in range(len(features)):
+        entries = slice(starts[n], starts[n + 1])
+        score_candidates(features[n], weights, tags[entries], room, scores[entries])
+
+
+@inlined
+def score_candidates(features: Ints, weights: WeightRows, tags: Ints, room: Floats, scores: Floats) -> None:
+    """scores[k] = the sum over one token's features f of weight[f, tags[k]]. room, (K,), is to add up in."""
+    for tag in tags:
+        room[tag] = 0.0
+    for feature in features:
+        if feature < 0:
+            continue
+        start = weights.starts[np.uint64(feature)]
+        stop = weights.starts[np.uint64(feature + 1)]
+        if stop - start == weights.size:
+            for tag in tags:
+                room[tag] += weights.values[np.uint64(start + tag)]
+        else:
+            for entry in range(start, stop):
+                room[np.uint32(weights.tags[np.uint64(entry)])] += weights.values[np.uint64(entry)]
+    for k in range(len(tags)):
+        scores[k] = room[tags[k]]
+
+
+@kernel
+def descend(features: Ints, weights: WeightRows, gradient: Floats, rate: float, negligible: float) -> None:
     """One AdaGrad step per token. Most tags' gradients are next to nothing, and skipping them is the speed.
 
-    features is (tokens, templates) and gradient (tokens, K). state is the weights, and their sums of squares.
+    features is (tokens, templates) and gradient (tokens, K).
     """
-    weights, squares = state
-    size = gradient.shape[1]
-    active = np.empty(size, np.uint32)
+    _descend_tokens(features, weights, gradient, np.empty(weights.size, np.uint32), rate, negligible)
+
+
+@inlined
+def _descend_tokens(
+    features: Ints, weights: WeightRows, gradient: Floats, active: Ints, rate: float, negligible: float
+) -> None:
     for n in range(len(features)):
-        slopes = gradient[n]
-        active_count = _list_active(slopes, negligible, active)
-        if active_count == 0:
+        count = _list_active(gradient[n], negligible, active)
+        if count > 0:
+            descend_token(features[n], weights, gradient[n], active[:count], rate, negligible)
+
+
+@inlined
+def descend_token(
+    features: Ints, weights: WeightRows, slopes: Floats, active: Ints, rate: float, negligible: float
+) -> None:
+    """One token's step. slopes is (K,), and `active` lists the tags whose slope is not negligible."""
+    for feature in features:
+        if feature < 0:
             continue
-        for slot in range(features.shape[1]):
-            feature = features[n, slot]
-            if feature < 0:
-                continue
-            start = starts[np.uint64(feature)]
-            stop = starts[np.uint64(feature + 1)]
-            if stop - start == size:
-                for k in range(active_count):
-                    _adagrad(weights, squares, np.uint64(start + active[k]), slopes[active[k]], rate)
-            else:
-                for entry in range(start, stop):
-                    slope = slopes[np.uint32(tags[np.uint64(entry)])]
-                    if abs(slope) > negligible:
-                        _adagrad(weights, squares, np.uint64(entry), slope, rate)
+        start = weights.starts[np.uint64(feature)]
+        stop = weights.starts[np.uint64(feature + 1)]
+        if stop - start == weights.size:
+            for tag in active:
+                adagrad(weights.values, weights.squares, np.uint64(start + tag), slopes[tag], rate)
+        else:
+            for entry in range(start, stop):
+                slope = slopes[np.uint32(weights.tags[np.uint64(entry)])]
+                if abs(slope) > negligible:
+                    adagrad(weights.values, weights.squares, np.uint64(entry), slope, rate)
 
 
 @inlined
@@ -114,7 +156,7 @@ def _list_active(slopes: Floats, negligible: float, active: Ints) -> int:
 
 
 @inlined
-def _adagrad(weights: Floats, squares: Floats, entry: np.uint64, slope: float, rate: float) -> None:
+def adagrad(weights: Floats, squares: Floats, entry: np.uint64, slope: float, rate: float) -> None:
     """weight -= rate × slope / √(the sum of its squared slopes so far)."""
     squares[entry] += slope * slope
     weights[entry] -= rate * slope / math.sqrt(squares[entry])

@@ -1,7 +1,8 @@
-"""The stored form of a feature index."""
+"""The stored form of a feature index, and of word vectors."""
 
 from hmmstudio.core.features.index import FeatureIndex, Slot
-from hmmstudio.core.records import IntArray, Record
+from hmmstudio.core.features.vectors import VectorFeatures, WordVectors
+from hmmstudio.core.records import FloatArray, IntArray, Record
 
 
 class SlotRecord(Record, frozen=True):
@@ -26,3 +27,20 @@ class IndexRecord(Record, frozen=True):
         index = FeatureIndex(slots, self.labels, self.usual, self.of_words)
         index.validate()
         return index
+
+
+class VectorsRecord(Record, frozen=True):
+    words: tuple[str, ...]
+    counts: IntArray
+    values: FloatArray
+    weights: FloatArray
+
+    @classmethod
+    def of(cls, features: VectorFeatures) -> "VectorsRecord":
+        vectors = features.vectors
+        return cls(vectors.words, vectors.counts, vectors.values, features.weights)
+
+    def restored(self) -> VectorFeatures:
+        vectors = WordVectors(self.words, self.counts, self.values)
+        vectors.validate()
+        return VectorFeatures(vectors, self.weights)

@@ -35,7 +35,7 @@ from hmmstudio.core.lattice.log_sums import normalise
 
 
 class Counts(NamedTuple):
-    """Expected counts, each in the shape of the scores that it counts."""
+    """Expected counts, each in the shape of the scores that it counts. An empty table is not counted."""
 
     transition: Floats
     node: Floats
@@ -103,8 +103,9 @@ def count_moves(step: Step, moves: Moves, posterior: float, counts: Counts) -> N
     """Add P(cell | words) × P(j | cell, words) to the count of each score that the move to j uses."""
     for j in range(len(step.tags)):
         expected = posterior * moves.shares[j]
-        counts.transition[moves.row, step.tags[j]] += expected
         counts.node[j] += expected
+        if len(counts.transition) > 0:
+            counts.transition[moves.row, step.tags[j]] += expected
         if len(counts.edge) > 0:
             counts.edge[moves.i * len(step.tags) + j] += expected
 

@@ -25,10 +25,10 @@ class ExpectedCounts(NamedTuple):
     edge: Floats
 
 
-def _chunks(lattice: Lattice) -> list[range]:
+def _chunks(lattice: Lattice, moves: int = _MOVES_PER_CHUNK) -> list[range]:
     """Cut by work alone, never by the number of threads, so that sums come out the same everywhere."""
     work_before = offsets_of(lattice.moves + _MOVES_PER_TOKEN)
-    return batches(work_before[lattice.offsets], _MOVES_PER_CHUNK)
+    return batches(work_before[lattice.offsets], moves)
 
 
 def best_paths(lattice: Lattice) -> tuple[Ints, Floats]:
@@ -73,4 +73,10 @@ def posteriors(lattice: Lattice) -> SparseRows:
     """P(tag | sentence), with a row per position."""
     nodes = lattice.nodes.take(lattice.rows)
     unshared = replace(lattice, rows=np.arange(len(nodes)), nodes=nodes)
-    return nodes.with_values(expected_counts(unshared).nodes)
+    tables = unshared.tables
+    totals = np.empty(len(lattice))
+    counts = Counts(np.empty((0, 0)), np.zeros(len(tables.node)), np.empty(0))  # no two chunks share a node
+    count = count_sentences.for_size(3 * lattice.work)
+    chunks = _chunks(lattice, _MOVES_PER_CHUNK // 4)
+    list(in_order(lambda chunk: count(tables, chunk.start, chunk.stop, totals, counts), chunks))
+    return nodes.with_values(counts.node[:-1])

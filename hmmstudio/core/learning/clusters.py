@@ -1,14 +1,13 @@
 """Groups words that keep the same company and are spelled alike: a good start for Baum-Welch."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from hmmstudio.core import progress
-from hmmstudio.core.arrays import Floats, Ints, ratio
+from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.features.geometry import company, k_means, main_directions, pooled, unit
 from hmmstudio.core.models.hmm.suffixes import Shape, shape_of
 
 CONTEXT_WORDS = 150
@@ -19,7 +18,6 @@ SHAPE_WEIGHT = 1.0
 CAPITAL_WEIGHT = 0.5
 RESTARTS = 8
 ROUNDS = 3
-FITTED_WORDS = 4000
 TEMPERATURE = 0.003  # low, or EM soon trades parts of speech for topics
 
 
@@ -37,8 +35,8 @@ def cluster_shares(text: Corpus, size: int, rng: np.random.Generator) -> Floats:
     with threadpool_limits(1):  # so that the result does not depend on the number of cores
         for _ in range(ROUNDS - 1):
             points = _points(text, classes, spellings)
-            classes = _k_means(points, weights, max(FINE_CLUSTERS, size), rng, restarts=1).argmax(axis=1)
-        closeness = _k_means(_points(text, classes, spellings), weights, size, rng, RESTARTS)
+            classes = k_means(points, weights, max(FINE_CLUSTERS, size), rng, restarts=1).argmax(axis=1)
+        closeness = k_means(_points(text, classes, spellings), weights, size, rng, RESTARTS)
     return np.exp((closeness - closeness.max(axis=1, keepdims=True)) / TEMPERATURE)
 
 
@@ -59,7 +57,7 @@ class _Spellings(NamedTuple):
         looks = (
             SHAPE_WEIGHT * (shapes == Shape.NUMBER),
             SHAPE_WEIGHT * (shapes == Shape.PUNCTUATION),
-            CAPITAL_WEIGHT * _pooled(has_capital[:, None].astype(float), words.counts, folded),
+            CAPITAL_WEIGHT * pooled(has_capital[:, None].astype(float), words.counts, folded),
         )
         return cls(folded, endings, np.column_stack(looks))
 
@@ -67,85 +65,10 @@ class _Spellings(NamedTuple):
 def _points(text: Corpus, classes: Ints, spellings: _Spellings) -> Floats:
     """A point per word, from the classes of its neighbours. A rare word leans on words that end like it."""
     counts = text.words.counts
-    company = _company(text, classes)
-    points = _unit(company @ _main_directions(company, counts))
-    points = _unit(_pooled(points, counts, spellings.folded))
+    neighbours = company(text, classes)
+    points = unit(neighbours @ main_directions(neighbours, counts, RANK))
+    points = unit(pooled(points, counts, spellings.folded))
     evidence = np.bincount(spellings.folded, counts)[spellings.folded, None]
-    of_ending = _pooled(points, np.ones(len(counts)), spellings.endings)
-    points = _unit(evidence * points + SPELLING_WEIGHT * of_ending)
+    of_ending = pooled(points, np.ones(len(counts)), spellings.endings)
+    points = unit(evidence * points + SPELLING_WEIGHT * of_ending)
     return np.hstack((points, spellings.looks))
-
-
-def _company(text: Corpus, classes: Ints) -> Any:
-    """Per word, the square roots of the shares of each class to its left, and to its right."""
-    boundary = int(classes.max()) + 1
-    tokens = classes[text.words.ids]
-    sides = []
-    for neighbours in (text.previous(tokens, boundary), text.following(tokens, boundary)):
-        pairs = sparse.csr_array(
-            (np.ones(text.tokens), (text.words.ids, neighbours)), (len(classes), boundary + 1)
-        )
-        sides.append((sparse.diags_array(ratio(1, text.words.counts)) @ pairs).sqrt())
-    return sparse.hstack(sides, format="csr")
-
-
-def _main_directions(company: Any, counts: Ints) -> Floats:
-    scatter = (company.T @ sparse.diags_array(np.sqrt(counts)) @ company).toarray()
-    _, directions = np.linalg.eigh(scatter)  # the weakest first
-    return directions[:, ::-1][:, :RANK]
-
-
-def _unit(points: Floats) -> Floats:
-    return ratio(points, np.linalg.norm(points, axis=1, keepdims=True))
-
-
-def _means(points: Floats, weights: Floats | Ints, groups: Ints, size: int) -> Floats:
-    members = sparse.csr_array((weights.astype(float), (groups, np.arange(len(groups)))), (size, len(groups)))
-    return ratio(members @ points, np.bincount(groups, weights, size)[:, None])
-
-
-def _pooled(points: Floats, weights: Floats | Ints, groups: Ints) -> Floats:
-    return _means(points, weights, groups, int(groups.max()) + 1)[groups]
-
-
-def _closeness(points: Floats, centres: Floats) -> Floats:
-    """Half the squared distance, negated, but for a constant per point."""
-    return points @ centres.T - 0.5 * (centres**2).sum(axis=1)
-
-
-class _Fit(NamedTuple):
-    closeness: float  # of the points to their centres, weighted and summed
-    centres: Floats
-
-
-def _k_means(points: Floats, weights: Floats, size: int, rng: np.random.Generator, restarts: int) -> Floats:
-    """Fitted to the commonest words, from k-means++ starts. Returns every word's closeness to the best fit."""
-    fitted = np.argsort(-weights, kind="stable")[:FITTED_WORDS]
-    fits = [_fit(points[fitted], weights[fitted], size, rng) for _ in range(restarts)]
-    best = max(fits, key=lambda fit: fit.closeness)
-    return _closeness(points, best.centres)
-
-
-def _first_centres(points: Floats, weights: Floats, size: int, rng: np.random.Generator) -> Floats:
-    """k-means++: each is drawn from the points, the likelier the further it is from those drawn before."""
-    chosen = []
-    distances = np.ones(len(points))
-    for _ in range(size):
-        chances = weights * distances + 1e-12
-        chosen.append(rng.choice(len(points), p=chances / chances.sum()))
-        distances = np.minimum(distances, ((points - points[chosen[-1]]) ** 2).sum(axis=1))
-    return points[chosen]
-
-
-def _fit(points: Floats, weights: Floats, size: int, rng: np.random.Generator) -> _Fit:
-    centres = _first_centres(points, weights, size, rng)
-    groups = np.zeros(0, int)
-    for _ in range(30):
-        progress.report()
-        closeness = _closeness(points, centres)
-        nearest = closeness.argmax(axis=1)
-        if np.array_equal(nearest, groups):
-            break
-        groups = nearest
-        centres = _means(points, weights, groups, size)
-    return _Fit(float(weights @ closeness.max(axis=1)), centres)

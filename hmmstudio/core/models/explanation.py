@@ -58,7 +58,7 @@ class ShowEntry:
 
 Link = Callable[[], "Explanation"] | ShowSentences | ShowEntry
 Links = tuple[tuple[str, Link], ...]  # each with its text
-Role = Literal["transition", "word", "previous word"]
+Role = Literal["transition", "word", "previous word", "vote"]
 
 
 class Factor(NamedTuple):

@@ -16,6 +16,7 @@ NOT_GIVEN = -1  # in place of a tag's id
 class Labels:
     """The K tags that were given, and where. Id K is the sentence boundary."""
 
+    corpus: Corpus  # as it was given
     text: Corpus  # the sentences that have at least one tag, whole
     tagged: Corpus  # their tagged tokens alone: for counting words, but not neighbours
     ids: Ints  # (text.tokens,): each token's tag, or NOT_GIVEN
@@ -24,7 +25,7 @@ class Labels:
     def of(cls, corpus: Corpus) -> "Labels":
         """Raises StudioError if no token has a tag."""
         if UNTAGGED not in corpus.tags.labels:
-            return cls(corpus, corpus, corpus.tags.ids)
+            return cls(corpus, corpus, corpus, corpus.tags.ids)
         if not corpus.labelled_tokens:
             raise StudioError(f"{corpus.name} has no tags yet. Tag at least one word, and train again.")
         text = corpus.labelled_sentences()
@@ -39,7 +40,7 @@ class Labels:
         )
         ids = np.full(text.tokens, NOT_GIVEN, np.int32)
         ids[positions] = tagged.tags.ids
-        return cls(text, tagged, ids)
+        return cls(corpus, text, tagged, ids)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -60,6 +61,15 @@ class Labels:
     def following(self) -> Ints:
         """(text.tokens,): the tag after each token, the boundary, or NOT_GIVEN."""
         return self.text.following(self.ids, len(self.tags))
+
+    def runs(self, reach: int) -> Ints:
+        """Offsets that cut `text` between sentences, and where the nearest tag gets more than `reach` words away."""
+        if len(self.positions) == self.text.tokens:
+            return self.text.offsets
+        near = self.ids != NOT_GIVEN
+        for _ in range(reach):
+            near = near | self.text.previous(near, False) | self.text.following(near, False)
+        return np.union1d(self.text.offsets, np.flatnonzero(np.diff(near)) + 1)
 
     @cached_property
     def steps(self) -> tuple[Ints, Ints, Ints]:

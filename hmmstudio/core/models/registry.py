@@ -1,5 +1,6 @@
 """The kinds of model that can be trained. A new one is a module and a line in `KINDS`."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -7,18 +8,22 @@ from typing import Any, NamedTuple
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.splits import part_for
-from hmmstudio.core.errors import StudioError
+from hmmstudio.core.errors import StudioError, StudioWarning
 from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.arcs.record import ArcHmmRecord
 from hmmstudio.core.models.baseline.model import Baseline
 from hmmstudio.core.models.baseline.record import BaselineRecord
 from hmmstudio.core.models.baseline.training import train_baseline
+from hmmstudio.core.models.crf.model import GuidedCrf
+from hmmstudio.core.models.crf.record import GuidedCrfRecord
+from hmmstudio.core.models.crf.training import CrfOptions, train_crf
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.record import HmmRecord
 from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram
-from hmmstudio.core.models.loglinear.model import Crf, MaxEnt, Memm
-from hmmstudio.core.models.loglinear.record import CrfRecord, MaxEntRecord, MemmRecord
+from hmmstudio.core.models.loglinear.model import MaxEnt, Memm
+from hmmstudio.core.models.loglinear.record import MaxEntRecord, MemmRecord
 from hmmstudio.core.models.loglinear.training import FeatureOptions, train_log_linear
+from hmmstudio.core.models.raw_text import RawText, as_corpora, vectors_for
 from hmmstudio.core.models.records import ModelRecord
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.trigram.model import TrigramHmm
@@ -34,8 +39,9 @@ class Kind(NamedTuple):
     title: str
     summary: str
     options: type[Options]
-    train: Callable[[Corpus, Any], Tagger]
+    train: Callable[..., Tagger]  # from a corpus, its options and, if it reads raw text, word vectors
     record: type[ModelRecord]  # its stored form
+    reads_raw_text: bool = False
 
 
 KINDS = {
@@ -57,6 +63,7 @@ KINDS = {
             TrigramOptions,
             train_trigram,
             TrigramRecord,
+            reads_raw_text=True,
         ),
         Kind(
             MaxEnt,
@@ -65,6 +72,7 @@ KINDS = {
             FeatureOptions,
             partial(train_log_linear, MaxEnt),
             MaxEntRecord,
+            reads_raw_text=True,
         ),
         Kind(
             Memm,
@@ -73,14 +81,16 @@ KINDS = {
             FeatureOptions,
             partial(train_log_linear, Memm),
             MemmRecord,
+            reads_raw_text=True,
         ),
         Kind(
-            Crf,
+            GuidedCrf,
             "CRF",
-            "The same features, with whole paths normalised. Usually the most accurate.",
-            FeatureOptions,
-            partial(train_log_linear, Crf),
-            CrfRecord,
+            "The same features and a trigram HMM's vote, with whole paths normalised. The most accurate.",
+            CrfOptions,
+            train_crf,
+            GuidedCrfRecord,
+            reads_raw_text=True,
         ),
     )
 }
@@ -90,8 +100,14 @@ RECORDS: dict[str, type[ModelRecord]] = {name: kind.record for name, kind in KIN
 RECORDS[ArcHmm.kind] = ArcHmmRecord
 
 
-def train(corpus: Corpus, kind: str = DEFAULT_KIND, seed: int = 0, **options: Any) -> Tagger:
-    """The options are the fields of the kind's options class. Counting needs no seed, and ignores it."""
+def train(
+    corpus: Corpus, kind: str = DEFAULT_KIND, seed: int = 0, raw_text: RawText = (), **options: Any
+) -> Tagger:
+    """The options are the fields of the kind's options class. Counting needs no seed, and ignores it.
+
+    The tag `_` means "not tagged yet". Such words are raw text, like those of `raw_text`: a corpus, several, or
+    lists of words.
+    """
     if kind not in KINDS:
         raise StudioError(f"There is no kind of model called {kind!r}; there are: {', '.join(KINDS)}")
     chosen = KINDS[kind]
@@ -102,4 +118,10 @@ def train(corpus: Corpus, kind: str = DEFAULT_KIND, seed: int = 0, **options: An
     if not len(corpus.tags.ids):
         raise StudioError(f"{corpus.name} has no sentences to train on.")
     progress.report(f"Training {chosen.title} on {corpus.name}")
+    texts = as_corpora(raw_text)
+    if chosen.reads_raw_text:
+        return chosen.train(corpus, settings, vectors_for(corpus, texts))
+    if texts:
+        readers = ", ".join(name for name, each in KINDS.items() if each.reads_raw_text)
+        warnings.warn(f"A {kind} makes no use of raw text. These do: {readers}.", StudioWarning, stacklevel=2)
     return chosen.train(corpus, settings)

@@ -14,7 +14,7 @@ from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 
 
 class Batch(NamedTuple):
-    """Sentences side by side: step s has the tokens `steps[s]:steps[s + 1]`."""
+    """Runs of words side by side: step s has the tokens `steps[s]:steps[s + 1]`. A run is a sentence or part of one."""
 
     positions: Ints  # in the corpus
     steps: Ints
@@ -22,21 +22,24 @@ class Batch(NamedTuple):
     moves: (
         Ints | None
     )  # the gold transitions, as flat indices into the (K + 1, K + 1) table, if all are given
+    cut_before: Ints  # the tokens that begin a run, but not a sentence
+    cut_after: Ints
 
     @classmethod
-    def of(cls, labels: Labels, sentences: Ints) -> "Batch":
-        """The sentences come longest first."""
-        offsets = labels.text.offsets
-        tags = labels.ids
+    def of(cls, labels: Labels, offsets: Ints, runs: Ints) -> "Batch":
+        """Run r has the tokens `offsets[r]:offsets[r + 1]`. The runs come longest first."""
         size = len(labels.tags)
-        positions, sizes = side_by_side(offsets, sentences)
-        if (tags[positions] == NOT_GIVEN).any():
-            return cls(positions, offsets_of(sizes), tags[positions], None)
-        moves = np.append(
-            labels.previous[positions] * (size + 1) + tags[positions],
-            tags[offsets[sentences + 1] - 1] * (size + 1) + size,
-        )
-        return cls(positions, offsets_of(sizes), tags[positions], moves)
+        positions, sizes = side_by_side(offsets, runs)
+        steps = offsets_of(sizes)
+        gold = labels.ids[positions]
+        firsts = np.arange(len(runs))
+        lasts = steps[offsets[runs + 1] - offsets[runs] - 1] + firsts
+        moves = None
+        if (gold != NOT_GIVEN).all():
+            moves = np.append(labels.previous[positions] * (size + 1) + gold, gold[lasts] * (size + 1) + size)
+        cut_before = firsts[labels.previous[positions[firsts]] != size]
+        cut_after = lasts[labels.following[positions[lasts]] != size]
+        return cls(positions, steps, gold, moves, cut_before, cut_after)
 
 
 def token_loss(scores: Floats, gold: Ints) -> tuple[float, Floats]:
@@ -59,16 +62,30 @@ def chain_loss(scores: Floats, transition: Floats, batch: Batch) -> tuple[float,
     Both gradients are the counts expected over all paths, minus those expected over the paths that agree.
     `scores` is (tokens, K) and `transition` (K + 1, K + 1). Returns the loss, and a gradient for each of the two.
     """
+    if batch.moves is None:
+        return _partly_tagged_loss(scores, transition, batch)
     scores = scores - scores.max(axis=1, keepdims=True)
     total, moves, posteriors = _expected(scores, transition, batch)
-    if batch.moves is None:
-        agreeing, agreeing_moves, agreeing_tags = _expected(_pinned(scores, batch.gold), transition, batch)
-        return total - agreeing, posteriors - agreeing_tags, moves - agreeing_moves
     rows = np.arange(len(scores))  # only one path agrees, so its counts are simply read off
     np.subtract.at(moves.ravel(), batch.moves, 1.0)
     posteriors[rows, batch.gold] -= 1
     gold_score = scores[rows, batch.gold].sum() + transition.ravel()[batch.moves].sum()
     return float(total - gold_score), posteriors, moves
+
+
+def _partly_tagged_loss(scores: Floats, transition: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
+    """Where a sentence was cut it neither starts nor ends, so those two weights are taken back."""
+    scores = scores.copy()
+    scores[batch.cut_before] -= transition[-1, :-1]
+    scores[batch.cut_after] -= transition[:-1, -1]
+    scores -= scores.max(axis=1, keepdims=True)
+    total, moves, posteriors = _expected(scores, transition, batch)
+    agreeing, agreeing_moves, agreeing_posteriors = _expected(_pinned(scores, batch.gold), transition, batch)
+    posteriors -= agreeing_posteriors
+    moves -= agreeing_moves
+    moves[-1, :-1] -= posteriors[batch.cut_before].sum(axis=0)
+    moves[:-1, -1] -= posteriors[batch.cut_after].sum(axis=0)
+    return total - agreeing, posteriors, moves
 
 
 def _pinned(scores: Floats, gold: Ints) -> Floats:

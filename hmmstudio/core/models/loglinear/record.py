@@ -2,11 +2,11 @@
 
 from typing import ClassVar, Self
 
-from hmmstudio.core.features.records import IndexRecord
+from hmmstudio.core.features.records import IndexRecord, VectorsRecord
 from hmmstudio.core.models.loglinear.model import Crf, LogLinear, MaxEnt, Memm
 from hmmstudio.core.models.loglinear.tables import LogLinearTables
 from hmmstudio.core.models.records import ModelRecord
-from hmmstudio.core.records import FloatArray, SparseRecord
+from hmmstudio.core.records import FloatArray, SparseRecord, restored, stored
 
 
 class LogLinearRecord(ModelRecord, frozen=True):
@@ -16,6 +16,7 @@ class LogLinearRecord(ModelRecord, frozen=True):
     transition: FloatArray
     candidates: int
     helpers: "dict[str, CrfRecord]"
+    vectors: VectorsRecord | None = None
 
     @classmethod
     def of(cls, model: LogLinearTables) -> Self:
@@ -26,6 +27,7 @@ class LogLinearRecord(ModelRecord, frozen=True):
             transition=model.transition,
             candidates=model.candidates,
             helpers={name: CrfRecord.of(helper) for name, helper in model.helpers.items()},
+            vectors=stored(VectorsRecord, model.vectors),
         )
 
     def restored(self) -> LogLinear:
@@ -36,6 +38,7 @@ class LogLinearRecord(ModelRecord, frozen=True):
             transition=self.transition,
             candidates=self.candidates,
             helpers={name: helper.restored() for name, helper in self.helpers.items()},
+            vectors=restored(self.vectors),
         )
 
 

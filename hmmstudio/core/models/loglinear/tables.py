@@ -14,6 +14,7 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.templates import COLUMN
+from hmmstudio.core.features.vectors import VectorFeatures
 from hmmstudio.core.features.weights import scores_of
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.checks import has_shape, require
@@ -35,6 +36,7 @@ class LogLinearTables(Tagger):
     transition: Floats  # (K + 1, K + 1) weights
     candidates: int = 0  # per word when decoding; 0 for all
     helpers: Mapping[str, "LogLinearTables"] = field(default_factory=dict)  # CRFs, for missing input columns
+    vectors: VectorFeatures | None = None  # from raw text
 
     def __post_init__(self) -> None:
         freeze_fields(self, transition=np.float64)
@@ -43,9 +45,17 @@ class LogLinearTables(Tagger):
         require(self.transition.shape == (size + 1, size + 1), "transition weights")
         require(np.isfinite(self.transition).all(), "transition weights")
         require(set(self.helpers) == set(self.index.columns), "a tagger for each input column")
+        require(self.vectors is None or self.vectors.fits(size), "weights for the word vectors")
 
     def lattice(self, text: Corpus) -> Lattice:
-        return self.lattice_from(text, scores_of(self.features(text), self.weights))
+        return self.lattice_from(text, self.scores(text))
+
+    def scores(self, text: Corpus) -> Floats:
+        """(tokens, K): the sum of the weights of each token's features, with what its vectors add."""
+        scores = scores_of(self.features(text), self.weights)
+        if self.vectors is not None:
+            self.vectors.add_to(scores, text)
+        return scores
 
     def lattice_from(self, text: Corpus, scores: Floats) -> Lattice:
         """From each token's sums of weights, (tokens, K). Here nothing is normalised."""

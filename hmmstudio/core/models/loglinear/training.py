@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 
@@ -14,20 +16,26 @@ from hmmstudio.core.corpus.io.base import find_column
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.features.index import NONE, FeatureIndex, usual_tags
 from hmmstudio.core.features.templates import GROUPS, templates_for
+from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.labels import NOT_GIVEN, Labels
-from hmmstudio.core.models.loglinear.descent import TransitionWeights, Weights
+from hmmstudio.core.models.loglinear.descent import Scorer, Shown, TransitionWeights, Weights
+from hmmstudio.core.models.loglinear.examples import Examples, Learned, Model
 from hmmstudio.core.models.loglinear.model import Crf, LogLinear
 from hmmstudio.core.models.loglinear.objectives import Batch, chain_loss, token_loss
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options, option
 
 # Is given each pass's loss per token, and a way to get its model.
 Watcher = Callable[[float, Callable[[], Tagger]], object]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 SENTENCES_PER_BATCH = 16
+FEWEST_BATCHES = 100
 DROPOUT = 0.2
+VECTOR_RATE = 0.3
+REACH = 2  # how many untagged words, on each side of a tagged one, a CRF sums over
+RAW_TEXT = "raw-text"
+ALL_FEATURES = (*GROUPS, RAW_TEXT)
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class FeatureOptions(Options):
     """What can be chosen about MaxEnt, a MEMM or a CRF."""
 
     features: tuple[str, ...] = option(
-        GROUPS, "Features", "The groups of feature templates to use.", choices=GROUPS
+        ALL_FEATURES, "Features", "The groups of features to use.", choices=ALL_FEATURES
     )
     feature_columns: tuple[str, ...] = option((), "Other columns", "Input columns, such as POS for chunking.")
     passes: int = option(8, "Passes", "How many times to go through the corpus.", low=1, high=10_000)
@@ -55,13 +63,14 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def _batches(labels: Labels, rng: np.random.Generator) -> list[Batch]:
-    """Sentences of like length go together; in a small corpus, fewer at a time."""
-    lengths = np.diff(labels.text.offsets)
-    order = rng.permutation(np.flatnonzero(lengths))
+def training_batches(labels: Labels, rng: np.random.Generator) -> list[Batch]:
+    """Runs of like length go together; in a small corpus, fewer at a time. Words far from any tag are left out."""
+    offsets = labels.runs(REACH)
+    lengths = np.diff(offsets)
+    order = rng.permutation(np.flatnonzero(np.diff(np.searchsorted(labels.positions, offsets))))
     order = order[np.argsort(-lengths[order], kind="stable")]
-    width = int(np.clip(len(order) // 100, 1, SENTENCES_PER_BATCH))
-    return [Batch.of(labels, order[at : at + width]) for at in range(0, len(order), width)]
+    width = int(np.clip(len(order) // FEWEST_BATCHES, 1, SENTENCES_PER_BATCH))
+    return [Batch.of(labels, offsets, order[at : at + width]) for at in range(0, len(order), width)]
 
 
 def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
@@ -74,84 +83,109 @@ def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
     return names
 
 
-def train_log_linear(kind: type[LogLinear], corpus: Corpus, options: FeatureOptions) -> LogLinear:
-    """Lowers −log P(gold tags | words), a batch of sentences at a time."""
-    labels = Labels.of(corpus)
-    trainer = _Trainer(kind, corpus, labels, options)
-    rng = np.random.default_rng(options.seed)
-    batches = _batches(labels, rng)
-    masks = _dropout_masks(rng, trainer.features.shape[1], keep_last=kind.previous_tag_is_feature)
-    for done in range(options.passes):
-        loss = 0.0
-        for n, chosen in enumerate(rng.permutation(len(batches)).tolist()):
-            share_done = (done + n / len(batches)) / options.passes
-            progress.report(f"Training, pass {done + 1} of {options.passes}", share_done)
-            batch = batches[chosen]
-            hidden = masks.take(rng.integers(len(masks), size=len(batch.positions)), axis=0)
-            loss += trainer.learn(batch, hidden)
+def examples_of(labels: Labels, options: FeatureOptions) -> Examples:
+    """Finds the features that the options ask for."""
+    columns = _input_columns(labels.corpus, options.feature_columns)
+    usual = usual_tags(labels.tagged) if "usual-tags" in options.features else {}
+    groups = [group for group in options.features if group in GROUPS]
+    index, features = FeatureIndex.build(labels.text, templates_for(groups, columns), usual)
+    origin = Origin.of(labels.corpus, asdict(options) | {"feature_columns": tuple(columns)})
+    column_taggers = {name: _train_column_tagger(labels.corpus, name) for name in columns}
+    return Examples(labels, index, features, origin, options.candidates, column_taggers)
+
+
+class Learner(Protocol):
+    """Weights, and a way to improve them."""
+
+    def run_pass(self, report: Callable[[float], object]) -> float:
+        """Goes once through the corpus, and reports the share that is done. Returns the loss per label."""
+
+    def learned(self) -> Learned:
+        """The weights as they stand."""
+
+
+def train_log_linear(
+    kind: type[Model], corpus: Corpus, options: FeatureOptions, vectors: WordVectors | None = None
+) -> Model:
+    """Lowers −log P(given tags | words), a batch of sentences at a time."""
+    if RAW_TEXT not in options.features:
+        vectors = None
+    examples = examples_of(Labels.of(corpus), options)
+    learner = BatchLearner(kind, examples, vectors, options.seed)
+    run_passes(learner, options.passes, lambda: examples.model(kind, learner.learned()))
+    return examples.model(kind, learner.learned())
+
+
+def run_passes(learner: Learner, passes: int, model: Callable[[], Tagger]) -> None:
+    """Tells the watcher, if there is one, of each pass and of how to get its model."""
+    for done in range(passes):
+        loss = learner.run_pass(partial(_report, done, passes))
         watcher = _watcher.get()
         if watcher is not None:
-            watcher(loss / labels.tagged.tokens, trainer.model)
-    return trainer.model()
+            watcher(loss, model)
 
 
-class _Trainer:
-    """The features of a corpus, (tokens, templates), and their weights so far."""
+def _report(done: int, passes: int, share: float) -> None:
+    progress.report(f"Training, pass {done + 1} of {passes}", (done + share) / passes)
+
+
+class BatchLearner:
+    """A `Learner` that weighs every tag for every word."""
 
     def __init__(
-        self, kind: type[LogLinear], corpus: Corpus, labels: Labels, options: FeatureOptions
+        self, kind: type[LogLinear], examples: Examples, vectors: WordVectors | None, seed: int
     ) -> None:
-        self._kind = kind
-        self._labels = labels
-        self._candidates = options.candidates
-        columns = _input_columns(corpus, options.feature_columns)
+        labels = examples.labels
         size = len(labels.tags)
-        usual = usual_tags(labels.tagged) if "usual-tags" in options.features else {}
-        self._index, self.features = FeatureIndex.build(
-            labels.text, templates_for(options.features, columns), usual
-        )
+        self._kind = kind
+        self._label_count = labels.tagged.tokens
+        self._feature_count = len(examples.index)
+        features = examples.features
         if kind.previous_tag_is_feature:  # numbered after the others
-            previous_tag = np.where(labels.previous == NOT_GIVEN, NONE, len(self._index) + labels.previous)
-            self.features = np.column_stack((self.features, previous_tag.astype(np.int32)))
-        self._weights = Weights(
-            self.features[labels.positions], labels.tagged.tags.ids, (len(self._index) + size + 1, size)
-        )
+            previous_tag = np.where(labels.previous == NOT_GIVEN, NONE, self._feature_count + labels.previous)
+            features = np.column_stack((features, previous_tag.astype(np.int32)))
+        shape = (self._feature_count + size + 1, size)
+        self._scorer = Scorer(Weights(features[labels.positions], labels.tagged.tags.ids, shape), features)
+        if vectors is not None:
+            self._scorer.add_vectors(vectors, vectors.rows_around(labels.text, 3), VECTOR_RATE)
         self._transitions = TransitionWeights(size)
-        self._column_taggers = {name: _train_column_tagger(corpus, name) for name in columns}
-        self._origin = Origin.of(corpus, asdict(options) | {"feature_columns": tuple(columns)})
+        self._rng = np.random.default_rng(seed)
+        self._batches = training_batches(labels, self._rng)
+        self._masks = dropout_masks(self._rng, self._scorer.slots, keep_last=kind.previous_tag_is_feature)
 
-    def learn(self, batch: Batch, hidden: Ints) -> float:
-        """One step down the gradient, without the features where `hidden` is NONE. Returns the batch's loss."""
-        active = self.features.take(batch.positions, axis=0)
-        active |= hidden  # NONE has every bit set
+    def run_pass(self, report: Callable[[float], object]) -> float:
+        """One step for each batch, in a new order."""
+        loss = 0.0
+        for done, chosen in enumerate(self._rng.permutation(len(self._batches)).tolist()):
+            report(done / len(self._batches))
+            loss += self._learn(self._batches[chosen])
+        return loss / self._label_count
+
+    def _learn(self, batch: Batch) -> float:
+        """One step down the gradient. Returns the batch's loss."""
         if self._kind.normalises_paths:
-            scores = self._weights.scores(active)
-            loss, gradient, transition_gradient = chain_loss(scores, self._transitions.values, batch)
-            self._transitions.descend(transition_gradient)
+            shown = self._shown(batch.positions)
+            loss, gradient, of_transitions = chain_loss(
+                self._scorer.scores(shown), self._transitions.values, batch
+            )
+            self._transitions.descend(of_transitions)
         else:
             given = batch.gold != NOT_GIVEN
-            active = active[given]
-            loss, gradient = token_loss(self._weights.scores(active), batch.gold[given])
-        self._weights.descend(active, gradient)
+            shown = self._shown(batch.positions[given])
+            loss, gradient = token_loss(self._scorer.scores(shown), batch.gold[given])
+        self._scorer.descend(shown, gradient)
         return loss
 
-    def model(self) -> LogLinear:
-        """With the weights as they stand, and only the features that have any."""
-        learned = self._weights.learned()
-        of_previous_tag = learned.take(np.arange(len(self._index), len(learned)))
+    def _shown(self, tokens: Ints) -> Shown:
+        hidden = self._masks.take(self._rng.integers(len(self._masks), size=len(tokens)), axis=0)
+        return self._scorer.shown(tokens, hidden)
+
+    def learned(self) -> Learned:
+        """A MEMM's weights for the previous tag become its transitions."""
+        weights = self._scorer.weights.learned()
         transition = self._transitions.values.copy()
-        transition[:, : learned.width] += of_previous_tag.dense()
-        used = np.diff(learned.starts)[: len(self._index)] > 0
-        return self._kind(
-            self._labels.tags,
-            Vocabulary.of(self._labels.tagged),
-            self._origin,
-            self._index.keeping(used),
-            learned.take(np.flatnonzero(used)),
-            transition,
-            self._candidates,
-            self._column_taggers,
-        )
+        transition[:, : weights.width] += weights.take(np.arange(self._feature_count, len(weights))).dense()
+        return Learned(weights, transition, self._scorer.learned_vectors())
 
 
 def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
@@ -163,7 +197,7 @@ def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
     return replace(tagger, tags=values.labels)
 
 
-def _dropout_masks(rng: np.random.Generator, slots: int, keep_last: bool) -> Ints:
+def dropout_masks(rng: np.random.Generator, slots: int, keep_last: bool) -> Ints:
     """Hiding features at random makes the weaker ones learn too, and those are all that a new word has."""
     rate = DROPOUT if slots > 8 else 0
     masks = np.where(rng.random((4096, slots)) < rate, NONE, 0).astype(np.int32)

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from hmmstudio.core.features.records import IndexRecord
+from hmmstudio.core.features.records import IndexRecord, VectorsRecord
 from hmmstudio.core.models.hmm.record import TransitionsRecord
 from hmmstudio.core.models.records import ModelRecord
 from hmmstudio.core.models.trigram.lexical_context import LexicalContext
@@ -15,13 +15,17 @@ class SpellerRecord(Record, frozen=True):
     index: IndexRecord
     weights: SparseRecord
     open_tags: IntArray
+    vectors: VectorsRecord | None = None
 
     @classmethod
     def of(cls, speller: Speller) -> "SpellerRecord":
-        return cls(IndexRecord.of(speller.index), SparseRecord.of(speller.weights), speller.open_tags)
+        vectors = stored(VectorsRecord, speller.vectors)
+        return cls(
+            IndexRecord.of(speller.index), SparseRecord.of(speller.weights), speller.open_tags, vectors
+        )
 
     def restored(self) -> Speller:
-        return Speller(self.index.restored(), self.weights.restored(), self.open_tags)
+        return Speller(self.index.restored(), self.weights.restored(), self.open_tags, restored(self.vectors))
 
 
 class ContextRecord(Record, frozen=True):

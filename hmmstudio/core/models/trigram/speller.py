@@ -1,4 +1,4 @@
-"""A learned guess at a word's tags from its spelling alone. Nothing in it is particular to any language."""
+"""A learned guess at a word's tags from its spelling, and from its vector if it has one. It suits any language."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.templates import COLUMN, Template
+from hmmstudio.core.features.vectors import VectorFeatures
 from hmmstudio.core.features.weights import scores_of
 from hmmstudio.core.models.checks import has_shape, require
 
@@ -85,15 +86,21 @@ class Speller:
     index: FeatureIndex
     weights: SparseRows  # (features, open tags)
     open_tags: Ints  # the tags that rare words have
+    vectors: VectorFeatures | None = None  # how the word is used in raw text
 
     def __post_init__(self) -> None:
         freeze_fields(self, open_tags=np.int32)
         require(has_shape(self.weights, len(self.index), len(self.open_tags)), "spelling weights")
         require(len(self.open_tags) and set(self.index.columns) <= set(_RELATED), "spelling features")
+        require(
+            self.vectors is None or self.vectors.fits(len(self.open_tags)), "weights for the word vectors"
+        )
 
     def guess(self, described: Corpus) -> Floats:
         """(words, open tags), with rows that sum to 1."""
         scores = scores_of(self.index.features(described), self.weights)
+        if self.vectors is not None:
+            self.vectors.add_to(scores, described)
         scores -= scores.max(axis=1, keepdims=True)
         np.exp(scores, out=scores)
         scores /= scores.sum(axis=1, keepdims=True)

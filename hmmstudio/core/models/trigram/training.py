@@ -8,27 +8,18 @@ import numpy as np
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio, renumber, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.features.index import NONE, FeatureIndex
+from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
 from hmmstudio.core.models.labels import NOT_GIVEN, Labels
-from hmmstudio.core.models.loglinear.descent import Weights
-from hmmstudio.core.models.loglinear.objectives import token_loss
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.trigram.lexical_context import LexicalContext
 from hmmstudio.core.models.trigram.model import TrigramHmm
-from hmmstudio.core.models.trigram.speller import TEMPLATES, Relatives, Speller
-from hmmstudio.core.models.trigram.tables import RARE
+from hmmstudio.core.models.trigram.speller_training import train_speller
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options, option
 
 CAUTION = 8.0  # Witten-Bell's weight on the number of different tags that follow a pair
 SPELLING_WEIGHT = 0.7
-SPELLING_PASSES = 4
-SPELLING_RATE = 0.15
-SPELLING_DROPOUT = 0.2
-MOST_RARE_WORDS = 25_000
-_FEWEST_RARE_WORDS = 50
-_MOST_OPEN_TAGS = 300
 _MOST_TRANSITION_CELLS = 25_000_000
 
 
@@ -72,9 +63,13 @@ class TrigramOptions(Options):
     )
 
 
-def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
+def train_trigram(corpus: Corpus, options: TrigramOptions, vectors: WordVectors | None = None) -> TrigramHmm:
     """Counts pairs and triples of tags, weighs them against each other, and adds the chosen refinements."""
-    labels = Labels.of(corpus)
+    return trigram_from(Labels.of(corpus), options, vectors)
+
+
+def trigram_from(labels: Labels, options: TrigramOptions, vectors: WordVectors | None) -> TrigramHmm:
+    """`train_trigram`, for a corpus whose labels have been found."""
     tagged = labels.tagged
     pairs = _pair_counts(labels)
     contexts, trigrams = _trigram_counts(labels)
@@ -85,7 +80,7 @@ def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
     progress.report("Counting words in context")
     speller = None
     if options.spelling == "classifier":
-        speller = _train_speller(tagged)
+        speller = train_speller(tagged, vectors)
     context = None
     if options.previous_tag or options.previous_word:
         context = LexicalContext.count(
@@ -94,7 +89,7 @@ def train_trigram(corpus: Corpus, options: TrigramOptions) -> TrigramHmm:
     model = TrigramHmm(
         labels.tags,
         Vocabulary.of(tagged),
-        Origin.of(corpus, asdict(options)),
+        Origin.of(labels.corpus, asdict(options)),
         bigrams,
         contexts,
         trigrams,
@@ -161,53 +156,3 @@ def _deleted_interpolation(pairs: Floats, contexts: Ints, trigrams: SparseRows) 
     added = np.maximum(pairs.sum(axis=1, keepdims=True), 1) * unigram_votes / bigram_votes * overall
     shares = np.full(len(contexts), trigram_votes / votes.sum())
     return Transitions.estimated(pairs, added, True, "deleted"), shares
-
-
-def _train_speller(corpus: Corpus) -> Speller:
-    """A log-linear P(tag | spelling), with one example for each tag of each rare word."""
-    rng = np.random.default_rng(0)
-    rare = _rare_words(corpus.words.counts, rng)
-    examples = corpus.lexicon.take(rare)
-    open_tags = _open_tags(examples)
-    examples = examples.where(np.isin(examples.columns, open_tags))
-    relatives = Relatives(corpus.words.labels, corpus.lexicon, corpus.tags.labels)
-    described = relatives.described([corpus.words.labels[n] for n in rare.tolist()])
-    index, features_of_word = FeatureIndex.build(described, TEMPLATES, {})
-    features = features_of_word[examples.rows]
-    gold = np.searchsorted(open_tags, examples.columns)
-    shares = examples.values / corpus.words.counts[rare][examples.rows]
-    weights = Weights(features, gold, (len(index), len(open_tags)), SPELLING_RATE)
-    _descend(weights, features, gold, shares, rng)
-    learned = weights.learned()
-    used = np.diff(learned.starts) > 0
-    return Speller(index.keeping(used), learned.take(np.flatnonzero(used)), open_tags)
-
-
-def _rare_words(counts: Ints, rng: np.random.Generator) -> Ints:
-    """If there are too many, the rarest are the most like new words."""
-    rarest_first = np.lexsort((rng.random(len(counts)), counts))
-    wanted = max(int((counts <= RARE).sum()), _FEWEST_RARE_WORDS)
-    return rarest_first[: min(wanted, MOST_RARE_WORDS)]
-
-
-def _open_tags(examples: SparseRows) -> Ints:
-    """The tags that more than one in 10,000 of the rare words have. `examples` is (rare words, K)."""
-    popularity = np.bincount(examples.columns, minlength=examples.width)
-    wanted = int((popularity > len(examples) // 10_000).sum())
-    return np.sort(np.argsort(-popularity, kind="stable")[: min(wanted, _MOST_OPEN_TAGS)])
-
-
-def _descend(weights: Weights, features: Ints, gold: Ints, shares: Floats, rng: np.random.Generator) -> None:
-    """`features` is (examples, templates). An example counts for its tag's share of its word."""
-    batch_size = min(len(gold) // 100 + 1, 64)
-    for done in range(SPELLING_PASSES):
-        order = rng.permutation(len(gold))
-        hidden = rng.random(features.shape, np.float32) < SPELLING_DROPOUT
-        shown = np.where(hidden, np.int32(NONE), features[order])
-        for start in range(0, len(order), batch_size):
-            share_done = (done + start / len(order)) / SPELLING_PASSES
-            progress.report("Learning from the spelling of rare words", share_done)
-            batch = order[start : start + batch_size]
-            active = shown[start : start + batch_size]
-            _, gradient = token_loss(weights.scores(active), gold[batch])
-            weights.descend(active, gradient * shares[batch, None])

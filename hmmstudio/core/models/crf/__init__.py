@@ -1,0 +1,1 @@
+"""The CRF tagger: a plain CRF from `loglinear`, which also listens to a trigram HMM."""

@@ -1,0 +1,61 @@
+"""Trains the trigram HMM, and then the CRF that listens to it."""
+
+from dataclasses import dataclass, replace
+
+from hmmstudio.core import progress
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.features.vectors import WordVectors
+from hmmstudio.core.models.crf.model import GuidedCrf
+from hmmstudio.core.models.crf.pruned import PrunedLearner
+from hmmstudio.core.models.labels import Labels
+from hmmstudio.core.models.loglinear.training import (
+    ALL_FEATURES,
+    RAW_TEXT,
+    BatchLearner,
+    FeatureOptions,
+    Learner,
+    examples_of,
+    run_passes,
+    train_log_linear,
+)
+from hmmstudio.core.models.trigram.training import TrigramOptions, trigram_from
+from hmmstudio.core.options import option
+
+HMM = "trigram-hmm"
+POWER = 0.6
+_MOST_DENSE_MOVES = 1e9  # from tag to tag, in one pass
+_FEATURES = (*ALL_FEATURES, HMM)
+
+
+@dataclass(frozen=True)
+class CrfOptions(FeatureOptions):
+    """A CRF can have one more kind of evidence."""
+
+    features: tuple[str, ...] = option(
+        _FEATURES, "Features", f"The groups of features to use; {HMM} is for the CRF.", choices=_FEATURES
+    )
+
+
+def train_crf(corpus: Corpus, options: CrfOptions, vectors: WordVectors | None = None) -> GuidedCrf:
+    """With many tags, the CRF weighs only those that the HMM allows each word."""
+    if HMM not in options.features:
+        return train_log_linear(GuidedCrf, corpus, options, vectors)
+    if RAW_TEXT not in options.features:
+        vectors = None
+    labels = Labels.of(corpus)
+    with progress.stage("Training the trigram HMM"):
+        hmm = trigram_from(labels, TrigramOptions(), vectors)
+    size = len(labels.tags)
+    prunes = 0 < options.candidates < size and labels.tagged.tokens * size**2 > _MOST_DENSE_MOVES
+    examples = examples_of(labels, options)
+    learner: Learner
+    if prunes:
+        learner = PrunedLearner(examples, hmm, options.seed)
+    else:
+        learner = BatchLearner(GuidedCrf, examples, vectors, options.seed)
+
+    def model() -> GuidedCrf:
+        return replace(examples.model(GuidedCrf, learner.learned()), hmm=hmm, power=POWER, hmm_prunes=prunes)
+
+    run_passes(learner, options.passes, model)
+    return model()
