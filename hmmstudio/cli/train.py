@@ -5,9 +5,13 @@ import click
 
 from hmmstudio.cli import flags
 from hmmstudio.cli.output import output_option, showing_progress
+from hmmstudio.cli.paths import INPUT
 from hmmstudio.cli.terminal import note
+from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS, train
+from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import plural
 from hmmstudio.core.storage.models import save_model
 
@@ -47,7 +51,7 @@ def command(
         corpus = replace(reader, options=reading).read(corpora)
         if held_out:
             corpus = split(corpus, held_out, seed).train
-        model = train(corpus, kind, seed, **options)
+        model = train(corpus, kind, seed, _raw_texts(raw_paths, corpus, reader), **options)
         save_model(model, output)
     sizes = [
         plural(int(model.vocabulary.counts.sum()), "token"),
@@ -55,3 +59,11 @@ def command(
         plural(len(model.vocabulary), "word"),
     ]
     note(f"Saved {output}: {kind}, from {', '.join(sizes)}.")
+
+
+def _raw_texts(paths: tuple[str, ...], corpus: Corpus, reader: flags.Reader) -> list[Corpus]:
+    """Each in its own format, since the reading flags describe the corpus. Prose is cut as the corpus was."""
+    if not paths:
+        return []
+    options = ReadOptions(strict=reader.options.strict, merge=True, tokeniser=Vocabulary.of(corpus).tokeniser)
+    return [flags.Reader(options, ()).read([path]) for path in paths]
