@@ -15,6 +15,7 @@ Algorithm = Literal["viterbi", "forward", "backward", "posterior"]
 Start = Literal["clusters", "random", "uniform", "dictionary", "labelled", "model"]
 Text = Literal["corpus", "sentence"]
 Speed = Literal["slow", "steady", "full"]
+CutName = Literal["none", "split", "token", "sentence"]
 Form = Literal["counts", "probabilities", "logs"]
 Order = Literal["common", "together"]
 MOST_BETA = 1_000_000
@@ -98,6 +99,9 @@ class DecodeView(View, frozen=True, tag="decode"):
     tokenised: bool | None = None
     practice: bool | None = None
     paths: bool | None = None
+    cuts: bool | None = None
+    cut: Count | None = None  # to select, by how many characters come before it
+    moved_cuts: list[tuple[Count, CutName]] | None = None
     path: str | None = None  # the listed path to draw
     rival: str | None = None  # a second model, by name or kind; empty for none
     cell: LatticeCell | None = None

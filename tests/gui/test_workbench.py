@@ -188,3 +188,18 @@ def test_a_right_to_left_sentence_gets_a_right_to_left_lattice(user, file):
     user.click_item(lattice, cells[0])
     user.press(lattice, Qt.Key.Key_Left)
     assert lattice.figure.selected.t == 1
+
+
+def test_a_cut_explains_itself_and_can_be_moved(user):
+    panel = user.stage.decode
+    assert not panel.cuts.isVisible()
+    user.choose(panel.options, "Show where the text was cut")
+    user.type(panel.sentence, "in New York")
+    user.click_item(panel.cuts.canvas, 1)
+    assert "Token boundary" in user.explained
+    user.click_item(panel.cuts.canvas, 1, double=True)
+    assert panel.lattice.result.decoding.words == ["in", "New York"]
+    moved = panel.view()
+    user.type(panel.sentence, "in Old York")
+    assert len(panel.lattice.result.decoding.words) == 3
+    assert user.view(moved).lattice.result.decoding.words == ["in", "New York"]

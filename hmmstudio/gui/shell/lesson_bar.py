@@ -21,7 +21,14 @@ from hmmstudio.workspace.views import DecodeView, Layout
 
 _CHANNEL = "lesson"
 _PLAIN_DECODE = DecodeView(
-    view="viterbi", practice=False, paths=False, show_all=False, by_column=False, prune=True, rival=""
+    view="viterbi",
+    practice=False,
+    paths=False,
+    show_all=False,
+    by_column=False,
+    prune=True,
+    rival="",
+    moved_cuts=[],
 )
 
 

@@ -27,6 +27,7 @@ class Wish:
     play: bool = False
     quiet: bool = False
     paths: bool = False  # explain the paths, though a cell is still selected
+    cut: bool = False  # explain the selected cut
 
     @classmethod
     def of(cls, view: DecodeView) -> "Wish":
@@ -34,6 +35,8 @@ class Wish:
         step = view.step
         if view.play:
             step = 0
+        if view.cut is not None:
+            return cls(step=step, play=view.play, quiet=True, cut=not view.quiet)
         return cls(view.cell, view.focus, step, view.play, view.quiet, changes_paths and view.cell is None)
 
     def cell_in(self, result: Result) -> Cell | None:

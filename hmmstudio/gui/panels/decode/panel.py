@@ -12,10 +12,12 @@ from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
+from hmmstudio.gui.figures.cuts_figure import CutsFigure
 from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.figures.lattice_figure import rows_that_fit
 from hmmstudio.gui.panels.decode import footer
 from hmmstudio.gui.panels.decode.attention import Attention, Wish
+from hmmstudio.gui.panels.decode.cuts_strip import CutsStrip
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
 from hmmstudio.gui.panels.decode.pins import Pins
 from hmmstudio.gui.panels.decode.result import Known, Request, Result, decode
@@ -62,6 +64,7 @@ class DecodePanel(Panel[DecodeView]):
         self.algorithms = Segments("Algorithm", {view: view.capitalize() for view in VIEWS})
         self.lattice = LatticeView("Lattice")
         self.second = LatticeView("The other model's lattice")
+        self.cuts = CutsStrip(controller)
         self.pins = Pins(self.lattice)
         self.stepper = Stepper(self.lattice)
         self.transport = self.stepper.transport
@@ -84,6 +87,7 @@ class DecodePanel(Panel[DecodeView]):
         buttons = self.paths_button, self.options, self.export_button(), self.lattice.zoom_buttons()
         layout = column(
             self.sentence,
+            self.cuts,
             toolbar(self.algorithms, None, *buttons),
             shown,
             self._rival_card,
@@ -97,7 +101,7 @@ class DecodePanel(Panel[DecodeView]):
         layout.setStretchFactor(self._rival_card, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.sentence)
-        for each in (self._rival_card, self._paths_card, self.stepper.algorithm):
+        for each in (self.cuts, self._rival_card, self._paths_card, self.stepper.algorithm):
             each.hide()
 
     def _connect(self) -> None:
@@ -106,6 +110,7 @@ class DecodePanel(Panel[DecodeView]):
         self.controller.model_changed.connect(self.invalidate)
         self.controller.base_changed.connect(self.invalidate)
         self.stepper.finished.connect(self.outcome.setVisible)
+        self.cuts.moved.connect(self._cut_moved)
         self.pins.rewritten.connect(self._pinned)
         self.lattice.marked.connect(self._marked)
         self.paths.chosen.connect(self._choose_path)
@@ -123,6 +128,18 @@ class DecodePanel(Panel[DecodeView]):
 
     def _typed(self, text: str) -> None:
         self.controller.sentence = text
+        self.cuts.forget()
+        self.invalidate()
+
+    @property
+    def _in_effect(self) -> Switches:
+        if self.switches.cuts is not None:
+            return self.switches
+        model = self.workspace.model
+        return replace(self.switches, cuts=model is not None and model.segmenter.is_learned)
+
+    def _cut_moved(self) -> None:
+        self._wish = Wish(quiet=True, cut=True)
         self.invalidate()
 
     def _pinned(self, words: list[str], text: str) -> None:
@@ -146,7 +163,7 @@ class DecodePanel(Panel[DecodeView]):
     def _fill_options(self, menu: QMenu) -> None:
         fill_numbers_menu(self.controller, menu)
         for name, text in IN_OPTIONS.items():
-            add_action(menu, text, partial(self._flip, name), getattr(self.switches, name))
+            add_action(menu, text, partial(self._flip, name), getattr(self._in_effect, name))
         menu.addSeparator()
         others = {each: each.name for each in self.workspace.models if each is not self.workspace.named_model}
         add_choices(
@@ -154,7 +171,7 @@ class DecodePanel(Panel[DecodeView]):
         )
 
     def _flip(self, switch: str) -> None:
-        self.switches = self.switches.flipped(switch)
+        self.switches = replace(self.switches, **{switch: not getattr(self._in_effect, switch)})
         self.invalidate()
 
     def compare_with(self, rival: NamedModel | None) -> None:
@@ -174,6 +191,8 @@ class DecodePanel(Panel[DecodeView]):
         height = self.height() - self.sentence.height() * 4.4
         if self.switches.paths:
             height -= self._paths_card.maximumHeight()
+        if self._in_effect.cuts:
+            height -= self.sentence.height() * 1.6
         if self.rival is not None:
             height /= 2
         return rows_that_fit(height / 0.88)
@@ -203,6 +222,8 @@ class DecodePanel(Panel[DecodeView]):
             list_paths=self.switches.lists_paths,
             drawn=self._drawn,
             prune=self.switches.prune,
+            show_cuts=bool(self._in_effect.cuts),
+            cut_pins=self.cuts.pins,
         )
 
     def clear(self, message: str) -> None:
@@ -212,6 +233,7 @@ class DecodePanel(Panel[DecodeView]):
             view.show_message(message)
         self.outcome.clear()
         self.stepper.clear()
+        self.cuts.hide()
         self._paths_card.hide()
 
     def _show(self, results: dict[NamedModel, Result]) -> None:
@@ -229,6 +251,8 @@ class DecodePanel(Panel[DecodeView]):
         for rival, its_result in rivals:
             self.second.show_result(its_result, base)
             self._rival_name.setText(f"{rival.name}:  {footer.outcome(its_result.decoding, base)}")
+        self.cuts.setVisible(bool(self._in_effect.cuts))
+        self.cuts.show_cuts(self.sentence.text(), result.cuts, wish.cut)
         self._show_footer(result)
         self.stepper.set_stages(result.scene.stages(self.switches.by_column), wish.step)
         if is_new_sentence:
@@ -266,6 +290,7 @@ class DecodePanel(Panel[DecodeView]):
             view=self.algorithms.value,
             rival="",
             cell=self.lattice.named_cell(),
+            moved_cuts=self.cuts.named_pins(),
             **asdict(self.switches),
         )
         if self.rival is not None:
@@ -284,6 +309,7 @@ class DecodePanel(Panel[DecodeView]):
             )
         elif view.sentence is not None:
             self._set_sentence(view.sentence, None)
+        self.cuts.restore(view)
         self._drawn = view.path or self._drawn
         if view.rival is None:
             self.invalidate()
@@ -301,6 +327,8 @@ class DecodePanel(Panel[DecodeView]):
             return []
         figure = self.lattice.lattice.as_shown()
         exports = [Exportable("lattice", figure.sheet, figure.as_shown)]
+        if self.cuts.isVisible() and result.cuts is not None:
+            exports.append(Exportable("cuts", figure=partial(CutsFigure, self.sentence.text(), result.cuts)))
         if self.switches.lists_paths:
             exports.append(Exportable("paths", partial(footer.paths_sheet, result, self.controller.base)))
         return exports

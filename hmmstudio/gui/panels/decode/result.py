@@ -11,8 +11,9 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.analysis import Path
 from hmmstudio.core.explain.scene import MAX_WORDS, Scene
-from hmmstudio.core.explain.typed import read_sentence
+from hmmstudio.core.explain.typed import Sentence, read_sentence
 from hmmstudio.core.models.tagger import Decoding, Tagger
+from hmmstudio.core.segmenting.cuts import Cut, Pins
 
 BEST_PATHS = 5
 GOLD = "gold"
@@ -39,6 +40,8 @@ class Request:
     list_paths: bool = False
     drawn: str | None = None  # the listed path that is drawn beside the best
     prune: bool = True
+    show_cuts: bool = False
+    cut_pins: Pins = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Result:
     drawn: dict[str, Ints]
     listed: dict[str, Path]
     remarks: list[str]
+    cuts: list[Cut] | None = None  # None where the words were given
 
     @property
     def decoding(self) -> Decoding:
@@ -60,6 +64,11 @@ class Result:
 def decode(model: Tagger, request: Request) -> Result:
     known = request.known or Known([])
     sentence = read_sentence(model, request.text, request.tokenised, known.words or None)
+    is_running_text = not (request.tokenised or sentence.pins or known.words == sentence.words)
+    cuts = None
+    if request.show_cuts and is_running_text and len(sentence.words) <= MAX_WORDS:
+        cuts = model.segmenter.cuts(request.text, pins=request.cut_pins)
+        sentence = Sentence(model.segmenter.segment(request.text, pins=request.cut_pins).words.values(), {})
     if len(sentence.words) > MAX_WORDS:
         raise StudioError(
             f"The lattice shows up to {MAX_WORDS} words, and this is {len(sentence.words):,}. "
@@ -75,7 +84,7 @@ def decode(model: Tagger, request: Request) -> Result:
     listed = _other_paths(decoding, request.list_paths, known.gold)
     drawn = {name: path.ids for name, path in listed.items() if name in (GOLD, UNPINNED, request.drawn)}
     scene = Scene.of(decoding, request.view, list(drawn.values()), request.max_rows, request.show_all)
-    return Result(model, scene, drawn, listed, _remarks(decoding, known.gold))
+    return Result(model, scene, drawn, listed, _remarks(decoding, known.gold), cuts)
 
 
 def _text_of(known: Known, model: Tagger) -> Corpus:

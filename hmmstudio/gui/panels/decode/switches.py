@@ -8,6 +8,7 @@ IN_OPTIONS = {
     "by_column": "Step column by column",
     "show_all": "Show every candidate",
     "prune": "Prune unlikely tags, where the model does",
+    "cuts": "Show where the text was cut",
     "tokenised": "Split at spaces only",
     "practice": "Practice: fill in the cells yourself",
 }
@@ -23,14 +24,12 @@ class Switches:
     tokenised: bool = False
     practice: bool = False
     paths: bool = False
+    cuts: bool | None = None  # until the user says, they show where the model has learned to cut
 
     @property
     def lists_paths(self) -> bool:
         """In practice, the list would give the answer away."""
         return self.paths and not self.practice
-
-    def flipped(self, name: str) -> "Switches":
-        return replace(self, **{name: not getattr(self, name)})
 
     def set_by(self, view: DecodeView) -> "Switches":
         given = {each.name: getattr(view, each.name) for each in fields(self)}
