@@ -1,7 +1,7 @@
 """Joins the workspace to the window: makes its changes in the background, in turn, and signals them."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -16,7 +16,9 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, check_output
 from hmmstudio.core.models.explanation import Explanation, Link, ShowEntry, ShowSentences
 from hmmstudio.core.models.registry import KINDS
+from hmmstudio.core.notation import plural
 from hmmstudio.gui.jobs import JobCancelled, Jobs, Stake
+from hmmstudio.gui.retrainer import Retrainer
 from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.named_model import NamedModel
@@ -29,8 +31,15 @@ CHANGES = "changes"
 TRAINING = "training"
 
 
+def _differ_only_in_labels(one: object, other: object) -> bool:
+    if isinstance(one, Dataset) and isinstance(other, Dataset):
+        return one.differs_only_in_labels(other)
+    return one is other
+
+
 class Controller(QObject):
     corpus_changed = Signal()
+    labels_changed = Signal()  # and nothing else; `corpus_changed` follows once the model has caught up
     model_changed = Signal()
     runs_changed = Signal()
     base_changed = Signal()
@@ -51,6 +60,10 @@ class Controller(QObject):
         super().__init__(parent)
         self.workspace = Workspace(self._signal_changes)
         self.jobs = Jobs(self)
+        self.retrainer = Retrainer(self, self.workspace, self.jobs)
+        self.retrainer.published.connect(self.corpus_changed)
+        self.retrainer.failed.connect(lambda error: self.announced.emit(str(error)))
+        self.labels_changed.connect(self.retrainer.catch_up)
         self.sentence = ""  # as typed in Decode
         self.base: float | None = None  # of the logs that are shown; None for probabilities
         self.in_lesson = False
@@ -70,11 +83,16 @@ class Controller(QObject):
         signals = []
         if models != self._models:
             signals.append(self.model_changed)
-        if corpora != self._corpora:
+        only_labels = len(corpora) == len(self._corpora) and all(
+            map(_differ_only_in_labels, corpora, self._corpora)
+        )
+        if not only_labels:
             signals.append(self.corpus_changed)
         if signals or not set(self._runs) <= set(runs):
             self.epoch += 1
             self.explain(None)
+        if only_labels and corpora != self._corpora:
+            signals.append(self.labels_changed)
         if runs != self._runs:
             signals.append(self.runs_changed)
         self._corpora = corpora
@@ -180,6 +198,25 @@ class Controller(QObject):
     def edit_tags(self, edit: TagEdit) -> None:
         self.revise(self.workspace.dataset, edit.title, lambda dataset: dataset.with_edit(edit))
 
+    def label(self, positions: Sequence[int], tag: str, check: int | None = None) -> None:
+        """Tag these tokens of the chosen corpus at once; its model catches up in the background."""
+        asked = self.workspace.dataset
+
+        def begin() -> None:
+            dataset = asked and self.workspace.find_dataset(asked.key)
+            if dataset is None or asked is None or dataset.loaded is not asked.loaded:
+                self.announced.emit(
+                    "That label was not kept, because its corpus has been closed or read again."
+                )
+                return
+            dataset = dataset.with_labels(dataset.labels.with_tag(positions, tag))
+            if check is not None:
+                dataset = replace(dataset, checks_asked=max(dataset.checks_asked, check + 1))
+            title = f"Tag {plural(len(positions), 'token')} as {tag}"
+            self.workspace.change(title, dataset, self.workspace.automatic_model(dataset.key))
+
+        self.in_turn(CHANGES, begin)
+
     def close(self, item: Item | None) -> None:
         def begin() -> None:
             if item is not None:
@@ -203,7 +240,9 @@ class Controller(QObject):
             self.workspace.take_back(change, before)
             self.announced.emit(f"{verb.capitalize()}: {change.title}")
 
-        if isinstance(change.before, Dataset):
+        if change.before is not None and _differ_only_in_labels(change.before, self.workspace.dataset):
+            done(Prepared(change.before, self.workspace.automatic_model(change.key)))
+        elif isinstance(change.before, Dataset):
             self.work(CHANGES, "Updating the corpus", partial(prepare, replace(change.before)), done)
         elif change.before is None:
             done(None)

@@ -53,7 +53,8 @@ class CorpusRequest:
         if options.tag_column == earlier.options.tag_column:
             dataset = dataset.for_column(earlier.loaded.tag_column)
         if dataset.loaded.tag_column == earlier.loaded.tag_column:
-            dataset = replace(dataset, edits=self.edits or earlier.edits)
+            dataset = replace(dataset, edits=self.edits or earlier.edits, tag_set=earlier.tag_set)
+            dataset = dataset.with_labels(earlier.labels.carried_over(earlier.unedited, dataset.unedited))
         if earlier.has_chosen_split:
             dataset = replace(
                 dataset, share=earlier.share, seed=earlier.seed, role=earlier.role, other=earlier.other

@@ -2,19 +2,21 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
+from hmmstudio.core.corpus.glossary import UNIVERSAL_TAGS
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import Loaded, load, read_text
 from hmmstudio.core.corpus.splits import Split, roles, split
-from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
+from hmmstudio.core.corpus.tagmap import TagEdit, TagMap, mapped
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.segmenting.reading import cut_by
+from hmmstudio.workspace.labels import Labels
 
 _USUAL_SHARE = 0.1
 _SMALLEST_TO_SPLIT = 30  # sentences; in a homework-sized corpus, every count should be visible
@@ -43,6 +45,9 @@ class Dataset:
     other: Loaded | None = None  # held-out data from another file
     in_project: bool = False  # then its files are not at hand
     text: str | None = None  # as it was typed, for a corpus that has no files
+    labels_by_column: Mapping[str, Labels] = field(default_factory=dict)  # under "" for a text with no tags
+    tag_set: tuple[str, ...] = ()  # to offer for labelling, used yet or not
+    checks_asked: int = 0  # see `teaching`
     key: str = field(default_factory=new_key)
 
     @classmethod
@@ -92,7 +97,59 @@ class Dataset:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return self.unedited.edited(*self.edits)
+        corpus = self.unedited
+        if not len(self.labels):
+            return corpus.edited(*self.edits)
+        if not corpus.is_tagged:
+            corpus = corpus.with_tags(Column.filled(UNTAGGED, corpus.tokens), self._new_column())
+        return corpus.edited(*self.edits).with_token_tags(self.labels.positions, self.labels.tags)
+
+    def _new_column(self) -> str:
+        if self.unedited.report.format != "conllu":
+            return "tag"
+        if set(self.labels.tags) <= {*UNIVERSAL_TAGS, UNTAGGED}:
+            return "upos"
+        return "xpos"
+
+    @property
+    def labels(self) -> Labels:
+        """Those of the tag column. Every tag edit so far has been applied to them."""
+        return self.labels_by_column.get(self.loaded.tag_column or "") or Labels()
+
+    def with_labels(self, labels: Labels) -> "Dataset":
+        return replace(self, labels_by_column={**self.labels_by_column, self.loaded.tag_column or "": labels})
+
+    def differs_only_in_labels(self, other: "Dataset") -> bool:
+        def the_rest(dataset: Dataset) -> tuple[object, ...]:
+            split = dataset.share, dataset.seed, dataset.role, id(dataset.other)
+            return dataset.key, id(dataset.loaded), dataset.edits, dataset.tag_set, split
+
+        return the_rest(self) == the_rest(other)
+
+    def tags_from(self, start: int, stop: int) -> list[str | None]:
+        """None for a token that is not tagged yet."""
+        if not self.corpus.is_tagged:
+            return [None] * (stop - start)
+        nothing: dict[str, str | None] = {UNTAGGED: None}
+        return [nothing.get(tag, tag) for tag in self.corpus.tags.values(start, stop)]
+
+    def tag_at(self, position: int) -> str | None:
+        return self.tags_from(position, position + 1)[0]
+
+    @property
+    def is_fully_tagged(self) -> bool:
+        return self.corpus.labelled_tokens == self.corpus.tokens
+
+    @property
+    def is_partly_tagged(self) -> bool:
+        return 0 < self.corpus.labelled_tokens < self.corpus.tokens
+
+    def tags_on_offer(self) -> list[str]:
+        """In an order that labelling does not change: the chosen set, the file's tags, then those added."""
+        in_file: list[str] = []
+        if self.unedited.is_tagged:
+            in_file = list(mapped(self.unedited.tags.labels, self.edits))
+        return [tag for tag in dict.fromkeys([*self.tag_set, *in_file, *self.labels.tags]) if tag != UNTAGGED]
 
     @cached_property
     def split(self) -> Split:
@@ -115,11 +172,12 @@ class Dataset:
         _ = self.split, self.corpus.words.counts
 
     def with_edit(self, edit: TagEdit) -> "Dataset":
-        return replace(self, edits=(*self.edits, edit))
+        tag_set = tuple(dict.fromkeys(map(edit, self.tag_set)))
+        return replace(self, edits=(*self.edits, edit), tag_set=tag_set).with_labels(self.labels.edited(edit))
 
     def with_column(self, column: str) -> "Dataset":
         """The edits stay with the column that they were made for."""
-        return replace(self, loaded=self.loaded.with_column(column), edits=())
+        return replace(self, loaded=self.loaded.with_column(column), edits=(), tag_set=())
 
     def for_column(self, column: str | None) -> "Dataset":
         """For scoring a model that was trained on another of this corpus's columns."""

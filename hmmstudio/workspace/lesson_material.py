@@ -4,8 +4,13 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from hmmstudio.core.corpus.corpus import UNTAGGED, Column
 from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.core.corpus.io.reading import Loaded
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.learning.suggestions import suggest
 from hmmstudio.workspace.dataset import Dataset, new_key
 from hmmstudio.workspace.lessons import LessonStep, Material
 from hmmstudio.workspace.named_model import NamedModel
@@ -13,7 +18,7 @@ from hmmstudio.workspace.views import DecodeView, DiagramView, TableView
 from hmmstudio.workspace.workspace import Workspace
 
 
-class Loaded(NamedTuple):
+class Lent(NamedTuple):
     dataset: Dataset | None
     models: list[NamedModel]
 
@@ -24,7 +29,7 @@ class Lender:
         self._datasets: dict[Hashable, Dataset] = {}
         self._models: dict[Hashable, NamedModel] = {}
 
-    def load(self, step: LessonStep) -> Loaded:
+    def load(self, step: LessonStep) -> Lent:
         """Slow: call it in the background."""
         material = step.material
         dataset = self._dataset(material)
@@ -41,16 +46,18 @@ class Lender:
             models.append(self._models[name])
         if models:
             _check_names(step, models[-1])
-        return Loaded(dataset, models)
+        return Lent(dataset, models)
 
     def _dataset(self, material: Material) -> Dataset | None:
         if material.corpus is None:
             return None
-        name = material.corpus, material.tag_column, material.held_out
+        name = material.corpus, material.tag_column, material.held_out, material.labels
         if (known := self._datasets.get(name)) is None:
             dataset = Dataset.read([material.corpus], ReadOptions(tag_column=material.tag_column))
             if material.held_out is not None:
                 dataset = replace(dataset, share=material.held_out)
+            if material.labels is not None:
+                dataset = _with_few_labels(dataset, material.labels)
         elif self._workspace.find_dataset(known.key) is known:
             return known
         else:
@@ -59,7 +66,7 @@ class Lender:
         self._datasets[name] = dataset
         return dataset
 
-    def lend(self, loaded: Loaded) -> None:
+    def lend(self, loaded: Lent) -> None:
         """The last model becomes the chosen one."""
         workspace = self._workspace
         if loaded.dataset is not None and workspace.find_dataset(loaded.dataset.key) is None:
@@ -71,6 +78,19 @@ class Lender:
                 workspace.add(named, lent=True)
         if loaded.models:
             workspace.choose(loaded.models[-1])
+
+
+def _with_few_labels(dataset: Dataset, count: int) -> Dataset:
+    """As if someone had answered that many of the first questions."""
+    corpus = dataset.corpus
+    tags = corpus.tags
+    untagged = replace(corpus, columns={}, tag_column=None)
+    asked = [int(corpus.offsets[each.sentence]) + each.position for each in suggest(untagged, None, count)]
+    kept = Column.filled(UNTAGGED, corpus.tokens).with_values(
+        np.array(asked, int), tags.take(np.array(asked, int)).values()
+    )
+    loaded = Loaded(untagged.with_tag_column("tag", kept), "tag")
+    return replace(dataset, loaded=loaded, tag_set=tags.labels)
 
 
 def _check_names(step: LessonStep, named: NamedModel) -> None:

@@ -33,6 +33,7 @@ class Material(Struct, frozen=True):
     corpus: str | None = None
     tag_column: str | None = None
     held_out: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    labels: Annotated[int, Meta(ge=0)] | None = None  # keep only this many tags, for labelling
     model: str | None = None
     train: tuple[dict[str, Any], ...] = ()  # each a kind and its options; the last becomes the current model
 

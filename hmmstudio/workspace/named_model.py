@@ -17,6 +17,7 @@ from hmmstudio.workspace.dataset import Dataset, new_key
 
 Passes = tuple[tuple[float, float], ...]
 _WATCHED_SENTENCES = 500
+_MOSTLY = 0.9
 
 
 class _Watch:
@@ -72,11 +73,21 @@ class NamedModel:
         text = dataset.split.train.uncounted()
         watch = _Watch(dataset.split.held_out, on_pass)
         began = time.perf_counter()
-        with watching(watch):
+        with watching(None if automatic else watch):
             model = train(text, kind, **options)
         seconds = time.perf_counter() - began - watch.seconds
         name = f"{_described(model)} · {dataset.title}"
         return cls(name, model, dataset, automatic, seconds=seconds, passes=watch.passes).warmed()
+
+    @classmethod
+    def automatic_for(cls, dataset: Dataset) -> "NamedModel | None":
+        """The textbook tagger or, where labels are scarce, the one that makes the most of them."""
+        train = dataset.split.train
+        if not train.labelled_tokens:
+            return None
+        if train.is_labelled.mean() > _MOSTLY:
+            return cls.trained(dataset, automatic=True)
+        return cls.trained(dataset, "crf", automatic=True)
 
     def is_of(self, dataset: Dataset) -> bool:
         """Whether it was trained on this corpus, in any of its revisions."""

@@ -61,6 +61,11 @@ class LoadedRecord(Record, frozen=True):
     tag_column: str | None
 
 
+class LabelsRecord(Record, frozen=True):
+    positions: list[Place]  # among the tokens of the sentences that have a value in that column
+    tags: tuple[str, ...]
+
+
 class DatasetRecord(Record, frozen=True):
     loaded: LoadedRecord
     paths: tuple[str, ...]  # without their folders
@@ -72,6 +77,9 @@ class DatasetRecord(Record, frozen=True):
     other: LoadedRecord | None
     key: str
     text: str | None = None
+    labels: dict[str, LabelsRecord] = {}  # by column
+    tag_set: tuple[str, ...] = ()
+    checks_asked: Place = 0
 
 
 class NamedModelRecord(Record, frozen=True):

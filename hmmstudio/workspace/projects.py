@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.reading import Loaded
 from hmmstudio.core.corpus.records import CorpusRecord, restored_edits, stored_edits
@@ -14,6 +16,7 @@ from hmmstudio.core.storage import archive
 from hmmstudio.core.storage.models import any_model_record, record_of
 from hmmstudio.workspace import project_records as records
 from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.labels import Labels
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.numbering import Numbering, item_at
 from hmmstudio.workspace.project_migrations import version_1_to_2
@@ -102,6 +105,12 @@ class _Saver:
             other=other,
             key=dataset.key,
             text=dataset.text,
+            labels={
+                name: records.LabelsRecord(each.positions.tolist(), each.tags)
+                for name, each in dataset.labels_by_column.items()
+            },
+            tag_set=dataset.tag_set,
+            checks_asked=dataset.checks_asked,
         )
 
     def _model(self, named: NamedModel) -> records.NamedModelRecord:
@@ -177,6 +186,12 @@ class _Loader:
             in_project=True,
             key=record.key,
             text=record.text,
+            labels_by_column={
+                name: Labels(np.array(each.positions, np.int64), each.tags)
+                for name, each in record.labels.items()
+            },
+            tag_set=record.tag_set,
+            checks_asked=record.checks_asked,
         )
 
     def _model(self, record: records.NamedModelRecord) -> NamedModel:

@@ -44,6 +44,10 @@ class SentencesView(View, frozen=True, tag="sentences"):
     match_case: bool | None = None
 
 
+class LabelView(View, frozen=True, tag="label"):
+    panel: ClassVar[PanelName] = "corpus"
+
+
 class LexiconView(View, frozen=True, tag="lexicon"):
     panel: ClassVar[PanelName] = "corpus"
     search: str | None = None
@@ -199,6 +203,7 @@ class InformationView(View, frozen=True, tag="information"):
 
 AnyView = (
     SentencesView
+    | LabelView
     | LexiconView
     | ChecksView
     | ProblemsView

@@ -28,9 +28,7 @@ def prepare(item: Item) -> Prepared:
     if not isinstance(item, Dataset):
         return Prepared(item)
     item.warm()
-    if not item.split.train.labelled_tokens:
-        return Prepared(item)
-    return Prepared(item, NamedModel.trained(item, automatic=True))
+    return Prepared(item, NamedModel.automatic_for(item))
 
 
 class Workspace:
@@ -89,6 +87,23 @@ class Workspace:
         if (named := self.named_model) is None:
             return None
         return named.model
+
+    def automatic_model(self, dataset_key: str) -> NamedModel | None:
+        return next(
+            (each for each in self.models if each.automatic and _key_of(each.dataset) == dataset_key), None
+        )
+
+    def set_automatic(self, dataset: Dataset, automatic: NamedModel | None) -> None:
+        """A corpus's first model is chosen; later ones take its place, chosen or not."""
+        is_first = self.automatic_model(dataset.key) is None
+        is_lent = self.is_lent(dataset)
+        self._put(dataset.key, Prepared(dataset, automatic))
+        self._lent.discard(_key_of(self.automatic_model(dataset.key)))
+        if is_lent:
+            self._lent |= {dataset.key, _key_of(self.automatic_model(dataset.key))}
+        if is_first and automatic is not None and dataset is self.dataset:
+            self._choose(automatic)
+        self._changed()
 
     def is_lent(self, item: Item) -> bool:
         return item.key in self._lent
@@ -183,15 +198,14 @@ class Workspace:
     def _put(self, key: str, prepared: Prepared | None) -> None:
         """With None, remove the item. A corpus's automatic model goes, or is replaced, with it."""
         self._lent.discard(key)
-        outdated = next(
-            (each for each in self.models if each.automatic and _key_of(each.dataset) == key), None
-        )
+        outdated = self.automatic_model(key)
         if prepared is None:
             self._items.pop(key, None)
         else:
             self._items[key] = prepared.item
         if prepared is not None and (automatic := prepared.automatic) is not None:
-            automatic = replace(automatic, key=_key_of(outdated) or automatic.key)
+            if outdated is not None and outdated is not automatic:
+                automatic = replace(automatic, key=outdated.key)
             self._items[automatic.key] = automatic
         elif outdated is not None:
             del self._items[outdated.key]

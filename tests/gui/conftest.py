@@ -33,6 +33,13 @@ class User:
     def wait(self):
         settle(self.window)
 
+    def wait_for_recovery_copy(self):
+        self.wait()
+        timer = self.window.keeper.recovery.timer
+        if timer.isActive():
+            timer.start(0)
+            self.wait()
+
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)

@@ -55,7 +55,6 @@ def test_what_is_opened_marks_the_project_unsaved(user, file, tmp_path, kind):
 
 def test_ones_own_run_during_a_lesson_is_kept_and_recoverable(user):
     recovery = user.window.keeper.recovery
-    recovery.timer.setInterval(0)
     user.window.lessons.open(next(each for each in bundled_lessons() if "ice-cream" in each.stem))
     user.wait()
     panel = user.show("learn")
@@ -64,7 +63,7 @@ def test_ones_own_run_during_a_lesson_is_kept_and_recoverable(user):
     user.click(user.dialog.confirm)
     own = panel.run
     user.window.lessons.finish()
-    user.wait()
+    user.wait_for_recovery_copy()
     assert user.workspace.runs == [own] and not user.window.close()
     assert [len(run.frames) for run in load_project(recovery.copy).runs] == [len(own.frames)]
 

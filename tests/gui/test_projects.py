@@ -62,8 +62,8 @@ def test_closing_with_unsaved_work_asks_first(user, tmp_path):
 
 def test_work_is_recovered_after_a_crash(user, second_window):
     recovery = second_window.window.keeper.recovery
-    user.window.keeper.recovery.timer.setInterval(0)
     some_work(user)
+    user.wait_for_recovery_copy()
     recovery.offer_orphan()
     assert not recovery.offer.isVisible()  # its owner is still running
     user.window.keeper.recovery.release()

@@ -225,7 +225,7 @@ def described(items):
         elif hasattr(item, "model"):
             values.append((item.name, next(iter(item.model.tables().values()))().dense().tobytes()))
         else:
-            values.append((item.title, len(item.edits), len(item.split.held_out)))
+            values.append((item.title, len(item.edits), item.labels.tags, len(item.split.held_out)))
     return values
 
 
@@ -246,12 +246,8 @@ def quit_and_stay(user, saved, path):
     assert user.window.isWindowModified() and not user.window.close()
     assert user.dialog.windowTitle() == "Unsaved work"
     user.answer("Cancel")
-    recovery = user.window.keeper.recovery
-    if recovery.timer.isActive():
-        recovery.timer.start(0)
-        user.wait()
-        recovery.timer.setInterval(10_000)
-    assert work_in(recovery.copy) == present
+    user.wait_for_recovery_copy()
+    assert work_in(user.window.keeper.recovery.copy) == present
     user.window.keeper.save_to(str(path))
     user.wait()
     assert work_in(path) == present and not user.window.isWindowModified()

@@ -19,6 +19,7 @@ _UNIVERSAL = {
     "VERB": "verb: want, raced",
     "X": "other: foreign or broken words",
 }
+UNIVERSAL_TAGS = tuple(_UNIVERSAL)
 _PENN = {
     "CC": "coordinating conjunction: and, or",
     "CD": "cardinal number: three",

@@ -11,7 +11,7 @@ from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
-from hmmstudio.gui.figures.list_figures import SentencesFigure
+from hmmstudio.gui.figures.sentences_figure import SentencesFigure
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import label, no_mnemonic
 from hmmstudio.gui.widgets.layouts import card, column, holder

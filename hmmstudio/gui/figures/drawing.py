@@ -52,10 +52,13 @@ class Type:
             self.font.setWeight(QFont.Weight.DemiBold)
         self.metrics = QFontMetricsF(self.font)
         self.size = self.font.pixelSize()
+        self._widths: dict[str, float] = {}
 
     def width(self, text: str) -> float:
         """Of the text as `draw` would write it."""
-        return self.metrics.horizontalAdvance(_drawable(text))
+        if text not in self._widths:
+            self._widths[text] = self.metrics.horizontalAdvance(_drawable(text))
+        return self._widths[text]
 
     def widest(self, texts: Iterable[str]) -> float:
         """The width of the widest text, or 0."""

@@ -1,23 +1,21 @@
-"""Figures that are long lists: bars, and sentences with their tags. Items are row numbers."""
+"""Figures that are long lists, such as bars. Items are row numbers."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
-from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.glossary import meaning
 from hmmstudio.core.evaluation.confusion import Confusion
-from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
 from hmmstudio.core.notation import percent
-from hmmstudio.gui.figures.drawing import LEFT, RIGHT, Figure, Type, is_right_to_left, pen, rounded
+from hmmstudio.gui.figures.drawing import LEFT, RIGHT, Figure, Type, pen, rounded
 from hmmstudio.gui.theme import Theme
 
-_PAD = 8
+PAD = 8
 _EXPORT_WIDTH = 560.0
 
 
@@ -122,14 +120,14 @@ class BarsFigure(ListFigure):
 
     def paint(self, painter: QPainter, view: QRectF, theme: Theme) -> None:
         super().paint(painter, view, theme)
-        box = QRectF(_PAD, view.top(), self.width - 2 * _PAD, 2.4 * self._type.size)
+        box = QRectF(PAD, view.top(), self.width - 2 * PAD, 2.4 * self._type.size)
         self._bold.draw(painter, box, self.title, theme.text, LEFT)
         if len(self.series) > 1:
             self._paint_key(painter, view.top(), theme)
 
     def _paint_key(self, painter: QPainter, top: float, theme: Theme) -> None:
         em = self._type.size
-        x = float(_PAD)
+        x = float(PAD)
         for name, colour, bar in zip(self.series, self._colours(theme), self._thicknesses, strict=True):
             thickness = min(bar, 0.6 * em)
             rounded(painter, QRectF(x, top + 3 * em - thickness / 2, em, thickness), colour, radius=1)
@@ -139,11 +137,11 @@ class BarsFigure(ListFigure):
             x += 1.8 * em + self._small.width(name)
 
     def paint_row(self, painter: QPainter, row: int, box: QRectF, theme: Theme) -> None:
-        place = QRectF(_PAD, box.top(), self._label_width, box.height())
+        place = QRectF(PAD, box.top(), self._label_width, box.height())
         self._type.draw(painter, place, self.labels[row], theme.text, RIGHT)
 
-        left = 2 * _PAD + self._label_width
-        right = self.width - 1.5 * _PAD - self._value_width
+        left = 2 * PAD + self._label_width
+        right = self.width - 1.5 * PAD - self._value_width
         y = box.center().y() - (sum(self._thicknesses) + 2 * (len(self.series) - 1)) / 2
         bars = zip(self.series.values(), self._colours(theme), self._thicknesses, strict=True)
         for values, colour, thickness in bars:
@@ -152,7 +150,7 @@ class BarsFigure(ListFigure):
                 rounded(painter, QRectF(left, y, length, thickness), colour, radius=1.5)
             y += thickness + 2
 
-        place = QRectF(right, box.top(), self.width - right - _PAD, box.height())
+        place = QRectF(right, box.top(), self.width - right - PAD, box.height())
         self._small.draw(painter, place, self._text(float(self._main[row])), theme.muted, RIGHT)
 
 
@@ -161,138 +159,6 @@ def scores_figure(confusion: Confusion, beta: float = 1.0, limit: int | None = N
     scores = confusion.scores(beta)
     series = {"precision": scores.precision, "recall": scores.recall, f"F{beta:g}": scores.f}
     return BarsFigure("Scores per tag", confusion.labels[:limit], series, percent, full=1.0)
-
-
-class _Token(NamedTuple):
-    word: str
-    tag: str
-    is_match: bool
-
-
-class SentencesFigure(ListFigure):
-    """Each word with its tag beneath. With `matches`, a concordance: a row a match, aligned on it."""
-
-    _REACH = 40  # tokens to each side; more never fit
-
-    def __init__(
-        self,
-        corpus: Corpus,
-        matches: Ints | None = None,
-        match_length: int = 1,
-        predicted: Sequence[Column] = (),
-    ) -> None:
-        """`matches` are token positions in the corpus. `predicted` tags show where they are not gold."""
-        self.corpus = corpus
-        self.matches = matches
-        self.match_length = match_length
-        self._predicted = predicted
-        self._word = Type()
-        self._bold = Type(bold=True)
-        self._tag = Type(0.78)
-        self._em = self._word.size
-        self._has_spans = corpus.is_tagged and are_span_tags(corpus.tags.labels)
-        self.length = len(corpus)
-        if matches is not None:
-            self.length = len(matches)
-        self.row_height = 2.2 * self._em
-        if corpus.is_tagged:
-            self.row_height = 3.4 * self._em
-
-    def position_of(self, row: int) -> int:
-        """Where in the corpus the row's match, or else its sentence, starts."""
-        if self.matches is None:
-            return int(self.corpus.offsets[row])
-        return int(self.matches[row])
-
-    def sentence_of(self, row: int) -> int:
-        """The number of the row's sentence in the corpus."""
-        return int(self.corpus.sentence_of(np.array(self.position_of(row))))
-
-    def describe(self, item: Hashable) -> str:
-        row = cast(int, item)
-        file, line = self.corpus.place(self.position_of(row))
-        text = " ".join(self.corpus.sentence(self.sentence_of(row))[:120])
-        return f"{text}\n\n{file}, line {line}\nDouble-click to see its lattice"
-
-    def _tags(self, start: int, stop: int) -> list[str]:
-        if not self.corpus.is_tagged:
-            return [""] * (stop - start)
-        predictions = [column.values(start, stop) for column in self._predicted]
-        texts = []
-        for gold, *guesses in zip(self.corpus.tags.values(start, stop), *predictions, strict=True):
-            if set(guesses) <= {gold}:
-                texts.append(gold)
-            else:
-                texts.append(f"{gold} → {' / '.join(guesses)}")
-        return texts
-
-    def _tokens(self, start: int, stop: int, anchor: int) -> list[_Token]:
-        words = self.corpus.words.values(start, stop)
-        tokens = []
-        for position, word, tag in zip(range(start, stop), words, self._tags(start, stop), strict=True):
-            is_match = self.matches is not None and anchor <= position < anchor + self.match_length
-            tokens.append(_Token(word, tag, is_match))
-        return tokens
-
-    def _type_of(self, token: _Token) -> Type:
-        if token.is_match:
-            return self._bold
-        return self._word
-
-    def _width_of(self, token: _Token) -> float:
-        width = max(self._type_of(token).width(token.word), self._tag.width(token.tag))
-        return min(width, 16 * self._em) + 0.6 * self._em
-
-    def paint_row(self, painter: QPainter, row: int, box: QRectF, theme: Theme) -> None:
-        corpus = self.corpus
-        anchor = self.position_of(row)
-        sentence = self.sentence_of(row)
-        start = max(int(corpus.offsets[sentence]), anchor - self._REACH)
-        stop = min(int(corpus.offsets[sentence + 1]), anchor + self._REACH)
-        tokens = self._tokens(start, stop, anchor)
-
-        widths = [self._width_of(token) for token in tokens]
-        edges = np.concatenate(([0], np.cumsum(widths)))
-        if self.matches is None:
-            edges += _PAD
-        else:
-            edges += 0.42 * self.width - edges[anchor - start]
-        if is_right_to_left(token.word for token in tokens):
-            edges = self.width - edges
-
-        for n, token in enumerate(tokens):
-            place = QRectF(min(edges[n], edges[n + 1]), box.top(), widths[n], box.height())
-            if place.left() >= 0 and place.right() <= self.width:
-                self._paint_token(painter, token, place, theme)
-            else:
-                self._paint_ellipsis(painter, place, theme)
-        if self._has_spans:
-            spans = spans_of(corpus.tags.ids[start:stop], corpus.tags.labels, np.array([0, stop - start]))
-            for first, last in zip(spans.starts, spans.stops, strict=True):
-                bracket(painter, edges[first], edges[last], box.top() + 3.05 * self._em, theme.second)
-        painter.fillRect(QRectF(_PAD, box.bottom() - 0.5, self.width - 2 * _PAD, 0.5), QColor(theme.line))
-
-    def _paint_token(self, painter: QPainter, token: _Token, box: QRectF, theme: Theme) -> None:
-        em = self._em
-        word_colour = theme.text
-        tag_colour = theme.muted
-        if token.is_match:
-            word_colour = theme.accent
-            tag_colour = theme.accent
-        place = QRectF(box.left(), box.top() + 0.3 * em, box.width(), 1.6 * em)
-        self._type_of(token).draw(painter, place, token.word, word_colour)
-        place = QRectF(box.left(), box.top() + 1.8 * em, box.width(), 1.1 * em)
-        self._tag.draw(painter, place, token.tag, tag_colour)
-
-    def _paint_ellipsis(self, painter: QPainter, box: QRectF, theme: Theme) -> None:
-        """In place of a token that an edge would cut, if there is room."""
-        em = self._em
-        if min(box.right(), self.width - box.left()) <= em:
-            return
-        x = self.width - em
-        if box.left() < 0:
-            x = 0
-        self._word.draw(painter, QRectF(x, box.top() + 0.3 * em, em, 1.6 * em), "…", theme.muted)
 
 
 def bracket(painter: QPainter, one: float, other: float, y: float, colour: str) -> None:

@@ -14,7 +14,7 @@ from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.widgets.controls import IconButton, button, label, with_role
 from hmmstudio.gui.widgets.layouts import column, row
 from hmmstudio.workspace.dataset import Dataset
-from hmmstudio.workspace.lesson_material import Lender, Loaded
+from hmmstudio.workspace.lesson_material import Lender, Lent
 from hmmstudio.workspace.lessons import Lesson, LessonStep, read_lesson
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import DecodeView, Layout
@@ -106,7 +106,7 @@ class LessonBar(QFrame):
         if not isinstance(error, JobCancelled):
             self._controller.failed.emit(StudioError(f"In step {self.step + 1} of the lesson: {error}"), None)
 
-    def _show_step(self, step: LessonStep, loaded: Loaded) -> None:
+    def _show_step(self, step: LessonStep, loaded: Lent) -> None:
         self._lender.lend(loaded)
         if step.base != self._controller.base:
             self._controller.set_base(step.base)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,8 @@ from hmmstudio.workspace.projects import EXTENSION, Project, save_project
 from hmmstudio.workspace.workspace import Snapshot
 
 _CHANNEL = "recovery"
-_DELAY = 3000  # milliseconds after a change
+_LEAST_DELAY = 300  # milliseconds after a change
+_REST_FACTOR = 10  # after a slow copy, the next waits this many times as long as it took
 
 
 def recovery_folder() -> Path:
@@ -44,7 +46,7 @@ class Recovery(QObject):
         self._copied: Snapshot | None = None
         self.copy = recovery_folder() / f"{secrets.token_hex(6)}{EXTENSION}"
         self.offer = Notice(closable=True)
-        self.timer = QTimer(self, singleShot=True, interval=_DELAY)
+        self.timer = QTimer(self, singleShot=True, interval=_LEAST_DELAY)
         self.timer.timeout.connect(self._keep_copy)
         controller.modified.connect(self._follow)
 
@@ -66,7 +68,13 @@ class Recovery(QObject):
             return
         self._copied = self._controller.workspace.snapshot()
         write = partial(save_project, self._project(), self.copy)
-        self._controller.jobs.start(_CHANNEL, write, lambda _: None, self._failed)
+        began = time.monotonic()
+        self._controller.jobs.start(
+            _CHANNEL, write, lambda _: self._pace(time.monotonic() - began), self._failed
+        )
+
+    def _pace(self, seconds: float) -> None:
+        self.timer.setInterval(max(round(1000 * _REST_FACTOR * seconds), _LEAST_DELAY))
 
     def _failed(self, error: StudioError) -> None:
         self._copied = None

@@ -24,6 +24,7 @@ from hmmstudio.gui.widgets.controls import Choice, Handler, IconButton, Notice, 
 from hmmstudio.gui.widgets.inspector import Inspector
 from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter
 from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.views import LabelView
 
 Key = QKeySequence.StandardKey
 _TYPE_A_CORPUS = "Type or paste a corpus…"
@@ -127,6 +128,7 @@ class Window(QMainWindow):
                 Command("Undo", controller.undo, Key.Undo),
                 Command("Redo", controller.redo, Key.Redo),
                 None,
+                Command("Label tokens", self.start_labelling, "Ctrl+L"),
                 Command("Type or search", self.focus_text, Key.Find),
                 Command("Cancel the running job", self.status.cancel_job, "Ctrl+."),
             ],
@@ -225,6 +227,10 @@ class Window(QMainWindow):
 
     def ask_train(self) -> None:
         TrainDialog(self, self.controller)
+
+    def start_labelling(self) -> None:
+        self.stage.show_view(LabelView())
+        self.stage.corpus.queue.take_keyboard()
 
     def focus_text(self) -> None:
         fields = self.stage.panel.findChildren(QLineEdit)

@@ -169,9 +169,13 @@ class Canvas(QAbstractScrollArea):
         """The item under a point of the viewport."""
         if self.figure is None:
             return None
-        if self.figure.is_mirrored:
+        return self.figure.item_at(self.in_figure(point), self.view)
+
+    def in_figure(self, point: QPointF) -> QPointF:
+        """From the viewport's pixels to the figure's own coordinates."""
+        if self._direction < 0:
             point = QPointF(self.viewport().width() - point.x(), point.y())
-        return self.figure.item_at(self.view.topLeft() + point / self._scale, self.view)
+        return self.view.topLeft() + point / self._scale
 
     def _selected_item(self) -> Hashable | None:
         if self.figure is None:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from hmmstudio.core import notation
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.report import Report
@@ -16,6 +18,7 @@ from hmmstudio.gui.figures.list_figures import BarsFigure
 from hmmstudio.gui.panels.corpus.column_chooser import ColumnChooser
 from hmmstudio.gui.panels.corpus.dialogs import HeldOutDialog, TagEditor
 from hmmstudio.gui.panels.corpus.lists import ChecksPage, LexiconPage, ProblemsPage
+from hmmstudio.gui.panels.corpus.queue import QueuePage
 from hmmstudio.gui.panels.corpus.sentences import SentencesPage
 from hmmstudio.gui.panels.paged import PagedPanel, Pages
 from hmmstudio.gui.widgets.canvas import Canvas
@@ -26,7 +29,7 @@ from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.views import ProblemsView, SentencesView
 
 _SAMPLE_NOTE = "The sample is model-written and model-labelled."
-_NO_TAGS = "This is plain text, with no tags. A model can tag it, and Learn can find word classes in it."
+_NO_TAGS = "This is plain text, with no tags. Label teaches a tagger its language, and Learn finds word classes in it."
 
 
 class CorpusPanel(PagedPanel):
@@ -43,10 +46,12 @@ class CorpusPanel(PagedPanel):
         self.distribution = Canvas("Tag distribution")
         self.distribution.selected.connect(self._find_tag)
         self.sentences = SentencesPage(controller)
+        self.queue = QueuePage(controller)
         self.pages = Pages(
             "View of the corpus",
             {
                 "sentences": ("Sentences", self.sentences),
+                "label": ("Label", self.queue),
                 "lexicon": ("Lexicon", LexiconPage(controller)),
                 "checks": ("Checks", ChecksPage(controller)),
                 "problems": ("Problems", ProblemsPage(controller)),
@@ -59,7 +64,11 @@ class CorpusPanel(PagedPanel):
     def _lay_out(self) -> None:
         tabs = toolbar(self.pages.tabs, None, self.export_button())
         right = holder(column(tabs, self.pages, grow=self.pages))
-        body = splitter((card(self.distribution), 1), (right, 3))
+        distribution = card(self.distribution)
+        self.pages.currentChanged.connect(
+            lambda: distribution.setVisible(self.pages.current is not self.queue)
+        )
+        body = splitter((distribution, 1), (right, 3))
         self._header = toolbar(
             self.totals,
             self.reading,
@@ -80,7 +89,7 @@ class CorpusPanel(PagedPanel):
             self.distribution.show_message("")
             return
         self._show_header(dataset)
-        if dataset.corpus.is_tagged:
+        if dataset.corpus.labelled_tokens:
             self.distribution.show_figure(_distribution(dataset.corpus))
         else:
             self.distribution.show_message(_NO_TAGS)
@@ -127,13 +136,14 @@ class CorpusPanel(PagedPanel):
 
 
 def _distribution(corpus: Corpus) -> BarsFigure:
-    counts = corpus.tags.counts.astype(float)
-    return BarsFigure("Tokens per tag", corpus.tags.labels, {"tokens": counts}, notation.number)
+    counts = corpus.tag_counts
+    return BarsFigure(
+        "Tokens per tag", list(counts), {"tokens": np.array(list(counts.values()), float)}, notation.number
+    )
 
 
 def _counts(corpus: Corpus) -> Sheet:
-    rows = list(zip(corpus.tags.labels, corpus.tags.counts.tolist(), strict=True))
-    return Sheet("Tokens per tag", ("tag", "tokens"), rows)
+    return Sheet("Tokens per tag", ("tag", "tokens"), list(corpus.tag_counts.items()))
 
 
 def _totals(corpus: Corpus) -> str:
@@ -143,7 +153,7 @@ def _totals(corpus: Corpus) -> str:
         plural(len(corpus.words.labels), "word"),
     ]
     if corpus.is_tagged:
-        sizes.append(plural(len(corpus.tags.labels), "tag"))
+        sizes.append(plural(len(corpus.tag_counts), "tag"))
     return "  ·  ".join(sizes)
 
 

@@ -10,12 +10,12 @@ from hmmstudio.core.corpus.search import Matches, concordance_sheet, search
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
-from hmmstudio.gui.figures.list_figures import SentencesFigure
+from hmmstudio.gui.figures.sentences_figure import SentencesFigure
 from hmmstudio.gui.panels.panel import NO_CORPUS, Panel
-from hmmstudio.gui.widgets.canvas import Canvas
+from hmmstudio.gui.panels.token_list import TokenList
 from hmmstudio.gui.widgets.controls import Choice, button, label, search_field, tip
 from hmmstudio.gui.widgets.layouts import card, column, row, toolbar
-from hmmstudio.workspace.views import DecodeView, SentencesView
+from hmmstudio.workspace.views import SentencesView
 
 _PARTS = {
     "all": "All sentences",
@@ -34,6 +34,7 @@ class SentencesPage(Panel[SentencesView]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "sentences")
         self._summary = ""
+        self._listing: object = None  # while this is the same, the list keeps its place
         self.search = search_field("Search: a word, a tag, or to/TO */VB", self.invalidate)
         self.search.setToolTip(tip(_SYNTAX))
         self.search.setMinimumWidth(200)
@@ -41,23 +42,22 @@ class SentencesPage(Panel[SentencesView]):
         self.part.chosen.connect(self.invalidate)
         self.match_case = QCheckBox("Match case")
         self.match_case.clicked.connect(self.invalidate)
-        self.list = Canvas("Sentences")
+        self.tokens = TokenList(controller, "Sentences")
+        self.list = self.tokens.canvas
         self.list.selected.connect(self._describe)
-        self.list.activated.connect(self._open)
+        self.search.returnPressed.connect(self.tokens.start_labelling)
         self.count = label(role="muted", wrap=True)
         self.open = button("Show its lattice →", self._open_selected, "link")
         controller.model_changed.connect(self._follow_model)
-        shown = card(self.list)
+        shown = card(self.tokens)
         bar = toolbar(self.search, self.part, self.match_case, grow=self.search)
         self.setLayout(
             column(bar, self.notice, shown, row(self.count, self.open, grow=self.count), grow=shown)
         )
 
     @property
-    def _figure(self) -> SentencesFigure | None:
-        if isinstance(self.list.figure, SentencesFigure):
-            return self.list.figure
-        return None
+    def _takes_tags(self) -> bool:
+        return self.workspace.dataset is not None and bool(self.workspace.dataset.tag_set)
 
     def _follow_model(self) -> None:
         if self.part.value == "model":
@@ -82,17 +82,19 @@ class SentencesPage(Panel[SentencesView]):
             find = partial(search, corpus, pattern, self.match_case.isChecked())
             self.compute(find, partial(self._show_matches, corpus))
         else:
-            self._show(SentencesFigure(corpus), plural(len(corpus), "sentence"))
+            self._show(SentencesFigure(corpus, with_tags=self._takes_tags), plural(len(corpus), "sentence"))
 
     def clear(self, message: str) -> None:
-        self.list.show_message(message)
+        self.tokens.show_message(message)
         self.count.clear()
         self.open.hide()
 
     def _show_matches(self, corpus: Corpus, matches: Matches) -> None:
         sentences = int(np.count_nonzero(np.diff(corpus.sentence_of(matches.positions), prepend=-1)))
         summary = f"{plural(len(matches.positions), 'match')} in {plural(sentences, 'sentence')}"
-        self._show(SentencesFigure(corpus, matches.positions, matches.length), summary)
+        self._show(
+            SentencesFigure(corpus, matches.positions, matches.length, with_tags=self._takes_tags), summary
+        )
 
     def _show(self, figure: SentencesFigure, summary: str) -> None:
         if not len(figure.corpus):
@@ -100,24 +102,22 @@ class SentencesPage(Panel[SentencesView]):
         elif not figure.length:
             self.clear("Nothing matches.")
         else:
-            self.clear("")
-            self.list.show_figure(figure)
+            listing = self.view(), figure.corpus.name, len(figure.corpus)
+            self.tokens.show_figure(figure, keep_place=listing == self._listing)
+            self._listing = listing
+            self.open.hide()
         self._summary = summary
         self.count.setText(summary)
 
     def _describe(self, row: int) -> None:
-        if (figure := self._figure) is not None:
+        if (figure := self.tokens.figure) is not None:
             file, line = figure.corpus.place(figure.position_of(row))
             self.count.setText(f"{self._summary}  ·  {file.rpartition('/')[2]}, line {line:,}")
             self.open.show()
 
     def _open_selected(self) -> None:
-        if (figure := self._figure) is not None and isinstance(figure.selected, int):
-            self._open(figure.selected)
-
-    def _open(self, row: int) -> None:
-        if (figure := self._figure) is not None:
-            self.controller.go_to(DecodeView.of_token(figure.corpus, figure.position_of(row)))
+        if (figure := self.tokens.figure) is not None and figure.selected_row is not None:
+            self.tokens.open_lattice(figure.selected_row)
 
     def view(self) -> SentencesView:
         return SentencesView(
@@ -132,7 +132,7 @@ class SentencesPage(Panel[SentencesView]):
         self.invalidate()
 
     def exports(self) -> list[Exportable]:
-        figure = self._figure
+        figure = self.tokens.figure
         if figure is None or figure.matches is None:
             return []
         matches = Matches(figure.matches, figure.match_length)

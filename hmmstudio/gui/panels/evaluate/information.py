@@ -20,7 +20,8 @@ from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
 from hmmstudio.gui.figures.diagram_figure import DiagramFigure
-from hmmstudio.gui.figures.list_figures import BarsFigure, SentencesFigure
+from hmmstudio.gui.figures.list_figures import BarsFigure
+from hmmstudio.gui.figures.sentences_figure import SentencesFigure
 from hmmstudio.gui.panels.panel import NO_CORPUS, NO_MODEL, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import Choice, Segments, check_box, label, named

@@ -10,7 +10,7 @@ from hmmstudio.core.table import Sheet
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.diagram_figure import DiagramFigure
-from hmmstudio.gui.figures.list_figures import SentencesFigure
+from hmmstudio.gui.figures.sentences_figure import SentencesFigure
 from hmmstudio.gui.figures.structure_figure import StructureFigure
 from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.canvas import Canvas
