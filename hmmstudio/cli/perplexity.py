@@ -42,7 +42,9 @@ def command(
         parts = split(reader.read(corpora), held_out, seed)
         models = {path: load_model(path) for path in paths}
         if not models and parts.train.labelled_tokens:
-            models = {kind: train(parts.train, kind) for kind in ("bigram-hmm", "trigram-hmm")}
+            models = {
+                kind: train(parts.train, kind, segmenter=False) for kind in ("bigram-hmm", "trigram-hmm")
+            }
         sheet = perplexity_sheet(parts.train, parts.held_out, models, k)
     if as_json:
         keys = ("model", "bits_per_token", "perplexity", "training_perplexity", "remark")

@@ -32,6 +32,7 @@ from hmmstudio.core.storage.models import save_model
 )
 @flags.seed_option
 @flags.held_out_option("Keep this share of the sentences out of training, for `evaluate --held-out`.")
+@click.option("--no-segmenter", is_flag=True, help="Learn the tagger alone, and cut running text by rules.")
 @flags.option_flags([kind.options for kind in KINDS.values()], skip=["seed"])
 @flags.reads_corpora
 def command(
@@ -41,6 +42,7 @@ def command(
     raw_paths: tuple[str, ...],
     seed: int,
     held_out: float,
+    no_segmenter: bool,
     reader: flags.Reader,
     **values: Any,
 ) -> None:
@@ -51,7 +53,8 @@ def command(
         corpus = replace(reader, options=reading).read(corpora)
         if held_out:
             corpus = split(corpus, held_out, seed).train
-        model = train(corpus, kind, seed, _raw_texts(raw_paths, corpus, reader), **options)
+        raw_text = _raw_texts(raw_paths, corpus, reader)
+        model = train(corpus, kind, seed, raw_text, segmenter=not no_segmenter, **options)
         save_model(model, output)
     sizes = [
         plural(int(model.vocabulary.counts.sum()), "token"),
@@ -59,6 +62,8 @@ def command(
         plural(len(model.vocabulary), "word"),
     ]
     note(f"Saved {output}: {kind}, from {', '.join(sizes)}.")
+    if model.segmenter.is_learned:
+        note("It also learned from the corpus how to cut running text into sentences and words.")
 
 
 def _raw_texts(paths: tuple[str, ...], corpus: Corpus, reader: flags.Reader) -> list[Corpus]:

@@ -74,7 +74,7 @@ class NamedModel:
         watch = _Watch(dataset.split.held_out, on_pass)
         began = time.perf_counter()
         with watching(None if automatic else watch):
-            model = train(text, kind, **options)
+            model = train(text, kind, segmenter=False, **options)
         seconds = time.perf_counter() - began - watch.seconds
         name = f"{_described(model)} · {dataset.title}"
         return cls(name, model, dataset, automatic, seconds=seconds, passes=watch.passes).warmed()

@@ -19,7 +19,7 @@ def run():
     }
     for kind in ("baseline", "bigram-hmm", "trigram-hmm", "maxent", "memm", "crf"):
         scores = {
-            name: hmmstudio.evaluate(hmmstudio.train(train, kind), test)
+            name: hmmstudio.evaluate(hmmstudio.train(train, kind, segmenter=False), test)
             for name, (train, test) in sets.items()
             if name != "Brown" or "hmm" in kind
         }

@@ -54,7 +54,7 @@ def against_tnt():
     # A fresh copy of the corpus each time, so that none of its counts are cached.
     race(
         "Train trigram-hmm on Brown",
-        lambda: made.update(ours=hmmstudio.train(train.uncounted(), "trigram-hmm")),
+        lambda: made.update(ours=hmmstudio.train(train.uncounted(), "trigram-hmm", segmenter=False)),
         "NLTK TnT",
         lambda: made.update(tnt=trained_tnt(pairs)),
         warm_peer=False,
@@ -107,7 +107,7 @@ def against_crfsuite(column, folder):
 
     race(
         f"Train crf on EWT {column.upper()}",
-        lambda: made.update(ours=hmmstudio.train(train.uncounted(), "crf")),
+        lambda: made.update(ours=hmmstudio.train(train.uncounted(), "crf", segmenter=False)),
         "CRFsuite perceptron",
         train_peer,
         warm_peer=False,

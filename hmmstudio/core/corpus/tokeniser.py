@@ -14,12 +14,12 @@ import regex
 from hmmstudio.core.corpus.corpus import normalised
 
 _SPACE = re.compile(r"[ \t\n\r\f\v\u3000]+")  # no-break spaces belong to their word
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[[\w\u00a0\u202f]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[[\w\u00a0\u202f]--[{UNSPACED}]]"
 _PIECE = regex.compile(
     rf"""(?V1x)
       (?:https?://|www\.)\S*[\w/] | \w[\w.+-]{{0,63}}@[\w-]+(?:\.[\w-]+)+
-    | (?P<unspaced>[{_UNSPACED}][{_UNSPACED}\p{{M}}]*)
+    | (?P<unspaced>[{UNSPACED}][{UNSPACED}\p{{M}}]*)
     | \p{{L}}(?:\.\p{{L}})+\.(?!\w)
     | (?P<word>(?:[#@](?=\p{{L}}))?{_LETTER}+(?:(?:['’·&.\-/]|(?<=\d)[,:](?=\d)){_LETTER}+)*)
     | \.{{2,}} | -{{2,}} | [!?]{{2,}} | `` | '' | \X

@@ -46,7 +46,7 @@ class Recipe(NamedTuple):
                 "Nothing is held out, so there is nothing to score on. Hold some sentences out first."
             )
         began = time.perf_counter()
-        model = train(split.train.uncounted(), self.kind, **self.options)
+        model = train(split.train.uncounted(), self.kind, segmenter=False, **self.options)
         return Trial.of(model, split.held_out, time.perf_counter() - began)
 
 
@@ -161,7 +161,9 @@ def merging(model: Tagger, training_text: Corpus, evaluation: Evaluation, tags: 
     agrees = merged[evaluation.predicted] == merged[evaluation.corpus.tags.ids]
     relabelled = float(agrees[evaluation.mask("all")].mean())
     merged_text = with_edits(training_text, evaluation.corpus.tag_map).edited(edit)
-    retrained = evaluate(train(merged_text, recipe.kind, **recipe.options), evaluation.corpus)
+    retrained = evaluate(
+        train(merged_text, recipe.kind, segmenter=False, **recipe.options), evaluation.corpus
+    )
     return Merging(tags, evaluation.accuracy, relabelled, retrained.accuracy)
 
 
@@ -169,4 +171,4 @@ def warm_up(corpus: Corpus, kind: str) -> None:
     """Loads the kernels, so that the time for that is not counted as training."""
     compiled.always_compile()
     few = corpus.take(np.argsort(corpus.labels_per_sentence == 0, kind="stable")[:5])  # tagged ones first
-    train(few, kind).predict(few)
+    train(few, kind, segmenter=False).predict(few)

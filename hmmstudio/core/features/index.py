@@ -78,7 +78,7 @@ class Slot:
     def ids_of(self, keys: Ints, first: int, ids: Ints) -> None:
         """Fill `ids` with the feature of each key, counting from `first`, or with NONE."""
         buckets, shift = self.buckets
-        look_up(self.keys, buckets, shift, keys.astype(np.int64, copy=False), first, ids)
+        look_up.for_size(len(keys))(self.keys, buckets, shift, keys.astype(np.int64, copy=False), first, ids)
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +193,7 @@ class FeatureIndex:
         """The templates' names, for people."""
         return [template_name(slot.template) for slot in self.slots]
 
-    def _values(self, slot: int, feature: int) -> list[str]:
+    def values(self, slot: int, feature: int) -> list[str]:
         """Undo `Window.keys`: what each part of the template saw."""
         key = int(self.slots[slot].keys[feature - self.starts[slot]])
         values = []
@@ -210,14 +210,14 @@ class FeatureIndex:
         """The value comes first, so that a search for a word finds its features."""
         pairs = zip(self.slot_of(features).tolist(), features.tolist(), strict=True)
         return [
-            f"{' '.join(self._values(slot, feature))}  [{self.slot_names[slot]}]" for slot, feature in pairs
+            f"{' '.join(self.values(slot, feature))}  [{self.slot_names[slot]}]" for slot, feature in pairs
         ]
 
     def pattern(self, feature: int) -> str | None:
         """A search for the words that make a feature fire, where a search can say it."""
         slot = int(self.slot_of(np.array(feature)))
         terms = []
-        for view, value in zip(self.slots[slot].views, self._values(slot, feature), strict=True):
+        for view, value in zip(self.slots[slot].views, self.values(slot, feature), strict=True):
             form = _SEARCH_FORMS.get(view.split()[0])
             if form is None or value == _OUTSIDE:
                 return None

@@ -14,9 +14,10 @@ def scores_of(features: Ints, weights: SparseRows) -> Floats:
     """(tokens, tags): the sum of the weights of each token's features, (tokens, templates)."""
     scores = np.zeros((len(features), weights.width))
     table = _checked(features, weights)
+    fill_rows = fill_scores.for_size(features.size * weights.width)
 
     def fill(part: slice) -> None:
-        fill_scores(table[part], weights.starts, weights.columns, weights.values, scores[part])
+        fill_rows(table[part], weights.starts, weights.columns, weights.values, scores[part])
 
     list(in_order(fill, [slice(at, at + _CHUNK) for at in range(0, len(table), _CHUNK)]))
     return scores

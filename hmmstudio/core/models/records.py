@@ -6,7 +6,8 @@ from hmmstudio.core.corpus.records import TagEditRecord, restored_edits, stored_
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.vocabulary import Vocabulary
-from hmmstudio.core.records import BoolArray, FloatArray, IntArray, Record
+from hmmstudio.core.records import BoolArray, FloatArray, IntArray, Record, restored, stored
+from hmmstudio.core.segmenting.record import SegmenterRecord
 
 
 class VocabularyRecord(Record, frozen=True):
@@ -71,6 +72,7 @@ class ModelRecord(Record, frozen=True, kw_only=True, tag_field="kind"):
     tags: tuple[str, ...]
     vocabulary: VocabularyRecord
     origin: OriginRecord
+    segmenter: SegmenterRecord | None = None
 
     @classmethod
     def of(cls, model: Any) -> Self:
@@ -86,8 +88,14 @@ class ModelRecord(Record, frozen=True, kw_only=True, tag_field="kind"):
             "tags": model.tags,
             "vocabulary": VocabularyRecord.of(model.vocabulary),
             "origin": OriginRecord.of(model.origin),
+            "segmenter": stored(SegmenterRecord, model.learned_segmenter),
         }
 
     def restored_basics(self) -> dict[str, Any]:
         """The fields of `Tagger`, for `restored`."""
-        return {"tags": self.tags, "vocabulary": self.vocabulary.restored(), "origin": self.origin.restored()}
+        return {
+            "tags": self.tags,
+            "vocabulary": self.vocabulary.restored(),
+            "origin": self.origin.restored(),
+            "learned_segmenter": restored(self.segmenter),
+        }

@@ -30,6 +30,8 @@ from hmmstudio.core.models.trigram.model import TrigramHmm
 from hmmstudio.core.models.trigram.record import TrigramRecord
 from hmmstudio.core.models.trigram.training import TrigramOptions, train_trigram
 from hmmstudio.core.options import Options
+from hmmstudio.core.segmenting.learning import learn_segmenter
+from hmmstudio.core.segmenting.segmenter import Segmenter
 
 
 class Kind(NamedTuple):
@@ -101,12 +103,19 @@ RECORDS[ArcHmm.kind] = ArcHmmRecord
 
 
 def train(
-    corpus: Corpus, kind: str = DEFAULT_KIND, seed: int = 0, raw_text: RawText = (), **options: Any
+    corpus: Corpus,
+    kind: str = DEFAULT_KIND,
+    seed: int = 0,
+    raw_text: RawText = (),
+    *,
+    segmenter: bool | Segmenter = True,
+    **options: Any,
 ) -> Tagger:
     """The options are the fields of the kind's options class. Counting needs no seed, and ignores it.
 
     The tag `_` means "not tagged yet". Such words are raw text, like those of `raw_text`: a corpus, several, or
-    lists of words.
+    lists of words. The model also learns to cut running text, where the corpus shows how, unless `segmenter` is
+    False or gives one.
     """
     if kind not in KINDS:
         raise StudioError(f"There is no kind of model called {kind!r}; there are: {', '.join(KINDS)}")
@@ -114,14 +123,23 @@ def train(
     if hasattr(chosen.options, "seed"):
         options["seed"] = seed
     settings = chosen.options.from_given(options, kind)
-    corpus = part_for(corpus, "training")
-    if not len(corpus.tags.ids):
+    part = part_for(corpus, "training")
+    if not len(part.tags.ids):
         raise StudioError(f"{corpus.name} has no sentences to train on.")
     progress.report(f"Training {chosen.title} on {corpus.name}")
-    texts = as_corpora(raw_text)
+    model = _train_tagger(kind, part, settings, as_corpora(raw_text))
+    if isinstance(segmenter, Segmenter):
+        return model.with_segmenter(segmenter)
+    if segmenter and (learned := learn_segmenter(corpus)):
+        return model.with_segmenter(learned)
+    return model
+
+
+def _train_tagger(kind: str, corpus: Corpus, settings: Options, texts: list[Corpus]) -> Tagger:
+    chosen = KINDS[kind]
     if chosen.reads_raw_text:
         return chosen.train(corpus, settings, vectors_for(corpus, texts))
     if texts:
         readers = ", ".join(name for name, each in KINDS.items() if each.reads_raw_text)
-        warnings.warn(f"A {kind} makes no use of raw text. These do: {readers}.", StudioWarning, stacklevel=2)
+        warnings.warn(f"A {kind} makes no use of raw text. These do: {readers}.", StudioWarning, stacklevel=3)
     return chosen.train(corpus, settings)

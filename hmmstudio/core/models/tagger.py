@@ -168,7 +168,9 @@ class Tagger(ABC):
         return self.learned_segmenter or RuleSegmenter(self.vocabulary.tokeniser)
 
     def with_segmenter(self, segmenter: Segmenter | None) -> Self:
-        """The same model with this learned segmenter; with None, it cuts by rules."""
+        """The same model with this learned segmenter; with any other, it cuts by rules and its own words."""
+        if segmenter is not None and not segmenter.is_learned:
+            segmenter = None
         return replace(self, learned_segmenter=segmenter)
 
     def tokenise(self, text: str) -> list[str]:

@@ -28,6 +28,8 @@ _LABELS = {
     CutKind.SENTENCE: "sentence end",
 }
 
+PINNED = "You pinned this cut."
+
 Pins = Mapping[int, CutKind]  # by `Cut.position`
 
 

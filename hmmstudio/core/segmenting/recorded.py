@@ -34,7 +34,7 @@ def running_text(
     sizes = []
     starts_paragraph = []
     for words, sentence in zip(corpus.sentences(), recorded or [None] * len(corpus), strict=True):
-        sentence = sentence or _joined(words, gap)
+        sentence = sentence or joined_sentence(words, gap)
         if pieces and sentence.starts_paragraph:
             separator = "\n\n"
         starts_paragraph.append(sentence.starts_paragraph)
@@ -58,7 +58,8 @@ def running_text(
     )
 
 
-def _joined(words: list[str], gap: str) -> SurfaceSentence:
+def joined_sentence(words: list[str], gap: str) -> SurfaceSentence:
+    """For a sentence whose text is not recorded."""
     tokens = []
     start = 0
     for word in words:

@@ -11,7 +11,7 @@ from hmmstudio.core.arrays import offsets_of
 from hmmstudio.core.corpus.corpus import Column, normalised
 from hmmstudio.core.corpus.tokeniser import SizedToken, Tokeniser, sentence_ends
 from hmmstudio.core.models.explanation import Explanation, Term
-from hmmstudio.core.segmenting.cuts import Cut, CutKind, in_context
+from hmmstudio.core.segmenting.cuts import PINNED, Cut, CutKind, in_context
 from hmmstudio.core.segmenting.passages import code_points, is_space
 from hmmstudio.core.segmenting.segmentation import Segmentation, Token
 from hmmstudio.core.segmenting.segmenter import Request, Segmenter
@@ -129,5 +129,5 @@ def _with_pins(cut: Segmentation, request: Request) -> Segmentation:
 def _explain(text: str, position: int, kind: CutKind, pinned: bool) -> Explanation:
     result = Term.probability(f"{kind.label.capitalize()} at {in_context(text, position)}", 1.0)
     if pinned:
-        return Explanation(result, notes=("You pinned this cut.",))
+        return Explanation(result, notes=(PINNED,))
     return Explanation(result, notes=(_REASONS[kind], _BY_RULE))
