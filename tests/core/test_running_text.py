@@ -255,3 +255,8 @@ def test_plain_text_opened_as_a_corpus_is_saved_as_it_was_written(model, file):
         assert output_of(each, "conllu") == Output(tagged(model, text).encode())
     assert output_of(corpus.take([2]), "conllu").data.decode() == tagged(model, "I race.")
     assert rebuilt(run("convert", path, "--to", "conllu").stdout).split() == text.split()
+
+
+def test_a_sentence_without_spaces_is_not_taken_for_a_word_and_its_tag():
+    text = "このD/A変換は速い。"
+    assert rebuilt(run("tag", "example:sample", "--to", "conllu", stdin=text).stdout).strip() == text

@@ -92,8 +92,8 @@ def _is_header(titles: list[str], below: list[tuple[int, list[str]]]) -> bool:
 
 def _aligned(lists: list[list[list[str]]], long: list[int], has_header: bool) -> list[int]:
     """Two or more columns with equally many values in each row, of which one could hold tags."""
-    for guide in long:
-        lengths = list(map(len, lists[guide]))
+    # Each only once: a long line of prose has hundreds of cells between its commas.
+    for lengths in dict.fromkeys(tuple(map(len, lists[guide])) for guide in long):
         places = []
         for place in long:
             equal = sum(len(values) == length for values, length in zip(lists[place], lengths, strict=True))

@@ -86,6 +86,8 @@ def _proposals(first: Document, options: ReadOptions, split_sentences: bool) -> 
     is_short = len(first.filled_head) < 4 and "\t" not in first.text
     if is_short and best.format.name in ("columns", "csv", "interlinear", "rows"):
         return as_text  # a few short sentences can look like a table
+    if is_short and best.format.name == "slash" and " " not in first.text.strip():
+        return as_text  # an address, or a sentence with a slash in a script without spaces
     if best.options.separator == symbols.SPACE and "<s>" not in first.text:
         return as_text  # which keeps the empty lines
     return offered
