@@ -8,7 +8,7 @@ from hmmstudio.core.corpus.splits import part_for, split
 from hmmstudio.core.evaluation.comparison import Trial, best_against_rest, trials_sheet
 from hmmstudio.core.evaluation.experiments import Recipe, warm_up
 from hmmstudio.core.models.registry import KINDS
-from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
+from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet
 from hmmstudio.workspace.experiments import (
     CrossValidation,
     Experiment,

@@ -11,7 +11,7 @@ from hmmstudio.core.explain.analysis import best_paths
 from hmmstudio.core.explain.typed import read_sentence
 from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models.tagger import Decoding
-from hmmstudio.core.storage.export import export_sheet, extension
+from hmmstudio.core.storage.export.tables import export_sheet, extension
 from hmmstudio.core.storage.models import load_model
 from hmmstudio.core.table import Cell, Sheet
 

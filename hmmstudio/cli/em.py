@@ -19,7 +19,7 @@ from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.learning.baum_welch import Step, baum_welch
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
+from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
 from hmmstudio.workspace.history import Measure, harm_done, history_sheet
 

@@ -16,7 +16,7 @@ from hmmstudio.cli.terminal import printable
 from hmmstudio.core import progress
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import atomic_write
-from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet, extension, readable
+from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet, extension, readable
 from hmmstudio.core.table import Sheet, Table
 
 FIGURE_FORMATS = ("png", "svg", "pdf")

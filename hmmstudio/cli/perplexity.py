@@ -6,7 +6,7 @@ from hmmstudio.cli.paths import INPUT
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.evaluation.information import perplexity_sheet
 from hmmstudio.core.models.registry import train
-from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
+from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model
 
 

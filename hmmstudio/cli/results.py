@@ -12,7 +12,7 @@ from hmmstudio.cli.paths import OUTPUT
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.evaluation.confusion import SHARES
 from hmmstudio.core.evaluation.scoring import Evaluation
-from hmmstudio.core.storage.export import export_sheet, extension
+from hmmstudio.core.storage.export.tables import export_sheet, extension
 
 
 @dataclass(frozen=True)

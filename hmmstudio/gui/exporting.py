@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import check_output
-from hmmstudio.core.storage.export import export_sheet, extension, sheet_text
+from hmmstudio.core.storage.export.tables import export_sheet, extension, sheet_text
 from hmmstudio.core.table import Sheet
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.drawing import Figure

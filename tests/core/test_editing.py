@@ -5,7 +5,7 @@ from hmmstudio import StudioError, baum_welch, load_model, save_model, train
 from hmmstudio.core.models import editing
 from hmmstudio.core.models.blank import new_model
 from hmmstudio.core.models.pasting import paste
-from hmmstudio.core.storage.export import sheet_text
+from hmmstudio.core.storage.export.tables import sheet_text
 from hmmstudio.core.table import UNKNOWN
 
 

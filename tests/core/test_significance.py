@@ -6,7 +6,7 @@ import pytest
 from hmmstudio import split, train
 from hmmstudio.core.evaluation import comparison
 from hmmstudio.core.evaluation.significance import accuracy_interval, sign_flip_test
-from hmmstudio.core.storage.report import report_html
+from hmmstudio.core.storage.export.report import report_html
 
 RUNS = 400
 ERROR = 2.5 * (0.05 * 0.95 / RUNS) ** 0.5

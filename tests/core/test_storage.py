@@ -9,7 +9,7 @@ import pytest
 from hmmstudio import StudioError, baum_welch, load_model, save_model, train
 from hmmstudio.core.files import atomic_write
 from hmmstudio.core.models.registry import KINDS
-from hmmstudio.core.storage.export import export_sheet, sheet_text
+from hmmstudio.core.storage.export.tables import export_sheet, sheet_text
 from hmmstudio.core.storage.model_text import model_text, parse_model
 from hmmstudio.core.storage.models import example_models
 from hmmstudio.core.table import Sheet

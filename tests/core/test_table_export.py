@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from hmmstudio import StudioError, evaluate, train
 from hmmstudio.core import notation
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.storage.export import TABLE_FORMATS, export_sheet
-from hmmstudio.core.storage.report import report_html
+from hmmstudio.core.storage.export.report import report_html
+from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet
 from hmmstudio.core.table import Sheet, Table
 
 CONTROLS = "a\x00\x0b\x1b[31m\x85\uffffb"

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from hmmstudio.core.explain.scene import Cell, Scene
-from hmmstudio.core.storage.export import readable_cell, sheet_text
+from hmmstudio.core.storage.export.tables import readable_cell, sheet_text
 from hmmstudio.gui.figures.export import picture
 from hmmstudio.gui.figures.lattice_figure import LatticeFigure, Progress
 from hmmstudio.gui.shell.application import application

@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike, atomic_write
 from hmmstudio.core.notation import visible
-from hmmstudio.core.storage.export import extension
+from hmmstudio.core.storage.export.tables import extension
 from hmmstudio.gui.figures.drawing import Figure, mirror
 from hmmstudio.gui.theme import LIGHT
 

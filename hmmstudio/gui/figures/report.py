@@ -5,7 +5,7 @@ import numpy as np
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.files import write_text
 from hmmstudio.core.models.tagger import Tagger
-from hmmstudio.core.storage.report import report_html
+from hmmstudio.core.storage.export.report import report_html
 from hmmstudio.gui.figures.export import figure_bytes
 from hmmstudio.gui.figures.list_figures import scores_figure
 from hmmstudio.gui.figures.matrix_figure import MatrixFigure, MatrixStyle

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from hmmstudio.core import notation
-from hmmstudio.core.storage.export import readable_cell
+from hmmstudio.core.storage.export.tables import readable_cell
 from hmmstudio.core.table import Cell, Sheet
 from hmmstudio.gui import theme
 from hmmstudio.gui.figures.drawing import LEFT, RIGHT, elided, isolated

@@ -10,7 +10,7 @@ from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural, visible
-from hmmstudio.core.storage.export import sheet_text
+from hmmstudio.core.storage.export.tables import sheet_text
 from hmmstudio.core.table import Sheet
 
 _LISTED_FILES = 8

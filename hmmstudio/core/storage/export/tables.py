@@ -128,15 +128,22 @@ def _delimited(delimiter: str, sheet: Sheet, exact: bool) -> Iterator[str]:
         yield line.getvalue()
 
 
-def _markdown(sheet: Sheet, exact: bool) -> Iterator[str]:
-    def escaped(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", text)
+def markdown_escaped(text: str) -> str:
+    """Markdown that shows as this text."""
+    return re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", text)
 
+
+def latex_escaped(text: str) -> str:
+    """LaTeX that prints as this text."""
+    return text.translate(_LATEX_ESCAPES)
+
+
+def _markdown(sheet: Sheet, exact: bool) -> Iterator[str]:
     def row_of(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(map(escaped, cells))} |\n"
+        return f"| {' | '.join(map(markdown_escaped, cells))} |\n"
 
     if sheet.title:
-        yield f"**{escaped(notation.visible(sheet.title))}**\n\n"
+        yield f"**{markdown_escaped(notation.visible(sheet.title))}**\n\n"
     yield row_of(_readable_header(sheet))
     rules = {"left": ":---", "right": "---:"}
     yield row_of([rules[side] for side in _sides(sheet)])
@@ -145,7 +152,7 @@ def _markdown(sheet: Sheet, exact: bool) -> Iterator[str]:
 
 def _latex(sheet: Sheet, exact: bool) -> Iterator[str]:
     def row_of(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(_LATEX_ESCAPES) for cell in cells) + " \\\\\n"
+        return " & ".join(map(latex_escaped, cells)) + " \\\\\n"
 
     letters = {"left": "l", "right": "r"}
     yield f"% {notation.visible(sheet.title)}\n"

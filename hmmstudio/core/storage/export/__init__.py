@@ -1,0 +1,1 @@
+"""Tables, documents and reports, as files for other programs."""
