@@ -68,8 +68,14 @@ _HELD_TOGETHER = regex.compile(
     """
 )
 # What the rules see at a cut, and the head start that this gives to not cutting. Learning can overturn it.
-_FOR_NO_CUT = {"a break": -1.5, "a space": 0.0, "a number, abbreviation or sign": 4.0, "an address": 4.0}
-_BREAK, _SPACE, _HELD, _ADDRESS = range(4)
+_FOR_NO_CUT = {
+    "a break": -4.0,
+    "two letters": 0.0,
+    "a space": 0.0,
+    "a number, abbreviation or sign": 7.0,
+    "an address": 7.0,
+}
+_BREAK, _LETTERS, _SPACE, _HELD, _ADDRESS = range(5)
 _PASSES = 6
 _COMMON = 3  # times
 _FOLDS = 10
@@ -211,6 +217,9 @@ def _with_spacing(column: Column, pieces: Pieces) -> Column:
 def _by_rules(pieces: Pieces) -> Column:
     """What holds in most corpora, so that a small one need not show every case."""
     verdicts = np.full(len(pieces.text) + 1, _BREAK)
+    words = pieces.corpus.words
+    is_letter = np.array([piece[0].isalpha() for piece in words.labels], bool)[words.ids]
+    verdicts[pieces.stops[is_letter & np.roll(is_letter, -1)]] = _LETTERS
     verdicts[pieces.stops[pieces.space_after]] = _SPACE
     for match in _HELD_TOGETHER.finditer(pieces.text):
         verdicts[match.start() + 1 : match.end()] = _ADDRESS if match["address"] else _HELD

@@ -1,8 +1,8 @@
 """The running text of a corpus, with the right cuts: what a segmenter learns from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import cycle, pairwise
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from hmmstudio.core.segmenting.recorded import joined_sentence, word_gap
 
 Paragraph = list[SurfaceSentence]
 _SENTENCES_RUN_TOGETHER = 12
+_ONE_BARE_END_IN = 10
 
 
 def paragraphs_of(corpus: Corpus) -> list[Paragraph]:
@@ -40,6 +41,28 @@ def _is_sound(sentence: SurfaceSentence) -> bool:
 def _shows_spacing(sentence: SurfaceSentence) -> bool:
     """Some corpora give as their text only the tokens, with a space after every one."""
     return any(token.stop == following.start for token, following in pairwise(sentence.tokens))
+
+
+def with_bare_ends(paragraphs: list[Paragraph]) -> list[Paragraph]:
+    """Real text has sentences with no full stop. If the corpus shows few, some lose theirs before a capital."""
+    sentences = [sentence for paragraph in paragraphs for sentence in paragraph]
+    if sum(sentence.text[-1].isalnum() for sentence in sentences) * _ONE_BARE_END_IN > len(sentences):
+        return paragraphs
+    turns = cycle([False] * (_ONE_BARE_END_IN - 1) + [True])
+    changed = [list(paragraph) for paragraph in paragraphs]
+    for paragraph in changed:
+        for n, following in enumerate(paragraph[1:]):
+            if following.text[0].isupper() and next(turns):
+                paragraph[n] = _bare(paragraph[n])
+    return changed
+
+
+def _bare(sentence: SurfaceSentence) -> SurfaceSentence:
+    *tokens, last = sentence.tokens
+    is_full_stop = last.stop - last.start == 1 and is_final(sentence.text[last.start])
+    if not (tokens and is_full_stop and _gap_after(sentence)):
+        return sentence
+    return replace(sentence, text=sentence.text[: tokens[-1].stop], tokens=tuple(tokens))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from hmmstudio.core.corpus.splits import roles
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.segmenting.boundaries import learn_boundaries, token_spans
 from hmmstudio.core.segmenting.cuts import CutKind
-from hmmstudio.core.segmenting.examples import Examples, Paragraph, paragraphs_of
+from hmmstudio.core.segmenting.examples import Examples, Paragraph, paragraphs_of, with_bare_ends
 from hmmstudio.core.segmenting.learned import LearnedSegmenter
 from hmmstudio.core.segmenting.pieces import Pieces
 from hmmstudio.core.segmenting.rules import RuleSegmenter
@@ -55,7 +55,7 @@ def _learn(paragraphs: list[Paragraph]) -> LearnedSegmenter | None:
         return None
     if sum(map(len, paragraphs)) < _SURE_TO_WIN and not _beats_the_rules(paragraphs):
         return None
-    return fit(Examples.of(paragraphs))
+    return fit(Examples.of(with_bare_ends(paragraphs)))
 
 
 def fit(examples: Examples) -> LearnedSegmenter:

@@ -1,16 +1,14 @@
 """What the corpus's words say about the places inside a token: the features of the splitter's CRF."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hmmstudio.core import progress
-from hmmstudio.core.arrays import offsets_of
+from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.segmenting.chain import templates_of
 from hmmstudio.core.segmenting.spelling import Analysis, words_of
+from hmmstudio.core.segmenting.substrings import Substrings, Tally
 
 VIEWS = {
     "bias": "bias",
@@ -22,7 +20,7 @@ VIEWS = {
     "z": "token's ending",
     "H": "word so far",
     "T": "rest as a word",
-    "A": "rest after a split",
+    "A": "rest seen",
     "V": "rest as a stem",
     "W": "whole token as a stem",
 }
@@ -36,76 +34,83 @@ TEMPLATES = templates_of(
 )
 _LONGEST_AFFIX = 4
 _FAMILIARITY = ("unknown", "known", "common")
-_STEMS = ("unknown", "known", "known but for 1 character", "known but for 2 characters")
+_PLACES = ("nowhere", "after a split", "alone", "alone and after a split")
+_STEMS = (
+    "unknown",
+    "known",
+    "known less 1 character",
+    "known less 0 or 1",
+    "known less 2 characters",
+    "known less 0 or 2",
+    "known less 1 or 2",
+    "known less 0, 1 or 2",
+)
 _LEFT = (*"01234567", "8 or more")
-
-
-class _Tally:
-    """How many different tokens give each string."""
-
-    def __init__(self, words: Mapping[str, list[str]], strings: Callable[[list[str]], Iterable[str]]) -> None:
-        self._own = {token: set(strings(own)) for token, own in words.items()}
-        self._counts = Counter(chain.from_iterable(self._own.values()))
-
-    def others(self, token: str, strings: list[str]) -> list[int]:
-        """Leaves out the token's own strings, so that in training it looks as a new token will."""
-        own = self._own.get(token, ())
-        return [self._counts.get(string, 0) - (string in own) for string in strings]
-
-
-def _stems(words: list[str]) -> list[str]:
-    return [stem for word in words for stem in (word, word[:-1], word[:-2]) if len(stem) > 2]
+_SHORTEST_STEM = 3
 
 
 class Lexicon:
-    """The words of the corpus's tokens, in lower case."""
+    """The corpus's tokens, their words, and the stems of those: a word less up to two characters."""
 
     def __init__(self, analyses: Mapping[str, Analysis]) -> None:
-        words = {token: [word.lower() for word in words_of(each)] for token, each in analyses.items()}
-        self._words = _Tally(words, lambda own: own)
-        self._later_words = _Tally(words, lambda own: own[1:])
-        self._stems = _Tally(words, _stems)
+        self._numbers = {token: number for number, token in enumerate(analyses)}
+        tokens = Substrings(list(analyses))
+        self._tokens = Tally(tokens.hashes(tokens.offsets[:-1], tokens.offsets[1:]), np.arange(len(analyses)))
+        by_token = list(map(words_of, analyses.values()))
+        words = Substrings([word for own in by_token for word in own])
+        owners = np.repeat(np.arange(len(analyses)), list(map(len, by_token)))
+        starts = words.offsets[:-1]
+        whole = words.hashes(starts, words.offsets[1:])
+        is_later = np.diff(owners, prepend=-1) == 0
+        self._words = Tally(whole, owners)
+        self._later_words = Tally(whole[is_later], owners[is_later])
+        stops = words.offsets[1:] - np.arange(3)[:, None]  # (3, words)
+        dropped, chosen = np.nonzero(stops - starts >= _SHORTEST_STEM)
+        self._stems = Tally(words.hashes(starts[chosen], stops[dropped, chosen]), owners[chosen])
 
-    def described(self, tokens: Sequence[str]) -> Corpus:
-        """With a character for each word and a token for each sentence, and the columns that the features read."""
-        heads: list[str] = []
-        tails: list[str] = []
-        counts: dict[str, list[int]] = {letter: [] for letter in "HTAVW"}
-        for token in tokens:
-            progress.report()
-            lower = token.lower()
-            own_heads = [lower[:n] for n in range(1, len(token) + 1)]
-            own_tails = [lower[n:] for n in range(1, len(token) + 1)]
-            whole, *of_tails = self._stem_kinds(token, [lower, *own_tails])
-            counts["H"] += self._words.others(token, own_heads)
-            counts["T"] += self._words.others(token, own_tails)
-            counts["A"] += self._later_words.others(token, own_tails)
-            counts["V"] += of_tails
-            counts["W"].append(whole)
-            heads += own_heads
-            tails += own_tails
-        lengths = list(map(len, tokens))
-        endings = Column.of(token[-2:].lower() for token in tokens)
+    def described(self, tokens: Sequence[str], training: bool = False) -> Corpus:
+        """With a character for each word and a token for each sentence, and the columns that the features read.
+
+        In `training`, a token's own words do not count as known, so that it looks as a new token will.
+        """
+        parts = Substrings(tokens)
+        lengths = np.diff(parts.offsets)
+        starts = np.repeat(parts.offsets[:-1], lengths)
+        stops = np.repeat(parts.offsets[1:], lengths)
+        cuts = np.arange(len(starts)) + 1
+        owners = None
+        if training:
+            owners = np.repeat([self._numbers[token] for token in tokens], lengths)
+        tails = parts.hashes(cuts, stops)
+        places = (self._later_words.counts(tails, owners) > 0) + 2 * (self._tokens.counts(tails) > 0)
         columns = {
-            "h": _affixes(heads),
-            "t": _affixes(tails),
-            "n": Column(_LEFT, np.minimum(list(map(len, tails)), len(_LEFT) - 1)),
-            "z": Column(endings.labels, np.repeat(endings.ids, lengths)),
-            "V": Column(_STEMS, np.array(counts["V"])),
-            "W": Column(_STEMS, np.repeat(counts["W"], lengths)),
-            **{letter: Column(_FAMILIARITY, np.minimum(counts[letter], 2)) for letter in "HTA"},
+            "h": _affixes(parts, starts, cuts),
+            "t": _affixes(parts, cuts, stops),
+            "z": _affixes(parts, np.maximum(stops - 2, starts), stops),
+            "n": Column(_LEFT, np.minimum(stops - cuts, len(_LEFT) - 1)),
+            "H": Column(_FAMILIARITY, np.minimum(self._words.counts(parts.hashes(starts, cuts), owners), 2)),
+            "T": Column(_FAMILIARITY, np.minimum(self._words.counts(tails, owners), 2)),
+            "A": Column(_PLACES, places),
+            "V": self._as_stems(parts, cuts, stops, owners),
+            "W": self._as_stems(parts, starts, stops, owners),
         }
         named = {VIEWS[letter]: column for letter, column in columns.items()}
-        return Corpus(Column.of("".join(tokens)), offsets_of(lengths), named)
+        return Corpus(Column.of("".join(tokens)), parts.offsets, named)
 
-    def _stem_kinds(self, token: str, strings: list[str]) -> list[int]:
-        """For each string, its place in `_STEMS`."""
-        kinds = [0] * len(strings)
-        for dropped in (2, 1, 0):
-            counts = self._stems.others(token, [string[: -dropped or None] for string in strings])
-            kinds = [dropped + 1 if count else kind for kind, count in zip(kinds, counts, strict=True)]
-        return kinds
+    def _as_stems(self, parts: Substrings, starts: Ints, stops: Ints, owners: Ints | None) -> Column:
+        kinds = np.zeros(len(starts), np.int32)
+        for dropped in range(3):
+            kinds += (self._stems.counts(parts.hashes(starts, stops - dropped), owners) > 0) * 2**dropped
+        return Column(_STEMS, kinds)
 
 
-def _affixes(strings: list[str]) -> Column:
-    return Column.of([string if len(string) <= _LONGEST_AFFIX else "(long)" for string in strings])
+def _affixes(parts: Substrings, starts: Ints, stops: Ints) -> Column:
+    short = np.flatnonzero(stops - starts <= _LONGEST_AFFIX)
+    _, firsts, ids = np.unique(
+        parts.hashes(starts[short], stops[short]), return_index=True, return_inverse=True
+    )
+    spans = zip(starts[short[firsts]].tolist(), stops[short[firsts]].tolist(), strict=True)
+    labels = (*[parts.text[start:stop] for start, stop in spans], "(long)")
+    every_id = np.full(len(starts), len(firsts))
+    every_id[short] = ids
+    return Column(labels, every_id)

@@ -99,6 +99,6 @@ def learn_splitter(seen: Mapping[str, Mapping[Analysis, int]]) -> Splitter:
     joins = [join for token in tokens for join in joins_of(token, by_counts.usual[token])]
     if not any(joins):
         return by_counts
-    text = by_counts.lexicon.described(tokens).with_tags(Column(LABELS, np.array(joins)))
+    text = by_counts.lexicon.described(tokens, training=True).with_tags(Column(LABELS, np.array(joins)))
     no_head_start = np.zeros((text.tokens, len(LABELS)))
     return Splitter(seen, train_chain(text, TEMPLATES, text.offsets, _PASSES, no_head_start))
