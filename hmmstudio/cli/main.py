@@ -24,6 +24,7 @@ COMMANDS = (
     "tables",
     "tag",
     "decode",
+    "worksheet",
     "em",
     "evaluate",
     "score",

@@ -86,6 +86,11 @@ def is_model_file(path: PathLike) -> bool:
         return False
 
 
+def is_counted_example(name: str) -> bool:
+    """Whether it names both an example model and the corpus that the model is counted from."""
+    return name.startswith(EXAMPLE_PREFIX) and name.removeprefix(EXAMPLE_PREFIX) in _COUNTED
+
+
 def example_models() -> list[str]:
     return sorted([*_COUNTED, *(path.stem for path in (RESOURCES / "examples").glob("*.hmm"))])
 
