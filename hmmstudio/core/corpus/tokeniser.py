@@ -251,6 +251,8 @@ class Tokeniser:
     def _segment(self, run: str) -> list[str]:
         """In a script without spaces, the likeliest sequence of known words."""
         marks = regex.findall(r"\X", run)
+        if not self._counts:
+            return marks
         best = [(0.0, 0)]
         for stop in range(1, len(marks) + 1):
             starts = range(max(stop - _LONGEST_UNSPACED_WORD, 0), stop)

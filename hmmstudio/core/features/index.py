@@ -75,11 +75,6 @@ class Slot:
         """The views, paired with their offsets."""
         return tuple(zip(self.views, self.offsets, strict=True))
 
-    def ids_of(self, keys: Ints, first: int, ids: Ints) -> None:
-        """Fill `ids` with the feature of each key, counting from `first`, or with NONE."""
-        buckets, shift = self.buckets
-        look_up.for_size(len(keys))(self.keys, buckets, shift, keys.astype(np.int64, copy=False), first, ids)
-
 
 @dataclass(frozen=True, eq=False)
 class FeatureIndex:
@@ -173,8 +168,10 @@ class FeatureIndex:
         """(tokens, templates): each token's feature ids, with NONE for what training never saw."""
         window = Window(text, self._view_ids(text), self.labels)
         table = np.empty((len(self.slots), text.tokens), np.int32)
+        search = look_up.for_size(table.size)  # one job, or a long text would start uncompiled
         for row, slot, first in zip(table, self.slots, self.starts[:-1].tolist(), strict=True):
-            slot.ids_of(window.keys(slot.template), first, row)
+            keys = window.keys(slot.template).astype(np.int64, copy=False)
+            search(slot.keys, *slot.buckets, keys, first, row)
         return np.ascontiguousarray(table.T)
 
     def keeping(self, kept: Bools) -> "FeatureIndex":
