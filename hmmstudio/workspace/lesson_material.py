@@ -34,10 +34,10 @@ class Lender:
         material = step.material
         dataset = self._dataset(material)
         models = []
-        if material.model is not None:
-            if material.model not in self._models:
-                self._models[material.model] = NamedModel.opened(material.model)
-            models.append(self._models[material.model])
+        for path in material.models:
+            if path not in self._models:
+                self._models[path] = NamedModel.opened(path)
+            models.append(self._models[path])
         for recipe in material.train:
             assert dataset is not None
             name = dataset.key, repr(recipe)
@@ -53,7 +53,7 @@ class Lender:
             return None
         name = material.corpus, material.tag_column, material.held_out, material.labels
         if (known := self._datasets.get(name)) is None:
-            dataset = Dataset.read([material.corpus], ReadOptions(tag_column=material.tag_column))
+            dataset = Dataset.read([material.corpus], ReadOptions(tag_column=material.tag_column or None))
             if material.held_out is not None:
                 dataset = replace(dataset, share=material.held_out)
             if material.labels is not None:

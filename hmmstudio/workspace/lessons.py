@@ -24,7 +24,7 @@ from hmmstudio.workspace.settings import (
 )
 from hmmstudio.workspace.views import AnyView, PanelName
 
-_BASES = {"log2": LOG_BASES["log₂"], "ln": LOG_BASES["ln"], "log10": LOG_BASES["log₁₀"]}
+BASES = {"log2": LOG_BASES["log₂"], "ln": LOG_BASES["ln"], "log10": LOG_BASES["log₁₀"]}
 
 
 class Material(Struct, frozen=True):
@@ -34,8 +34,14 @@ class Material(Struct, frozen=True):
     tag_column: str | None = None
     held_out: Annotated[float, Meta(ge=0, lt=1)] | None = None
     labels: Annotated[int, Meta(ge=0)] | None = None  # keep only this many tags, for labelling
-    model: str | None = None
+    model: str | tuple[str, ...] = ()  # of several, the last becomes the chosen one
     train: tuple[dict[str, Any], ...] = ()  # each a kind and its options; the last becomes the current model
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        if isinstance(self.model, str):
+            return (self.model,)
+        return self.model
 
 
 class _Heading(Struct):
@@ -132,9 +138,7 @@ class _StepReader:
             settings.setdefault("search", "")
         view = view_from(page, {key: settings[key] for key in page_keys if key in settings})
         text = " ".join(frame.text.split())
-        return LessonStep(
-            text, view, frame.beside, _BASES.get(frame.numbers), frame.sentence, self._load(own)
-        )
+        return LessonStep(text, view, frame.beside, BASES.get(frame.numbers), frame.sentence, self._load(own))
 
     def _page(self, settings: Settings) -> type[AnyView]:
         first = next(iter(pages_of(self._panel).values()))
@@ -145,7 +149,7 @@ class _StepReader:
     def _load(self, own: Settings) -> Material:
         earlier = structs.asdict(self._material)
         if own.keys() & {"corpus", "model", "train"}:
-            earlier |= {"model": None, "train": ()}
+            earlier |= {"model": (), "train": ()}
         material = self._material = checked(Material, {**earlier, **own})
         if material.train and material.corpus is None:
             raise StudioError("train needs a corpus")
@@ -154,7 +158,9 @@ class _StepReader:
             if str(recipe.get("kind")) not in KINDS:
                 raise StudioError(f"each entry of train needs a kind, one of {', '.join(KINDS)}")
             KINDS[recipe["kind"]].options.from_given(options, recipe["kind"])
-        return structs.replace(material, corpus=self._path(material.corpus), model=self._path(material.model))
+        return structs.replace(
+            material, corpus=self._path(material.corpus), model=tuple(map(self._path, material.models))
+        )
 
     def _path(self, name: str | None) -> str | None:
         if name is None or name.startswith(EXAMPLE_PREFIX):

@@ -135,7 +135,11 @@ def test_every_lesson_plays_to_its_end_and_keeps_the_users_work(user, path):
     for step in bar.lesson.steps:
         view = step.view
         panel = user.stage.panels[view.panel]
-        assert panel.isVisible() and bar.text.text() == step.text and not user.window.notice.isVisible()
+        assert (
+            panel.isVisible()
+            and bar.text.accessibleName() == step.text
+            and not user.window.notice.isVisible()
+        )
         if isinstance(view, DecodeView):
             assert panel.lattice.result.model is user.workspace.model
             assert view.path is None or view.path in panel.lattice.figure.others

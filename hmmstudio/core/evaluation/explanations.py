@@ -1,7 +1,7 @@
 """Where the numbers of an evaluation come from."""
 
 from hmmstudio.core.evaluation.confusion import Confusion
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.models.explanation import Explanation, Term, Working, fraction
 
 
 def _share(name: str, part: Term, whole: Term, title: str) -> list[Working]:
@@ -51,5 +51,5 @@ def explain_scores(confusion: Confusion, tag: int, beta: float) -> Explanation:
     if not gold.value:
         notes.append(f"Recall is undefined: no gold tag is {name}.")
     result = Term(f"F{beta:g} of {name}", float(confusion.scores(beta).f[tag]))
-    formula = "(1 + β²) × precision × recall / (β² × precision + recall)"
+    formula = fraction(r"(1 + \beta^2) \, P \, R", r"\beta^2 P + R") + "\nP is precision, and R recall"
     return Explanation(result, formula, tuple(workings), tuple(notes))

@@ -19,10 +19,14 @@ from hmmstudio.core.notation import plural
 
 _LISTED = 8
 _FORMULAS = {
-    "viterbi": "the best, over the previous tags, of viterbi[previous] × this step",
-    "forward": "the sum, over the previous tags, of forward[previous] × this step",
-    "backward": "the sum, over the next tags, of that step × backward[next]",
-    "posterior": "forward × backward / the total of all paths",
+    "viterbi": r"$v_t(j) = \max_i \, v_{t-1}(i) \times \mathrm{step}(i, j)$"
+    "\nthe best over the previous tags i",
+    "forward": r"$\alpha_t(j) = \sum_i \alpha_{t-1}(i) \times \mathrm{step}(i, j)$"
+    "\nthe sum over the previous tags i",
+    "backward": r"$\beta_t(i) = \sum_j \mathrm{step}(i, j) \times \beta_{t+1}(j)$"
+    "\nthe sum over the next tags j",
+    "posterior": r"$\gamma_t(j) = \dfrac{\alpha_t(j) \, \beta_t(j)}{\sum_i \alpha_t(i) \, \beta_t(i)}$"
+    "\nforward × backward, over the total of all paths",
 }
 
 

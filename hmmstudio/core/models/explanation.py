@@ -118,10 +118,15 @@ class Explanation:
     """One number, and all that the inspector shows about it."""
 
     result: Term
-    formula: str = ""
+    formula: str = ""  # with LaTeX between $ signs, so it never holds the user's words or tags
     workings: tuple[Working, ...] = ()
     notes: tuple[str, ...] = ()
     links: Links = ()
+
+
+def fraction(above: str, below: str) -> str:
+    """For a formula. Both parts are LaTeX."""
+    return rf"$\dfrac{{{above}}}{{{below}}}$"
 
 
 def smoothed_ratio(result: Term, parts: list[Term], wholes: list[Term]) -> tuple[Working, ...]:

@@ -28,7 +28,7 @@ from hmmstudio.core.models.sampling import TaggedSentence
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.vocabulary import Vocabulary
-from hmmstudio.core.notation import log_name, plural
+from hmmstudio.core.notation import log_name, plural, quoted
 from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.rules import RuleSegmenter
 from hmmstudio.core.segmenting.segmenter import Segmenter
@@ -161,6 +161,12 @@ class Tagger(ABC):
         if tag < len(self.tags):
             return self.tags[tag]
         return boundary.strip("()")
+
+    def word_name(self, word: str) -> str:
+        """For a label: in quotes if a tag is spelled the same, as in P("to" | to)."""
+        if word in self.tag_index:
+            return quoted(word)
+        return word
 
     @property
     def segmenter(self) -> Segmenter:

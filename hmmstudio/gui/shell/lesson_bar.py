@@ -3,16 +3,19 @@
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QFrame
 
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import PathLike
 from hmmstudio.core.notation import shortened
+from hmmstudio.gui import theme
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.jobs import JobCancelled
 from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.widgets.controls import IconButton, button, label, with_role
 from hmmstudio.gui.widgets.layouts import column, row
+from hmmstudio.gui.widgets.typesetting import rich_text
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.lesson_material import Lender, Lent
 from hmmstudio.workspace.lessons import Lesson, LessonStep, read_lesson
@@ -53,6 +56,7 @@ class LessonBar(QFrame):
         self.title = label(role="heading")
         self.credit = label(role="caption", wrap=True)
         self.text = label(wrap=True)
+        self.text.setTextFormat(Qt.TextFormat.RichText)
         self.back = button("Back", lambda: self.go_to(self.step - 1))
         self.next = button("Next", lambda: self.go_to(self.step + 1), "primary")
         close = IconButton("close", "Close the lesson", self.finish)
@@ -94,13 +98,24 @@ class LessonBar(QFrame):
         self.step = number
         self.title.setText(f"{shortened(self.lesson.title, 80)}  ·  {number + 1} of {len(steps)}")
         self.credit.setText(self.lesson.credit)
-        self.text.setText(steps[number].text)
+        self._show_text()
         self.back.setEnabled(number > 0)
         self.next.setText("Finish" if number == len(steps) - 1 else "Next")
         self._controller.work_started.emit()
         load = partial(self._lender.load, steps[number])
         show = partial(self._show_step, steps[number])
         self._controller.jobs.start(_CHANNEL, load, show, self._failed, "Preparing the lesson")
+
+    def _show_text(self) -> None:
+        if self.lesson is not None:
+            text = self.lesson.steps[self.step].text
+            self.text.setText(rich_text(text, self.text, theme.current().text, 0.8 * self.window().width()))
+            self.text.setAccessibleName(text)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and hasattr(self, "next"):
+            QTimer.singleShot(0, self, self._show_text)  # once the label has its new type too
 
     def _failed(self, error: StudioError) -> None:
         if not isinstance(error, JobCancelled):

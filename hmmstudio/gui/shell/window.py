@@ -16,11 +16,21 @@ from hmmstudio.gui.panels.panel import Pane, fill_numbers_menu
 from hmmstudio.gui.shell import menus
 from hmmstudio.gui.shell.file_actions import FileActions
 from hmmstudio.gui.shell.lesson_bar import LessonBar
+from hmmstudio.gui.shell.lesson_writer import LessonWriter
 from hmmstudio.gui.shell.menus import Command, MenuItem, Submenu
 from hmmstudio.gui.shell.project_keeper import ProjectKeeper
 from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.shell.status_bar import StatusBar
-from hmmstudio.gui.widgets.controls import Choice, Handler, IconButton, Notice, button, label, menu_button
+from hmmstudio.gui.widgets.controls import (
+    Choice,
+    Handler,
+    IconButton,
+    Notice,
+    add_action,
+    button,
+    label,
+    menu_button,
+)
 from hmmstudio.gui.widgets.inspector import Inspector
 from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter
 from hmmstudio.workspace.dataset import Dataset
@@ -29,7 +39,10 @@ from hmmstudio.workspace.views import LabelView
 Key = QKeySequence.StandardKey
 _TYPE_A_CORPUS = "Type or paste a corpus…"
 _GET_A_CORPUS = "Get a corpus…"
-_PRESENTING = "Page Down and Page Up step, Space plays, Ctrl+1 to 5 choose a panel, Ctrl+F types, Esc leaves."
+_PRESENTING = (
+    "Page Down and Page Up step, Space plays, F4 lists the lessons, Ctrl+1 to 5 choose a panel, Ctrl+F types, "
+    "Esc leaves."
+)
 
 
 class Window(QMainWindow):
@@ -45,6 +58,7 @@ class Window(QMainWindow):
         self.status = StatusBar(controller.jobs)
         self.notice = Notice(closable=True)
         self.lessons = LessonBar(controller, self.stage)
+        self.writer = LessonWriter(controller, self.stage)
         self.keeper = ProjectKeeper(self, controller, self.stage, self.lessons)
         self.files = FileActions(self, controller, self.notice, self.keeper, self.lessons)
         self.inspector = Inspector()
@@ -77,17 +91,26 @@ class Window(QMainWindow):
         for each in (self.corpora, self.models):
             each.setMinimumWidth(130)
         split_button = menu_button("Side by side", partial(menus.fill_split, self.stage))
-        self.lessons_button = menu_button("Lessons", partial(menus.fill_lessons, self, self.files))
+        self.lessons_button = menu_button("Lessons", self._fill_lessons)
         self._top = holder(row(choices, None, split_button, self.lessons_button))
         self._inspector_card = card(self.inspector)
         self._inspector_card.setMinimumWidth(200)
         body = splitter((self.stage, 3), (self._inspector_card, 1))
-        work = column(self.keeper.recovery.offer, self.notice, self.lessons, body, grow=body)
+        work = column(self.keeper.recovery.offer, self.notice, self.writer, self.lessons, body, grow=body)
         middle = row(self.stage.rail, work, grow=work)
         whole = column(self._top, middle, grow=middle, spacing=12)
         layout = column(whole, self.status, grow=whole, spacing=0)
         layout.setContentsMargins(8, 4, 8, 0)
         self.setCentralWidget(holder(layout))
+
+    def _fill_lessons(self, menu: QMenu) -> None:
+        menus.fill_lessons(self, self.files, menu)
+        add_action(menu, "Write a lesson…", self.writer.open)
+
+    def choose_lesson(self) -> None:
+        """From the keyboard, and while presenting, when the button is hidden."""
+        menu = self.lessons_button.menu()
+        menu.popup(self.mapToGlobal(self.rect().center()) - menu.rect().center())
 
     def _menus(self) -> dict[str, list[MenuItem]]:
         controller = self.controller
@@ -150,6 +173,7 @@ class Window(QMainWindow):
                 Command("Rewind", partial(self.drive, "rewind"), "F6"),
                 Command("Go to the end", partial(self.drive, "finish"), "F9"),
                 None,
+                Command("Choose a lesson…", self.choose_lesson, "F4"),
                 Command("Next step of the lesson", partial(self._step_lesson, 1), "Ctrl+PgDown"),
                 Command("Previous step of the lesson", partial(self._step_lesson, -1), "Ctrl+PgUp"),
             ],
@@ -288,6 +312,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.controller.rest_wanted.emit()
+        if not self._may_close and self.writer.is_unsaved:
+            event.ignore()
+            self.writer.once_safe(self.close)
+            return
         if not self._may_close and not self.keeper.is_safe:
             event.ignore()
             self.keeper.once_safe(self.close_without_saving)

@@ -10,9 +10,11 @@ from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
 from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.widgets.controls import with_role
+from hmmstudio.gui.widgets.typesetting import rich_text
 
 _SIGNS = {"product": "×", "sum": "+", "exp": "+", "ratio": "×", "divisor": "÷"}
 _SIGNS_IN_LOGS = {"product": "+", "sum": "⊕", "ratio": "+", "divisor": "−"}
+_SCROLLBAR = 12
 _RESULT_NAMES = {"max": "the largest", "exp": "exp of the sum"}
 HINT = "Click any number to see how it was worked out, and follow it back to the corpus."
 
@@ -54,7 +56,7 @@ class Inspector(QTextBrowser):
         parts = [
             f"<div style='font-weight:600'>{_text(explanation.result.label)}</div>",
             f"<div style='font-size:{size:.1f}pt; font-weight:600'>{explanation.result.text(base)}</div>",
-            self._aside(explanation.formula, 2),
+            self._formula(explanation.formula),
             *map(self._working, explanation.workings),
             *(self._aside(note, 14) for note in explanation.notes),
         ]
@@ -66,6 +68,13 @@ class Inspector(QTextBrowser):
             parts.append(f"<div style='margin-top:{gap}px'>{self._link(text + ' →', link)}</div>")
             gap = 6
         self.setHtml("".join(parts))
+
+    def _formula(self, formula: str) -> str:
+        """Ours, never the user's text. Each line of it is a line here."""
+        colours = theme.current()
+        room = self.viewport().width() - 2 * self.document().documentMargin() - _SCROLLBAR
+        lines = [rich_text(line, self, colours.text, room) for line in formula.splitlines()]
+        return "".join(f"<div style='color:{colours.muted}; margin-top:4px'>{line}</div>" for line in lines)
 
     def _aside(self, text: str, gap: int) -> str:
         if not text:

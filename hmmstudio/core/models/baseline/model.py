@@ -10,7 +10,7 @@ from hmmstudio.core.arrays import SparseRows, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.checks import has_shape, require
-from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working
+from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working, fraction
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.tagger import TableMakers, Tagger
@@ -54,7 +54,7 @@ class Baseline(Tagger):
             return []
         row = self.vocabulary.index.get(step.word, len(self.vocabulary))
         link = partial(self.explain_entry, "lexicon", row, step.tag)
-        term = Term.log(f"P({self.tags[step.tag]} | {step.word})", step.node, link)
+        term = Term.log(f"P({self.tags[step.tag]} | {self.word_name(step.word)})", step.node, link)
         return [term.as_factor("word", step.tag)]
 
     def explain_entry(self, table: str, row: int, column: int) -> Explanation:
@@ -65,7 +65,7 @@ class Baseline(Tagger):
         result = Term.probability(f"P({tag} | {word or UNKNOWN})", self.shares.at(row, column))
         part = Term(f"C({tag}, {shown})", self.evidence.at(row, column), ShowSentences.of((word, tag)))
         whole = Term(f"C({shown})", float(counts.sum()), ShowSentences.of((word, None)))
-        formula = "count with this tag / count with any tag"
+        formula = fraction(r"C(\text{tag}, \text{word})", r"C(\text{word})")
         return Explanation(result, formula, (Working("ratio", (part, whole), result),))
 
     def tables(self) -> TableMakers:

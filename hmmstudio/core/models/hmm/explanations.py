@@ -14,6 +14,7 @@ from hmmstudio.core.models.explanation import (
     ShowSentences,
     Term,
     Working,
+    fraction,
     smoothed_ratio,
 )
 from hmmstudio.core.models.hmm.suffixes import SHAPES, shape_of
@@ -29,20 +30,31 @@ class _EmissionRule(NamedTuple):
     added_below: str = ""  # names what smoothing adds to the denominator
 
 
+_PAIR = r"C(\text{previous}, \text{tag})"
+_PREVIOUS = r"C(\text{previous})"
+_TAGGED = r"C(\text{tag}, \text{word})"
+_TAG = r"C(\text{tag})"
+_PRIOR = r"P(\text{tag})"
+_ADDED = fraction(f"{_PAIR} + k", rf"{_PREVIOUS} + k \times \text{{outcomes}}")
 _TRANSITION_FORMULAS = {
-    "none": "C(previous, tag) / C(previous)",
-    "add-k": "(C(previous, tag) + k) / (C(previous) + k × outcomes)",
-    "pseudo-counts": "(C(previous, tag) + k) / (C(previous) + k × outcomes)",
-    "deleted": "(λ₂ × C(previous, tag) / C(previous) + λ₁ × P(tag)) / (λ₁ + λ₂)",
-    "interpolation": "(C(previous, tag) + n × P(tag)) / (C(previous) + n)",
+    "none": fraction(_PAIR, _PREVIOUS),
+    "add-k": _ADDED,
+    "pseudo-counts": _ADDED,
+    "deleted": fraction(
+        rf"\lambda_2 \frac{{{_PAIR}}}{{{_PREVIOUS}}} + \lambda_1 {_PRIOR}", r"\lambda_1 + \lambda_2"
+    ),
+    "interpolation": fraction(rf"{_PAIR} + n \, {_PRIOR}", f"{_PREVIOUS} + n"),
 }
 _EMISSION_RULES = {
-    "none": _EmissionRule("C(tag, word) / C(tag)"),
+    "none": _EmissionRule(fraction(_TAGGED, _TAG)),
     "add-k": _EmissionRule(
-        "(C(tag, word) + k) / (C(tag) + k × (words + 1))", "k × (words + 1 for unknown words)"
+        fraction(f"{_TAGGED} + k", rf"{_TAG} + k \, (\text{{words}} + 1)"),
+        "k × (words + 1 for unknown words)",
     ),
-    "pseudo-counts": _EmissionRule("(C(tag, word) + k) / (C(tag) + k × words)", "k × words"),
-    "interpolation": _EmissionRule("C(tag, word) / (C(tag) + n)", "n: different words seen with it"),
+    "pseudo-counts": _EmissionRule(
+        fraction(f"{_TAGGED} + k", rf"{_TAG} + k \times \text{{words}}"), "k × words"
+    ),
+    "interpolation": _EmissionRule(fraction(_TAGGED, f"{_TAG} + n"), "n: different words seen with it"),
 }
 
 
@@ -150,7 +162,7 @@ def _explain_known(model: HmmTables, word: str, tag: int) -> Explanation:
     table = model.emissions
     name = model.tags[tag]
     row = model.vocabulary.index[word]
-    result = Term.probability(f"P({word} | {name})", table.rows(np.array([row])).at(0, tag))
+    result = Term.probability(f"P({model.word_name(word)} | {name})", table.rows(np.array([row])).at(0, tag))
     links: Links = (("Show in B", ShowEntry("emission", row, tag)),)
     if not table.has_counts:
         return Explanation(result, notes=(GIVEN,), links=links)
@@ -200,7 +212,9 @@ def _explain_reserve(model: HmmTables, word: str | None, tag: int) -> Explanatio
 
 def _explain_guess(model: HmmTables, word: str, tag: int) -> Explanation:
     guess, workings = suffix_workings(model, word, tag)
-    result = Term.probability(f"guess({word} | {model.tags[tag]})", model.unknown_scores([word])[0, tag])
+    result = Term.probability(
+        f"guess({model.word_name(word)} | {model.tags[tag]})", model.unknown_scores([word])[0, tag]
+    )
     note = (
         f"{quoted(word)} is not in the training text. It counts as seen once, shared among the tags as its "
         "spelling suggests. That is a score, not a probability: it does not sum to 1 over all possible words."

@@ -293,6 +293,8 @@ class DecodePanel(Panel[DecodeView]):
             moved_cuts=self.cuts.named_pins(),
             **asdict(self.switches),
         )
+        if self.stepper.algorithm.isVisible():
+            view = DecodeView(step=self.transport.position).over(view)
         if self.rival is not None:
             view = DecodeView(rival=self.rival.name).over(view)
         if known := self._known:

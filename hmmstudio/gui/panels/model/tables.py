@@ -156,6 +156,12 @@ class TablesPage(Panel[TableView]):
         if self.shown is not None and self.shown is self.workspace.model and HEADER not in entry:
             self.controller.explain(self.shown.explain_entry(self._shown_name, *entry))
 
+    def _selected_entry(self) -> Entry | None:
+        figure = self.matrix.matrix
+        if figure is None or self._shown_name != self.table_name or not isinstance(figure.selected, tuple):
+            return None
+        return int(figure.selected[0]), int(figure.selected[1])
+
     def view(self) -> TableView:
         return TableView(
             table=self.table_name,
@@ -163,13 +169,14 @@ class TablesPage(Panel[TableView]):
             search=self.search.text(),
             sort=self.sort.value,
             group=self._wanted_group,
+            entry=self._selected_entry(),
         )
 
     def restore(self, view: TableView) -> None:
+        self._wanted_entry = view.entry
         view = view.over(self.view())
         self._wanted_form = view.form or "probabilities"
         self._wanted_group = view.group or ""
-        self._wanted_entry = view.entry
         self.sort.set_value(view.sort)
         self.search.setText(view.search or "")
         self.invalidate()
