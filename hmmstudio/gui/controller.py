@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
@@ -29,6 +30,7 @@ from hmmstudio.workspace.workspace import Item, Prepared, Workspace, prepare
 # Trainings queue by themselves, so that a long one does not hold up an edit.
 CHANGES = "changes"
 TRAINING = "training"
+_SEGMENTING = "segmenter"
 
 
 def _differ_only_in_labels(one: object, other: object) -> bool:
@@ -64,6 +66,7 @@ class Controller(QObject):
         self.retrainer.published.connect(self.corpus_changed)
         self.retrainer.failed.connect(lambda error: self.announced.emit(str(error)))
         self.labels_changed.connect(self.retrainer.catch_up)
+        self.model_changed.connect(self._learn_segmenters)
         self.sentence = ""  # as typed in Decode
         self.base: float | None = None  # of the logs that are shown; None for probabilities
         self.in_lesson = False
@@ -74,6 +77,7 @@ class Controller(QObject):
         self._corpora: list[Dataset | None] = [None]
         self._models: list[NamedModel | None] = [None]
         self._runs = self.workspace.runs
+        self._has_rules: WeakSet[NamedModel] = WeakSet()
 
     def _signal_changes(self) -> None:
         workspace = self.workspace
@@ -100,6 +104,25 @@ class Controller(QObject):
         self._runs = runs
         for signal in (*signals, self.modified):
             signal.emit()
+
+    def _learn_segmenters(self) -> None:
+        """After a corpus's automatic model is on show, so that opening the corpus need not wait."""
+        waiting = (
+            each for each in self.workspace.models if each.awaits_segmenter and each not in self._has_rules
+        )
+        if self.jobs.is_running(_SEGMENTING) or (named := next(waiting, None)) is None:
+            return
+
+        def done(completed: NamedModel) -> None:
+            if completed.model is named.model:
+                self._has_rules.add(named)  # nothing changes, so nothing need be drawn again
+            else:
+                self.workspace.complete(named, completed)
+            self._learn_segmenters()
+
+        self.jobs.start(
+            _SEGMENTING, named.with_segmenter, done, lambda error: self.announced.emit(str(error))
+        )
 
     def work(
         self,

@@ -142,7 +142,8 @@ class _Files:
             return named.path
         file = self._folder / f"{self._numbers.place(named) + 1}.model"
         save_model(
-            replace(named.model, origin=replace(named.model.origin, title=named.name)), self._target(file)
+            replace(named.with_segmenter().model, origin=replace(named.model.origin, title=named.name)),
+            self._target(file),
         )
         return file.as_posix()
 

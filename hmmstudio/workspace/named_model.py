@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -13,6 +13,7 @@ from hmmstudio.core.models.loglinear.training import watching
 from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS, train
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.models import load_model
+from hmmstudio.workspace import segmenters
 from hmmstudio.workspace.dataset import Dataset, new_key
 
 Passes = tuple[tuple[float, float], ...]
@@ -52,6 +53,7 @@ class NamedModel:
     seconds: float | None = None
     passes: Passes = ()  # of gradient training: loss per token, held-out accuracy (or −1)
     iteration: int = 0  # for a model kept from a Baum-Welch run
+    awaits_segmenter: bool = False  # an automatic model is in use before its corpus's has been learned
     run_key: str | None = None  # and that run
     path: str | None = None  # the file that it was opened from
     key: str = field(default_factory=new_key)  # the same through every edit
@@ -77,7 +79,21 @@ class NamedModel:
             model = train(text, kind, segmenter=False, **options)
         seconds = time.perf_counter() - began - watch.seconds
         name = f"{_described(model)} · {dataset.title}"
-        return cls(name, model, dataset, automatic, seconds=seconds, passes=watch.passes).warmed()
+        named = cls(
+            name, model, dataset, automatic, seconds=seconds, passes=watch.passes, awaits_segmenter=True
+        )
+        if not automatic or segmenters.is_learned(dataset):
+            named = named.with_segmenter()
+        return named.warmed()
+
+    def with_segmenter(self) -> "NamedModel":
+        """Slow, if its corpus's is still to be learned."""
+        if not self.awaits_segmenter or self.dataset is None:
+            return self
+        model = self.model
+        if (segmenter := segmenters.segmenter_of(self.dataset)) is not None:
+            model = model.with_segmenter(segmenter)
+        return replace(self, model=model, awaits_segmenter=False)
 
     @classmethod
     def automatic_for(cls, dataset: Dataset) -> "NamedModel | None":

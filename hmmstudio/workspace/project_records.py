@@ -91,6 +91,7 @@ class NamedModelRecord(Record, frozen=True):
     seconds: float | None
     passes: tuple[tuple[float, float], ...]
     iteration: int
+    awaits_segmenter: bool = False
 
 
 class FrameRecord(Record, frozen=True):

@@ -123,6 +123,7 @@ class _Saver:
             seconds=named.seconds,
             passes=named.passes,
             iteration=named.iteration,
+            awaits_segmenter=named.awaits_segmenter,
         )
 
     def _run(self, run: Run) -> records.RunRecord:
@@ -204,6 +205,7 @@ class _Loader:
             seconds=record.seconds,
             passes=record.passes,
             iteration=record.iteration,
+            awaits_segmenter=record.awaits_segmenter,
         )
 
     def _run(self, record: records.RunRecord) -> Run:

@@ -85,6 +85,12 @@ class StructureView(View, frozen=True, tag="structure"):
     panel: ClassVar[PanelName] = "model"
 
 
+class WordView(View, frozen=True, tag="word"):
+    panel: ClassVar[PanelName] = "model"
+    sentence: str | None = None
+    position: Annotated[int, Meta(ge=1)] | None = None  # the word's number, from 1
+
+
 class LatticeCell(Struct, frozen=True, array_like=True, forbid_unknown_fields=True):
     position: Annotated[int, Meta(ge=1)]  # the word's number, from 1
     tag: str
@@ -103,7 +109,7 @@ class DecodeView(View, frozen=True, tag="decode"):
     tokenised: bool | None = None
     practice: bool | None = None
     paths: bool | None = None
-    cuts: bool | None = None
+    cuts: bool | Literal["if learned"] | None = None
     cut: Count | None = None  # to select, by how many characters come before it
     moved_cuts: list[tuple[Count, CutName]] | None = None
     path: str | None = None  # the listed path to draw
@@ -211,6 +217,7 @@ AnyView = (
     | DiagramView
     | SamplesView
     | StructureView
+    | WordView
     | DecodeView
     | LearnView
     | ConfusionView

@@ -105,6 +105,12 @@ class Workspace:
             self._choose(automatic)
         self._changed()
 
+    def complete(self, named: NamedModel, completed: NamedModel) -> None:
+        """Put a model that now has its segmenter in the place of the one that awaited it."""
+        if self._items.get(named.key) is named:
+            self._items[named.key] = completed
+            self._changed()
+
     def is_lent(self, item: Item) -> bool:
         return item.key in self._lent
 

@@ -127,7 +127,7 @@ def test_a_file_with_other_tokens_is_scored_by_its_characters(user, file):
 
 def test_tagging_a_doubtful_text_asks_how_to_read_it(user, file, tmp_path):
     source = file("notes.txt", "<p>I want to race</p>\n")
-    user.window.files.tag_text(user.workspace.model, str(source), str(tmp_path / "out.conllu"))
+    user.window.files.tag_text(user.workspace.named_model, str(source), str(tmp_path / "out.conllu"))
     user.wait()
     assert not (tmp_path / "out.conllu").exists()
     user.dialog.preview.picks[0].click()

@@ -168,6 +168,7 @@ def test_bad_input_gets_a_message_in_place_and_loses_nothing(user, file):
 def test_training_another_model_from_the_dialog(user):
     user.click(user.window.train_button)
     dialog = user.dialog
+    dialog.more.click()
     dialog.forms["bigram-hmm"].fields["smoothing"].set_value("add-k")
     user.type(dialog.forms["bigram-hmm"].fields["k"], "none")
     user.click(dialog.confirm)

@@ -115,7 +115,7 @@ def test_closing_during_a_training_asks_and_can_wait_for_it(user, gate):
 def test_tagging_a_text_is_asked_about_and_says_where_the_file_is(user, gate, file, tmp_path):
     opened = gate(file_actions, "tag_file")
     target = tmp_path / "tagged.txt"
-    user.window.files.tag_text(user.workspace.model, str(file("raw.txt", "Cats sleep.")), str(target))
+    user.window.files.tag_text(user.workspace.named_model, str(file("raw.txt", "Cats sleep.")), str(target))
     assert not user.window.close()
     user.dialog.reject()
     opened.set()

@@ -5,9 +5,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.explain.scene import Cell
 from hmmstudio.workspace.lessons import bundled_lessons
-from hmmstudio.workspace.views import ConfusionView, DecodeView, LearnView, TableView
+from hmmstudio.workspace.views import ConfusionView, DecodeView, LearnView, TableView, WordView
 
 
 def cell(user, t, tag):
@@ -207,3 +208,26 @@ def test_a_cut_explains_itself_and_can_be_moved(user):
     user.type(panel.sentence, "in Old York")
     assert len(panel.lattice.result.decoding.words) == 3
     assert user.view(moved).lattice.result.decoding.words == ["in", "New York"]
+
+
+def test_a_corpus_learns_its_segmenter_once_in_the_background(user):
+    user.open("example:chinese")
+    segmenter = user.workspace.model.segmenter
+    panel = user.view(DecodeView(sentence="他们研究生命的起源。"))
+    assert segmenter.is_learned and panel.cuts.isVisible()
+    assert panel.lattice.result.decoding.words == ["他们", "研究", "生命", "的", "起源", "。"]
+    user.controller.edit_tags(tagmap.rename(["AUX", "VERB"], "V"))
+    user.controller.train("baseline", {})
+    user.wait()
+    assert [each.model.segmenter for each in user.workspace.models[1:]] == [segmenter] * 2
+
+
+def test_one_words_sheet_agrees_with_the_lattice(user):
+    user.controller.train("maxent", {"passes": 2})
+    user.wait()
+    sheet = user.view(WordView(sentence="I want to race", position=4)).page.table.sheet
+    shares, _, sums, *features = sheet.rows
+    model = user.workspace.model
+    posteriors = model.decode(["I", "want", "to", "race"]).posteriors[3]
+    assert shares[1] == pytest.approx(posteriors[model.tag_index[sheet.header[1]]], rel=1e-4)
+    assert sums[1] == pytest.approx(sum(row[1] for row in features)) and sum(shares[1:-1]) == pytest.approx(1)

@@ -140,16 +140,19 @@ def _two_digits(value: float | None) -> float | None:
     return float(f"{value:.2g}")
 
 
-def trials_sheet(title: str, trials: Mapping[str, Trial], first: str = "model") -> Sheet:
+def trials_sheet(title: str, trials: Mapping[str, Trial], first: str = "model", timed: bool = True) -> Sheet:
     """A row per trial. `first` heads the column of their names."""
-    header = [first, "accuracy", "95% interval", "unknown words", "training (s)", "tokens a second"]
+    header = [first, "accuracy", "95% interval", "unknown words"]
+    if timed:
+        header += ["training (s)", "tokens a second"]
     has_warnings = any(trial.warnings for trial in trials.values())
     if has_warnings:
         header.append("warnings")
     rows = []
     for name, trial in trials.items():
         row: list[Cell] = [name, trial.accuracy_on(), trial.interval_text(), trial.accuracy_on("unknown")]
-        row += [_two_digits(trial.training_seconds), _two_digits(trial.tokens_per_second)]
+        if timed:
+            row += [_two_digits(trial.training_seconds), _two_digits(trial.tokens_per_second)]
         if has_warnings:
             row.append(" ".join(trial.warnings))
         rows.append(row)

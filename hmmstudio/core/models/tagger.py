@@ -32,7 +32,7 @@ from hmmstudio.core.notation import log_name, plural, quoted
 from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.rules import RuleSegmenter
 from hmmstudio.core.segmenting.segmenter import Segmenter
-from hmmstudio.core.table import END, START, Table
+from hmmstudio.core.table import END, START, Sheet, Table
 
 TableMakers = dict[str, Callable[[], Table]]
 
@@ -53,6 +53,7 @@ class Tagger(ABC):
     kind: ClassVar[str]
     structure: ClassVar[Structure]
     generative: ClassVar[bool] = False  # whether it gives the words a probability too
+    has_word_sheet: ClassVar[bool] = False  # whether it tags each word by itself, from features
     is_editable: ClassVar[bool] = False  # whether it is an `Editable`: nothing more than its tables
     is_learnable: ClassVar[bool] = False  # whether it is a `Learnable`, which Baum-Welch can start from
 
@@ -144,6 +145,10 @@ class Tagger(ABC):
     def diagram(self, focus: int = 0) -> Diagram:
         """As states and arcs: all of a small model, or the neighbourhood of the state `focus` in a large one."""
         raise StudioError("Only bigram and arc HMMs have a state diagram.")
+
+    def word_sheet(self, text: Corpus, t: int) -> Sheet:
+        """The whole working for word t of one sentence."""
+        raise StudioError("Only MaxEnt tags each word by itself, from its features.")
 
     def sample(self, sentences: int = 10, seed: int = 0) -> list[TaggedSentence]:
         """Drawn at random. Each stops at the end state, or where the model has no way on."""

@@ -9,8 +9,8 @@ from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.structure_figure import StructureFigure
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.controls import Choice, label
-from hmmstudio.gui.widgets.layouts import card, column
+from hmmstudio.gui.widgets.controls import Choice, check_box, label
+from hmmstudio.gui.widgets.layouts import card, column, holder
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import DecodeView, TableView
@@ -43,12 +43,17 @@ class TrainDialog(Dialog):
             name: OptionsForm(kind.options(**controller.last_options.get(name, {})), open_choices=columns)
             for name, kind in KINDS.items()
         }
+        self._options = holder(column(*self.forms.values(), spacing=0))
+        self._picture = card(self._structure)
+        self.more = check_box("Options", bool(controller.last_options))
+        self.more.toggled.connect(self._show_kind)
         self.setMinimumWidth(30 * self.fontMetrics().height())
         self.fill(
             form(("Model", self.kind)),
             self._summary,
-            card(self._structure),
-            column(*self.forms.values(), spacing=0),
+            self._picture,
+            self.more,
+            self._options,
             data,
             accept=self._train,
         )
@@ -60,6 +65,10 @@ class TrainDialog(Dialog):
         self._structure.show_figure(StructureFigure(kind.model.structure))
         for name, each in self.forms.items():
             each.setVisible(name == self.kind.value)
+        # The options take the picture's place, so that the dialog fits a small screen.
+        self.more.setVisible(bool(kind.options.described()))
+        self._options.setVisible(self.more.isChecked())
+        self._picture.setVisible(not self.more.isChecked() or self.more.isHidden())
         self.shrink_to_fit()
 
     def _train(self) -> None:

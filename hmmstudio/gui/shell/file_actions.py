@@ -15,7 +15,6 @@ from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.corpus.io.selection import SeveralCorpora
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.tagging import tag_file
 from hmmstudio.core.storage.models import is_model_file, save_model
 from hmmstudio.gui.controller import Controller
@@ -28,6 +27,7 @@ from hmmstudio.gui.shell.project_keeper import ProjectKeeper
 from hmmstudio.gui.widgets.controls import Choice, Notice, label
 from hmmstudio.gui.widgets.options_form import Dialog
 from hmmstudio.workspace.corpus_request import CorpusRequest
+from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.projects import is_project_file
 
 _RECENT = 10
@@ -124,7 +124,9 @@ class FileActions(QObject):
             return
 
         def save(path: str, filter: str) -> None:
-            self._controller.save(path, partial(save_model, named.model, path, filter == _MODEL_AS_TEXT))
+            self._controller.save(
+                path, lambda: save_model(named.with_segmenter().model, path, filter == _MODEL_AS_TEXT)
+            )
 
         ask_path(self._window, "Save the model", named.name, _MODEL_FILTERS, save)
 
@@ -133,7 +135,7 @@ class FileActions(QObject):
             self._corpus_saver.ask(dataset)
 
     def ask_tag_text(self) -> None:
-        if (model := self._workspace.model) is None:
+        if (named := self._workspace.named_model) is None:
             return
 
         def ask_target(paths: list[str]) -> None:
@@ -144,23 +146,25 @@ class FileActions(QObject):
                 "Save the tagged text",
                 f"{source.stem} tagged",
                 list(dict.fromkeys([first, *CORPUS_FILTERS])),
-                lambda path, _: self.tag_text(model, paths[0], path),
+                lambda path, _: self.tag_text(named, paths[0], path),
             )
 
         ask_files(self._window, "Text to tag", ask_target)
 
-    def tag_text(self, model: Tagger, source: str, target: str, options: ReadOptions | None = None) -> None:
+    def tag_text(
+        self, named: NamedModel, source: str, target: str, options: ReadOptions | None = None
+    ) -> None:
         """If it is not clear how to read the source, this asks and starts again."""
         name = PurePath(source).name
 
         def write() -> list[str] | DoubtfulReading:
             try:
-                return tag_file(model, source, target, options)
+                return tag_file(named.with_segmenter().model, source, target, options)
             except DoubtfulReading as doubt:
                 return doubt
 
         def again(request: CorpusRequest) -> None:
-            self.tag_text(model, source, target, request.options)
+            self.tag_text(named, source, target, request.options)
 
         def done(outcome: list[str] | DoubtfulReading) -> None:
             if isinstance(outcome, DoubtfulReading):

@@ -31,6 +31,7 @@ _PLAIN_DECODE = DecodeView(
     by_column=False,
     prune=True,
     rival="",
+    cuts="if learned",
     moved_cuts=[],
 )
 

@@ -15,11 +15,18 @@ from hmmstudio.gui.panels.evaluate.panel import EvaluatePanel
 from hmmstudio.gui.panels.learn.panel import LearnPanel
 from hmmstudio.gui.panels.model.panel import ModelPanel
 from hmmstudio.gui.panels.panel import Panel
-from hmmstudio.gui.widgets.controls import IconButton
+from hmmstudio.gui.widgets.controls import IconButton, tip
 from hmmstudio.gui.widgets.layouts import column, holder, splitter
 from hmmstudio.workspace.views import AnyView, DecodeView, Layout, PanelName
 
 _HISTORY = 100
+HELP: dict[PanelName, str] = {
+    "corpus": "The text that models learn from. Click a tag to change it, or double-click a sentence to decode it.",
+    "model": "What the model has learned. Click any cell to see the counts behind it.",
+    "decode": "Each cell is one tag for one word, and the thick line is the best path. Click a cell for its working.",
+    "learn": "Baum-Welch learns A and B from words alone, without their tags. Play it, or step through it.",
+    "evaluate": "How often the model is right on sentences that it has not seen. Click a cell for its mistakes.",
+}
 
 
 class Visit(NamedTuple):
@@ -65,6 +72,7 @@ class Stage(QWidget):
     def _rail_button(self, name: PanelName) -> IconButton:
         button = IconButton(name, name.capitalize(), partial(self.show_panel, name), "rail")
         button.setText(name.capitalize())
+        button.setToolTip(tip(HELP[name]))
         button.setCheckable(True)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         button.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)

@@ -15,6 +15,7 @@ class StatusBar(QWidget):
         super().__init__()
         self._jobs = jobs
         self._said = ""
+        self._help = ""
         self.message = label(role="muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(220)
@@ -35,6 +36,11 @@ class StatusBar(QWidget):
             self._fading.start()
         self._show()
 
+    def set_help(self, line: str) -> None:
+        """It stands here whenever there is nothing else to say."""
+        self._help = line
+        self._show()
+
     def cancel_job(self) -> None:
         if job := self._jobs.announced:
             self._jobs.cancel(job.channel)
@@ -42,7 +48,7 @@ class StatusBar(QWidget):
     def _show(self) -> None:
         job = self._jobs.announced
         if job is None:
-            self.message.setText(self._said)
+            self.message.setText(self._said or self._help)
         elif waiting := self._jobs.waiting_behind(job):
             self.message.setText(f"{job.message}… ({waiting} more to follow)")
         else:

@@ -19,7 +19,7 @@ from hmmstudio.gui.shell.lesson_bar import LessonBar
 from hmmstudio.gui.shell.lesson_writer import LessonWriter
 from hmmstudio.gui.shell.menus import Command, MenuItem, Submenu
 from hmmstudio.gui.shell.project_keeper import ProjectKeeper
-from hmmstudio.gui.shell.stage import Stage
+from hmmstudio.gui.shell.stage import HELP, Stage
 from hmmstudio.gui.shell.status_bar import StatusBar
 from hmmstudio.gui.widgets.controls import (
     Choice,
@@ -74,6 +74,7 @@ class Window(QMainWindow):
         self._connect()
         self._show_choices()
         self._show_explanation()
+        self._show_help()
 
     def _lay_out(self) -> None:
         hint = "A corpus, a model or a project. You can also drop it on the window."
@@ -193,6 +194,7 @@ class Window(QMainWindow):
         controller.base_changed.connect(self._show_explanation)
         controller.announced.connect(self.status.say)
         self.stage.changed.connect(self._place_inspector)
+        self.stage.changed.connect(self._show_help)
         self.inspector.followed.connect(controller.follow)
         self.corpora.chosen.connect(self._choose_corpus)
         self.models.chosen.connect(self.workspace.choose)
@@ -205,6 +207,12 @@ class Window(QMainWindow):
         self._presenting_keys = [
             QShortcut(key, self, cast(Handler, handler), enabled=False) for key, handler in keys.items()
         ]
+
+    def _show_help(self) -> None:
+        if self.presenting:
+            self.status.set_help("")
+        else:
+            self.status.set_help(HELP[self.stage.current])
 
     def _close_menus(self) -> None:
         """A panel's open menu is about what the panel showed, and must not act on what it shows next."""
@@ -292,6 +300,7 @@ class Window(QMainWindow):
         self._restyle(theme.current().name)
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.stage.setFocus()
+        self._show_help()
         self.status.say(_PRESENTING if self.presenting else "")
 
     def _restyle(self, name: str) -> None:

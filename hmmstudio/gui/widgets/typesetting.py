@@ -13,6 +13,7 @@ from hmmstudio.core.notation import visible
 
 # The first $ follows no letter and the last no space, so that "PRP$ and WP$" and "$5 or $6" stay as they are.
 _MATHEMATICS = re.compile(r"(?<![\w$])\$(?!\s)([^$]{1,300})(?<!\s)\$(?![\w$])")
+_AXIS = 0.25  # of the size, above the baseline. Qt centres a picture on the line, so this is made its centre
 _ENLARGED = 1.2  # the mathematical typeface looks small beside the window's
 
 
@@ -38,6 +39,10 @@ def _picture(latex: str, size: float, colour: str, room: int, pixel_ratio: float
     except Exception:  # its parser has an unrelated class for each kind of mistake
         return None
     renderer = QSvgRenderer(QByteArray(drawing.encode()))
+    box = renderer.viewBoxF()  # its baseline is at y = 0
+    middle = -_AXIS * size
+    reach = max(middle - box.top(), box.bottom() - middle)
+    renderer.setViewBox(QRectF(box.left(), middle - reach, box.width(), 2 * reach))
     natural = renderer.viewBoxF().size()
     if natural.isEmpty():
         return None

@@ -14,9 +14,11 @@ from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.hmm.transitions import previous_in_row
 from hmmstudio.core.models.loglinear import explanations
 from hmmstudio.core.models.loglinear.tables import CELLS_PER_BATCH, LogLinearTables
+from hmmstudio.core.models.loglinear.word_sheet import word_sheet
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import NEARBY_WORDS, Structure
 from hmmstudio.core.models.tagger import TableMakers
+from hmmstudio.core.table import Sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +40,11 @@ class MaxEnt(LogLinear):
 
     kind: ClassVar[str] = "maxent"
     structure = Structure("P(tags | words) = Π P(tag | words)", NEARBY_WORDS)
+    has_word_sheet = True
+
+    def word_sheet(self, text: Corpus, t: int) -> Sheet:
+        """Word t's features, their weights and the normaliser."""
+        return word_sheet(self, text, t)
 
     def lattice_from(self, text: Corpus, scores: Floats) -> Lattice:
         return super().lattice_from(text, scores - log_normaliser(scores))

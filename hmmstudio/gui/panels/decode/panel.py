@@ -133,7 +133,7 @@ class DecodePanel(Panel[DecodeView]):
 
     @property
     def _in_effect(self) -> Switches:
-        if self.switches.cuts is not None:
+        if self.switches.cuts != "if learned":
             return self.switches
         model = self.workspace.model
         return replace(self.switches, cuts=model is not None and model.segmenter.is_learned)

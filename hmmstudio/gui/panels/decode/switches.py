@@ -1,6 +1,7 @@
 """The ways of showing a lattice that are on or off."""
 
 from dataclasses import dataclass, fields, replace
+from typing import Literal
 
 from hmmstudio.workspace.views import DecodeView
 
@@ -24,7 +25,7 @@ class Switches:
     tokenised: bool = False
     practice: bool = False
     paths: bool = False
-    cuts: bool | None = None  # until the user says, they show where the model has learned to cut
+    cuts: bool | Literal["if learned"] = "if learned"
 
     @property
     def lists_paths(self) -> bool:

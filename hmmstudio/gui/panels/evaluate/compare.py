@@ -37,6 +37,11 @@ class Contrast(NamedTuple):
         return cls(test, comparison.confusion_difference(*pair), comparison.disagreements(*pair))
 
 
+def _is_of_another(named: NamedModel, scored: Scored) -> bool:
+    """Whether it was trained on another open corpus. A model from a file may be of any."""
+    return named.dataset is not None and scored.dataset is not None and not named.is_of(scored.dataset)
+
+
 class ComparePage(ScoredPage[CompareView]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "comparison")
@@ -67,12 +72,14 @@ class ComparePage(ScoredPage[CompareView]):
             return
         self.clear("")
         self.train_rest.setVisible(bool(self._missing_kinds(scored)))
-        models = self.workspace.models
+        models = [
+            each for each in self.workspace.models if each is chosen or not _is_of_another(each, scored)
+        ]
 
         def work() -> tuple[Trials, Sheet]:
             trials = trials_on_common_tags(chosen, models, scored.evaluation.corpus)
             by_name = {named.name: trial for named, trial in trials.items()}
-            return trials, comparison.trials_sheet(scored.description, by_name)
+            return trials, comparison.trials_sheet(scored.description, by_name, timed=False)
 
         self.compute(work, lambda result: self._show(chosen, *result), "Comparing the models")
 

@@ -38,7 +38,7 @@ def _sheet(results: Results) -> Sheet:
     trials = {point.name: point.trial for point in results.points}
     if results.overall is not None:
         trials = {"all folds": results.overall, **trials}
-    return trials_sheet(results.title, trials, first=results.axis)
+    return trials_sheet(results.title, trials, first=results.axis, timed=False)
 
 
 def _charts(results: Results) -> Charts:

@@ -10,6 +10,7 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.panels.model.pictures import DiagramPage, SamplesPage, StructurePage
 from hmmstudio.gui.panels.model.tables import TablesPage
+from hmmstudio.gui.panels.model.word import WordPage
 from hmmstudio.gui.panels.panel import Panel
 from hmmstudio.gui.widgets.controls import Segments, button, label
 from hmmstudio.gui.widgets.layouts import column, toolbar
@@ -20,6 +21,7 @@ _TITLES = {
     "transition": "Transitions A",
     "emission": "Emissions B",
     "arc": "Arcs",
+    "word": "One word",
     "bigram": "Bigram fallback",
 }
 _EDIT_HINT = "Type your own probabilities, and watch the lattice follow"
@@ -36,6 +38,7 @@ class ModelPanel(Panel[AnyView]):
             "diagram": DiagramPage(controller),
             "samples": SamplesPage(controller),
             "structure": StructurePage(controller),
+            "word": WordPage(controller),
         }
         self._stack = QStackedWidget()
         for page in (self.tables, *self.pictures.values()):
@@ -74,13 +77,23 @@ class ModelPanel(Panel[AnyView]):
             return ["transition"]
         tables = [name for name in model.tables() if not name.endswith("-counts")]
         if model.is_editable:
-            return [*tables, *self.pictures]
+            return [*tables, "diagram", "samples", "structure"]
+        if model.has_word_sheet:
+            return [*tables, "word", "structure"]
         return [*tables, "structure"]
 
     def _edit_copy(self) -> None:
         if (named := self.workspace.named_model) is None:
             return
-        self.workspace.add(NamedModel(f"Copy of {named.name}", named.model, named.dataset, editable=True))
+        self.workspace.add(
+            NamedModel(
+                f"Copy of {named.name}",
+                named.model,
+                named.dataset,
+                editable=True,
+                awaits_segmenter=named.awaits_segmenter,
+            )
+        )
         if self.page is not self.tables:
             self._turn_to("transition")
         self.restore(TableView(form="probabilities"))
