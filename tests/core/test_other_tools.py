@@ -146,3 +146,23 @@ def test_tag_finds_the_words_in_any_form():
 
 def test_of_browns_tags_only_the_one_that_is_cut_short_is_called_a_typo(public):
     assert [finding.fix for finding in likely_typos(public("brown.zip"))] == [("fw-in+at-t", "fw-in+at-tl")]
+
+
+@pytest.mark.parametrize("layout", [(" ", "/"), (" ", "_"), ("\n", "/"), ("\n", "\t"), ("\n", ",")])
+@pytest.mark.parametrize("words, tags", [
+    ("a b c d", "A B C D"),
+    ("a b", "X Y"),
+    ("1 2 3 4", "N V D N"),
+    ("3 1", "H C"),
+    ("w1 w2 w3 w4", "DT NN VBZ JJ"),
+    ("a b a", "noun verb determiner"),
+    ("walk shop walk walk clean shop", "A B C D E F"),
+])  # fmt: skip
+def test_homework_is_read_as_words_then_tags_however_odd(words, tags, layout):
+    between_tokens, between_fields = layout
+    pairs = list(zip(words.split(), tags.split(), strict=True))
+    assert list(read_text(between_tokens.join(map(between_fields.join, pairs)))) == [pairs]
+
+
+def test_one_short_row_of_symbols_is_no_table():
+    assert read_corpus("example:ababb").sentences() == [list("ababb")]

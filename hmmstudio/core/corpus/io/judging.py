@@ -17,6 +17,7 @@ from hmmstudio.core.corpus.io.doubt import Choice, DoubtfulReading, choice_of
 from hmmstudio.core.corpus.io.plausibility import (
     PLAUSIBLE,
     Values,
+    is_ordinary,
     lemma_evidence,
     plausibility,
     resemblance,
@@ -29,6 +30,7 @@ from hmmstudio.core.notation import quoted
 _SAMPLE_TOKENS = 500
 _MOST_CHOICES = 4
 _CLOSE = 0.8  # a reading with this share of the best one's score is its rival
+_ORDINARY = 0.7  # the least plausibility of a usual reading that nothing speaks against
 _UNUSUAL_ORDER = 0.5  # the words usually come first
 
 
@@ -129,6 +131,9 @@ def _trials(proposal: Proposal, reading: Reading, document: Document) -> Iterato
     """A trial for each column that could hold the words, with each that could then hold the tags."""
     sample = _sample(reading)
     asked = _asked_tag_column(sample, proposal.options, document.name)
+    if proposal.fit > UNSURE and (trial := _ordinary_trial(proposal, sample, asked)):
+        yield trial
+        return
     candidates = _word_columns(sample, asked)
     for word in candidates:
         words = sample.columns[word]
@@ -145,6 +150,19 @@ def _trials(proposal: Proposal, reading: Reading, document: Document) -> Iterato
             verdict = Verdict(proposal.format, options, tag)
             tags = sample.columns.get(tag or 0)
             yield _Trial(verdict, word, words, tags, measure, measure * weight, proposal.fit, sample.sound)
+
+
+def _ordinary_trial(proposal: Proposal, sample: _Sample, asked: int | None) -> _Trial | None:
+    """The only trial of two columns that give no reason to doubt the usual order."""
+    if len(sample.columns) != 2:
+        return None
+    (word, words), (tag, tags) = sample.columns.items()
+    if asked not in (None, tag) or word > tag or not tags.filled or not is_ordinary(words, tags):
+        return None
+    measure = max(plausibility(words, tags), _ORDINARY)
+    score = measure * proposal.fit * sample.sound * _word_weight(sample, word)
+    verdict = Verdict(proposal.format, proposal.options, tag)
+    return _Trial(verdict, word, words, tags, measure, score, proposal.fit, sample.sound)
 
 
 def _asked_tag_column(sample: _Sample, options: ReadOptions, file: str) -> int | None:

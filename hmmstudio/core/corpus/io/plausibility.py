@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from os.path import commonprefix
 
-from hmmstudio.core.corpus.glossary import looks_like_tag
+from hmmstudio.core.corpus.glossary import looks_like_tag, meaning
 
 PLAUSIBLE = 0.2
 BLANKS = frozenset(("", "_", "*"))
@@ -21,6 +21,7 @@ _KANA = "\u3040"
 _MOST_TAGS = 150  # a sample with more different values shows no sign of a closed set
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _ID = re.compile(r"[(\[]?[A-Za-z_#:. -]*\d[\w.:,# -]*[)\]]?")
+_SYMBOL = re.compile(r"[a-z]\d+")
 _CODE = re.compile(r"[A-Za-z]+[\d:_+$][\w:.+$-]*|[A-Z][a-z]?[A-Z-].*|[a-z]+\.[a-z.]{2,}|[A-Z][a-z]{0,3}-+")
 _GRAMMAR_TERM = re.compile(
     r"(noun|verb[eo]?|nomen|nome?|sust|subst|adj|adv|agg|avv|pron|pr[eéä]p|det|dét|[ck]on[jg]|art|num|pun[ck]t?|interj)"
@@ -42,6 +43,17 @@ def _shape(value: str) -> float:
     if value.isascii() and len(value) <= 3:
         return 1 - len(value) / 4
     return 0.0
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_familiar(value: str) -> bool:
+    if len(value) == 1:
+        return value in "NV"
+    if _SYMBOL.fullmatch(value):
+        return False
+    if value.isupper() and value.isalpha():
+        return meaning(value) is not None or _GRAMMAR_TERM.fullmatch(value) is not None
+    return _shape(value) == 1
 
 
 def tag_shape(values: Sequence[str]) -> float:
@@ -96,9 +108,22 @@ class Values:
         return 1 - (1 - tag_shape(self.filled)) * (1 - repetition)
 
     @cached_property
+    def familiarity(self) -> float:
+        """The share of values that are well-known tags, or codes that no word is spelt like."""
+        spelt = [value for value in self.filled if any(map(str.isalnum, value))]
+        return sum(map(_is_familiar, spelt)) / max(len(spelt), 1)
+
+    @property
     def word_likeness(self) -> float:
+        """Row numbers are not words."""
+        if self.is_numbering:
+            return 0.0
+        return self.cleanness
+
+    @cached_property
+    def cleanness(self) -> float:
         """Lowered by markup, by whole sentences, and by the remains of tags, as in "home_N" from home_N_NN."""
-        if self.is_numbering or self.is_running_text:
+        if self.is_running_text:
             return 0.0
         endings = Counter(match[1] for match in map(_LEFT_OVER.fullmatch, self.types) if match)
         odd = sum(count for ending, count in endings.items() if count > 1 or ending.isupper())
@@ -111,6 +136,8 @@ class Values:
 
 
 def _resembles(word: str, value: str) -> bool:
+    if len(value) == 1 and value.isupper() and word != value:
+        return False  # a/A
     word = word.casefold()
     for piece in _PIECE_BREAK.split(value.casefold()):
         shared = len(commonprefix([word, piece]))
@@ -139,6 +166,29 @@ def plausibility(words: Values, tags: Values) -> float:
     """From 0 to 1. Below `PLAUSIBLE`, the user is asked."""
     fewness = min((len(words.types) + 4) / (len(tags.types) + 4), 1) ** 2
     return words.word_likeness * tags.tag_likeness * fewness * (1 - resemblance(words, tags))
+
+
+def is_ordinary(words: Values, tags: Values) -> bool:
+    """Whether nothing speaks against the usual reading of two columns: words first, then their tags.
+
+    Homework has words such as a, b, 1 and w2, with as many tags as words. That is odd, but no evidence.
+    """
+    if words.is_numbering and tag_shape(tags.filled) < 0.7 and len(words.types) > 3:
+        return False
+    if tags.is_numbering and len(tags.types) > 3:
+        return False
+    if words.cleanness < 0.9 or resemblance(words, tags) > 0 or _could_be_reversed(words, tags):
+        return False
+    return tags.is_numbering or tags.tag_likeness >= PLAUSIBLE
+
+
+def _could_be_reversed(first: Values, second: Values) -> bool:
+    """Whether the first column has the better-known tags, or far fewer values."""
+    if first.familiarity > second.familiarity + 0.35:
+        return first.familiarity > 0.7 or tag_shape(second.filled) < 0.7
+    if second.is_numeric or tag_shape(second.filled) >= 0.7:
+        return len(second.types) > 2 * len(first.types) + 10
+    return len(second.types) > len(first.types) + 1
 
 
 def lemma_evidence(column: Values, other: Values) -> int:

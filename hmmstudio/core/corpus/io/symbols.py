@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hmmstudio.core.corpus.io.base import (
     CERTAIN,
@@ -38,7 +39,7 @@ def _offers(document: Document) -> list[Offer]:
         rows = [symbols for line in lines if (symbols := _symbols(line, separator))]
         if separator == SPACE and _is_between_markers(rows):
             return [Offer(CERTAIN, SPACE)]
-        if (len(rows) > 1 or separator != SPACE) and _share_an_alphabet(rows):
+        if (len(rows) > 1 or separator != SPACE) and _share_an_alphabet(rows) and not _are_numbered(rows):
             if max(map(len, rows)) > 2:
                 return [Offer(CERTAIN, separator)]
             return [Offer(0.95, separator)]  # two columns may be a symbol and its state
@@ -56,6 +57,16 @@ def _offers(document: Document) -> list[Offer]:
 
 def _is_between_markers(rows: list[list[str]]) -> bool:
     return bool(rows) and all(len(row) > 2 and row[0] == "<s>" and row[-1] == "</s>" for row in rows)
+
+
+def _are_numbered(rows: list[list[str]]) -> bool:
+    """Whether these are a word's number, the word and its tag."""
+    firsts = [row[0] for row in rows]
+    if {len(row) for row in rows} != {3} or not {"1", "2", "3"} <= set(firsts):
+        return False
+    return all(
+        before.isdecimal() and after in ("1", str(int(before[:9]) + 1)) for before, after in pairwise(firsts)
+    )
 
 
 def _share_an_alphabet(rows: list[list[str]]) -> bool:

@@ -72,6 +72,8 @@ def _has_tags(columns: list[list[str]]) -> bool:
         return len(columns) < 12 and any(map(mostly_tags, columns))
     if any(" " in cell for column in columns[1:] for cell in column):
         return False
+    if len(columns) > 2 and all(len(cell) == 1 for column in columns for cell in column):
+        return False  # a sequence of symbols
     # With only a row or two to go by, a sentence that ends in "OK?" must not pass.
     return (
         len(columns) <= 5 and mostly_tags(columns[-1]) and not any(map(_ENDS_LIKE_PROSE.search, columns[-1]))
