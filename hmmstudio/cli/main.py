@@ -23,6 +23,7 @@ COMMANDS = (
     "train",
     "tables",
     "tag",
+    "suggest",
     "decode",
     "worksheet",
     "em",

@@ -6,7 +6,17 @@ from importlib import import_module
 
 from tests.benchmarks.harness import CORPORA
 
-NAMES = ("reading", "baum_welch", "taggers", "accuracy", "segmenting", "window", "startup", "scale")
+NAMES = (
+    "reading",
+    "baum_welch",
+    "taggers",
+    "accuracy",
+    "labelling",
+    "segmenting",
+    "window",
+    "startup",
+    "scale",
+)
 
 if not CORPORA.is_dir():
     sys.exit(f"The public corpora are not in {CORPORA}; docs/benchmarks.md says where they come from.")

@@ -6,7 +6,7 @@ import pycrfsuite
 from nltk.tag.tnt import TnT
 
 import hmmstudio
-from hmmstudio.core.evaluation.experiments import fold_numbers
+from hmmstudio.core.corpus.splits import fold_numbers
 from tests.benchmarks.harness import corpus, race
 
 

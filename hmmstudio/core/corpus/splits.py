@@ -1,10 +1,11 @@
 """Training and held-out parts: by the files' roles, or by a seeded draw."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError, StudioWarning
 
@@ -60,3 +61,25 @@ def part_for(corpus: Corpus, purpose: str) -> Corpus:
     message = f"{corpus.name} has {' and '.join(parts)} parts. Only {role} is used for {purpose}; merge them to use all."
     warnings.warn(message, StudioWarning, stacklevel=3)
     return corpus.take(parts[role])
+
+
+def fold_numbers(corpus: Corpus, folds: int, seed: int) -> Ints:
+    """Copies of a sentence share a fold, or each would be trained on before it was tested.
+
+    A sentence with no tag yet has nothing to be tested on, and is in no fold: its number is -1.
+    """
+    labelled = corpus.labels_per_sentence > 0
+    distinct, copies = np.unique(corpus.fingerprints[labelled], return_inverse=True)
+    if not 2 <= folds <= len(distinct):
+        raise StudioError(
+            f"The number of folds must be from 2 to the number of different tagged sentences ({len(distinct):,})."
+        )
+    numbers = np.full(len(corpus), -1)
+    numbers[labelled] = (np.random.default_rng(seed).permutation(len(distinct)) % folds)[copies]
+    return numbers
+
+
+def without_roles(corpus: Corpus) -> Corpus:
+    """The folds decide what is trained on and what is tested, not the files' names."""
+    sources = tuple(replace(source, role=None) for source in corpus.report.sources)
+    return replace(corpus, report=replace(corpus.report, sources=sources))

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmstudio.core import compiled, progress
-from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.corpus.splits import Split
+from hmmstudio.core.corpus.splits import Split, fold_numbers, without_roles
 from hmmstudio.core.corpus.tagmap import rename
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.comparison import Trial
@@ -50,29 +49,13 @@ class Recipe(NamedTuple):
         return Trial.of(model, split.held_out, time.perf_counter() - began)
 
 
-def fold_numbers(corpus: Corpus, folds: int, seed: int) -> Ints:
-    """Copies of a sentence share a fold, or each would be trained on before it was tested.
-
-    A sentence with no tag yet has nothing to be tested on, and is in no fold: its number is -1.
-    """
-    labelled = corpus.labels_per_sentence > 0
-    distinct, copies = np.unique(corpus.fingerprints[labelled], return_inverse=True)
-    if not 2 <= folds <= len(distinct):
-        raise StudioError(
-            f"The number of folds must be from 2 to the number of different tagged sentences ({len(distinct):,})."
-        )
-    numbers = np.full(len(corpus), -1)
-    numbers[labelled] = (np.random.default_rng(seed).permutation(len(distinct)) % folds)[copies]
-    return numbers
-
-
 def cross_validate(
     corpus: Corpus, kind: str = DEFAULT_KIND, folds: int = 5, seed: int = 0, **options: Any
 ) -> Trial:
     """Every table, vocabulary and feature is learned anew from the other folds."""
     require_labels(corpus)
     numbers = fold_numbers(corpus, folds, seed)
-    corpus = _without_roles(corpus)
+    corpus = without_roles(corpus)
     recipe = Recipe(kind, {"seed": seed, **options})
     trials = []
     for fold in range(folds):
@@ -83,12 +66,6 @@ def cross_validate(
     evaluations = tuple(evaluation for trial in trials for evaluation in trial.evaluations)
     training_seconds = float(np.mean([trial.training_seconds or 0 for trial in trials]))
     return Trial(evaluations, training_seconds, sum(trial.tagging_seconds for trial in trials))
-
-
-def _without_roles(corpus: Corpus) -> Corpus:
-    """The folds decide what is trained on and what is tested, not the files' names."""
-    sources = tuple(replace(source, role=None) for source in corpus.report.sources)
-    return replace(corpus, report=replace(corpus.report, sources=sources))
 
 
 def learning_curve(split: Split, recipe: Recipe, seed: int = 0) -> dict[int, Trial]:

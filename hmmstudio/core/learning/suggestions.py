@@ -8,6 +8,7 @@ from hmmstudio.core.arrays import Bools, Ints, gather_rows
 from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.learning.guessing import beliefs
+from hmmstudio.core.learning.suspects import suspects
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 
@@ -36,6 +37,8 @@ def suggest(
     among = np.asarray(among, bool)
     if among.shape != (len(corpus),):
         raise StudioError("`among` needs one flag for each sentence.")
+    if corpus.tokens and corpus.is_labelled.all():
+        return _likeliest_wrong(corpus, among, count, seed)
     is_open = np.repeat(among, np.diff(corpus.offsets)) & ~corpus.is_labelled
     if not is_open.any():
         return []
@@ -59,6 +62,16 @@ def suggest(
         tag = model.tags[found.best[n]]
         reason = f"{tag} or {model.tags[found.rival[n]]}?" if found.rival[n] >= 0 else "Not labelled yet"
         suggestions.append(_at(corpus, tokens[n], tag, float(found.best_probability[n]), reason))
+    return suggestions
+
+
+def _likeliest_wrong(corpus: Corpus, among: Bools, count: int, seed: int) -> list[Suggestion]:
+    may_ask = np.repeat(among, np.diff(corpus.offsets))
+    suggestions = []
+    for suspect in [each for each in suspects(corpus, seed) if may_ask[each.token]][:count]:
+        given = corpus.tags.labels[corpus.tags.ids[suspect.token]]
+        reason = f"Tagged {given}, but the rest of the corpus suggests {suspect.tag}"
+        suggestions.append(_at(corpus, suspect.token, suspect.tag, suspect.probability, reason))
     return suggestions
 
 
