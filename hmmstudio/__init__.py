@@ -22,6 +22,7 @@ _HOMES = {
     "read_map": "corpus.tagmap",
     "save_corpus": "corpus.io.saving",
     "save_model": "storage.models",
+    "save_with_guesses": "learning.guess_files",
     "search": "corpus.search",
     "split": "corpus.splits",
     "suggest": "learning.suggestions",

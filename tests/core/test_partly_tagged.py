@@ -105,3 +105,59 @@ def test_info_counts_the_gaps_apart(file):
     path = file("a.tsv", "word\ttag\nthe\tDET\ncat\t_\nsleeps\tVERB\n\nthe\tDET\ndog\tNOUN\nbarks\tVERB\n")
     summary = json.loads(CliRunner().invoke(studio, ["info", str(path), "--json"]).stdout)
     assert (summary["tags"], summary["untagged_tokens"], summary["problems"]) == (3, 1, [])
+
+
+@pytest.mark.parametrize("extension", ["conllu", "txt", "tsv", "jsonl"])
+@pytest.mark.parametrize("given", [0, 1, 40])
+def test_a_file_with_gaps_is_read_whole(sample, tmp_path, extension, given):
+    text = Corpus.from_sentences(sample.sentences()[:20])
+    places = np.arange(given) * 3 + 1
+    text = text.with_token_tags(places, sample.tags.take(places).values())
+    hmmstudio.save_corpus(text, tmp_path / f"a.{extension}")
+    again = hmmstudio.read_corpus(tmp_path / f"a.{extension}")
+    assert again.sentences() == text.sentences() and again.tag_counts == text.tag_counts
+    assert again.is_labelled.tolist() == text.is_labelled.tolist()
+
+
+def rows_of(path):
+    return [line.split("\t") for line in path.read_text("utf-8").splitlines() if line[:1].isdigit()]
+
+
+def test_guesses_are_marked_and_never_come_back_as_labels(partly, sample_model, tmp_path):
+    partly = Corpus.from_sentences(partly.sentences()[:9], partly.taggings()[:9])
+    hmmstudio.save_with_guesses(partly, sample_model, tmp_path / "a.conllu")
+    rows = rows_of(tmp_path / "a.conllu")
+    assert [row[3] for row in rows] == hmmstudio.guesses(sample_model, partly).tags.values()
+    assert [row[9] != "Guessed=Yes" for row in rows] == partly.is_labelled.tolist()
+    again = hmmstudio.read_corpus(tmp_path / "a.conllu")
+    assert again.taggings() == partly.taggings()
+
+    gap = int(np.argmin(partly.is_labelled))
+    accepted = again.with_token_tags([gap], [rows[gap][3]])
+    hmmstudio.save_corpus(accepted, tmp_path / "b.conllu")
+    assert hmmstudio.read_corpus(tmp_path / "b.conllu").taggings() == accepted.taggings()
+
+
+@pytest.mark.parametrize("column", ["upos", "xpos"])
+def test_a_guess_leaves_the_rest_of_a_treebank_alone(file, tmp_path, column):
+    tags = {"upos": "_\tNN", "xpos": "NOUN\t_"}[column]
+    text = f"# text = The cat\n1\tThe\tthe\tDET\tDT\t_\t2\tdet\t_\t_\n2\tcat\tcat\t{tags}\t_\t0\troot\t_\tSpaceAfter=No\n\n"
+    corpus = hmmstudio.read_corpus(file("a.conllu", text), tag_column=column)
+    saved = tmp_path / "b.conllu"
+    hmmstudio.save_with_guesses(corpus, hmmstudio.train(written("cat/GUESS")), saved)
+    marks = f"Guessed=Yes|GuessedIn={column}|SpaceAfter=No"
+    assert saved.read_text() == text.replace(tags, tags.replace("_", "GUESS")).replace("SpaceAfter=No", marks)
+    for name in ("upos", "xpos"):
+        assert hmmstudio.read_corpus(saved, tag_column=name).tags.values() == corpus.columns[name].values()
+
+
+@pytest.mark.filterwarnings("ignore:This format leaves out")
+def test_raw_text_with_guesses_in_a_tag_set_of_its_own_opens_untagged(file, tmp_path):
+    corpus = hmmstudio.read_corpus(file("raw.txt", "The cat sleeps. It purrs.\n"))
+    hmmstudio.save_with_guesses(corpus, hmmstudio.train(written("cat/thing")), tmp_path / "a.conllu")
+    assert all("thing" in row[3:5] for row in rows_of(tmp_path / "a.conllu"))
+    again = hmmstudio.read_corpus(tmp_path / "a.conllu")
+    assert again.sentences() == corpus.sentences() and not again.labelled_tokens
+    hmmstudio.save_corpus(again.with_token_tags([1], ["beast"]), tmp_path / "b.conllu")
+    assert hmmstudio.read_corpus(tmp_path / "b.conllu").tag_counts == {"beast": 1}
+    assert "thing" not in rows_of(tmp_path / "b.conllu")[1]

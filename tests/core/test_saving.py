@@ -17,7 +17,7 @@ FIRST = (
     "3\tHaus\tHaus\tNOUN\tNN\tAnimacy=Inan|Gender=Neut\t0\troot\t_\tSpaceAfter=No\n"
     "3.1\tist\tsein\tAUX\t_\t_\t_\t_\t0:root\t_\n\n"
 )
-BROKEN = "# sent_id = 2\n1\tNein\tnein\t_\tITJ\t_\t0\troot\t_\t_\n\n"
+BROKEN = "# sent_id = 2\n1\tNein\tnein\t\tITJ\t_\t0\troot\t_\t_\n\n"
 LAST = "# sent_id = 3\n1\tJa\tja\tINTJ\tITJ\t_\t0\troot\t_\t_\n\n"
 TREEBANK = FIRST + BROKEN + LAST
 

@@ -8,6 +8,7 @@ from hmmstudio.core.corpus.corpus import Column, Corpus
 from hmmstudio.core.corpus.treebank import (
     EMPTY,
     FEATURE_PREFIX,
+    GUESSED,
     NO_FEATURE,
     STANDARD_COLUMNS,
     Treebank,
@@ -72,6 +73,19 @@ def with_column(corpus: Corpus, name: str) -> Corpus:
         known = ", ".join(filter(is_feature, tag_columns(corpus))) or "none"
         raise FileError(corpus.name, f"no word has the feature {name!r}; there are: {known}")
     return replace(corpus, columns={**corpus.columns, name: column})
+
+
+def without_guesses(corpus: Corpus) -> Corpus:
+    """The corpus with `_` in place of each tag that its CoNLL-U files mark as a guess."""
+    columns = {name: column.values() for name, column in corpus.columns.items()}
+    for start, (treebank, word_lines) in zip(
+        corpus.offsets.tolist(), treebank_sentences(corpus), strict=False
+    ):
+        for token, number in enumerate(word_lines, start):
+            if treebank is not None and GUESSED in treebank.lines[number - 1]:
+                for name in filter(treebank.has, columns):
+                    columns[name][token] = treebank.value(number, name)
+    return replace(corpus, columns={name: Column.of(values) for name, values in columns.items()})
 
 
 def _fetched(corpus: Corpus, name: str) -> list[str]:

@@ -12,6 +12,9 @@ EMPTY = "_"
 UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())
 FEATURE_PREFIX = "feats:"
 NO_FEATURE = "none"  # the tag of a token that lacks the feature
+GUESSED = "Guessed=Yes"  # in MISC: the tag is a model's, and so the token is not tagged yet
+_GUESSED_IN = "GuessedIn"  # names the guess's column, where the row has other tags that are no guesses
+_POS_COLUMNS = ("upos", "xpos")
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 
@@ -91,16 +94,55 @@ class Treebank:
         return column.casefold() in self.columns
 
     def value(self, number: int, column: str) -> str:
-        """A token's tag in a column, or in one feature."""
+        """A token's tag in a column, or in one feature. A guess is no tag."""
+        if column in self._guessed_columns(number):
+            return EMPTY
+        return self._written(number, column)
+
+    def _written(self, number: int, column: str) -> str:
         if is_feature(column):
-            return feature_value(self.value(number, "feats"), column)
+            return feature_value(self._written(number, "feats"), column)
         if not self.has(column):
             return EMPTY
         return self.cells(number)[self.columns.index(column.casefold())].strip(" ")
 
     def set_value(self, number: int, column: str, value: str) -> None:
+        """It takes the place of any guess, and of the guess's mark."""
+        guessed = self._guessed_columns(number)
+        if column in guessed:
+            for each in filter(self.has, guessed):
+                self._write(number, each, EMPTY)
+            self._set_in_misc(number, "Guessed", EMPTY)
+            self._set_in_misc(number, _GUESSED_IN, EMPTY)
+        self._write(number, column, value)
+
+    def mark_guess(self, number: int, column: str) -> None:
+        """Says that the token's tag in this column is a guess. An earlier guess in another column goes."""
+        for earlier in self._guessed_columns(number)[:1]:
+            guess = self._written(number, column)
+            self.set_value(number, earlier, EMPTY)
+            self._write(number, column, guess)
+        self._set_in_misc(number, "Guessed", "Yes")
+        others = [self._written(number, each) for each in _POS_COLUMNS if each != column]
+        if others != [EMPTY]:
+            self._set_in_misc(number, _GUESSED_IN, column)
+
+    def _guessed_columns(self, number: int) -> tuple[str, ...]:
+        if GUESSED not in self.lines[number - 1]:
+            return ()
+        misc = features_of(self._written(number, "misc"))
+        if misc.get("Guessed") != "Yes":
+            return ()
+        if _GUESSED_IN in misc:
+            return (misc[_GUESSED_IN],)
+        return _POS_COLUMNS
+
+    def _set_in_misc(self, number: int, name: str, value: str) -> None:
+        self._write(number, "misc", with_feature(self._written(number, "misc"), name, value))
+
+    def _write(self, number: int, column: str, value: str) -> None:
         if is_feature(column):
-            self.set_value(number, "feats", with_feature(self.value(number, "feats"), column, value))
+            self._write(number, "feats", with_feature(self._written(number, "feats"), column, value))
             return
         cells = self.cells(number)
         cells[self.columns.index(column.casefold())] = value or EMPTY

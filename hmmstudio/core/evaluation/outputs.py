@@ -147,7 +147,7 @@ def _share_a_tag_set(first: Column, second: Column) -> bool:
 
 def _with_predictions(table: Corpus, column: str | None) -> Corpus:
     if column is not None and table.report.format == "conllu":
-        # There, _ is read as no tag. A word that the tagger gave up on is a mistake, not a malformed line.
+        # A word that the tagger gave up on is a mistake, not a malformed line.
         tags = table.columns[column]
         table = table.with_tags(tags.relabelled(label or "_" for label in tags.labels), column)
     return choose_tags(table, column)

@@ -80,8 +80,9 @@ def _parser(places: tuple[int, ...]) -> Callable[[str], Fields]:
 
     def parse(record: str) -> Fields:
         cells = record.split("\t")
-        word, upos, *others = pick([cell.strip(" ") for cell in cells] if " " in record else cells)
-        return word, "" if upos == "_" else upos, *others  # an underscore is a real word, but no UPOS tag
+        if " " in record:
+            cells = [cell.strip(" ") for cell in cells]
+        return pick(cells)
 
     return parse
 

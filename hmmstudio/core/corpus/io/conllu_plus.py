@@ -49,8 +49,6 @@ def _records(document: Document, names: list[str]) -> Iterator[tuple[int, Hashab
             yield number, Malformed(f"the line has {len(cells)} columns, where {len(names)} are declared")
         else:
             row = dict(zip(names, cells, strict=True))
-            if row.get("upos") == "_":
-                row["upos"] = ""
             if not _RANGE_OR_EMPTY_NODE.fullmatch(row.get("id", "")):
                 yield number, tuple(row.values())
 

@@ -21,6 +21,7 @@ from hmmstudio.core.corpus.io.screening import choose_tags, is_blank, without_ma
 from hmmstudio.core.corpus.io.selection import Candidate, select
 from hmmstudio.core.corpus.limits import MAX_BYTES
 from hmmstudio.core.corpus.report import Source
+from hmmstudio.core.corpus.treebank import GUESSED
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, PathLike
 
@@ -146,6 +147,7 @@ def _build(
         return _build(candidates, name, plain, left_out, limit).with_column(feature)
     judge = Judge(options)
     total = len(candidates)
+    has_guesses = any(GUESSED in candidate.document.text for candidate in candidates)
     if total > 1:  # the largest file is the best evidence for all that are like it
         largest = max(candidates, key=lambda candidate: len(candidate.document.text))
         judge.verdict(largest.document, largest.proposals)
@@ -170,6 +172,8 @@ def _build(
     corpus = without_malformed(*builder.finish(name, left_out))
     if not len(corpus):
         raise FileError(corpus.report.sources[0].name, _EMPTY)
+    if has_guesses:
+        corpus = kept_columns.without_guesses(corpus)
     return _with_usable_columns(corpus, builder.tag_column, insist=options.tag_column is not None)
 
 

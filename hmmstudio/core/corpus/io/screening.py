@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
 from hmmstudio.core.corpus.limits import MAX_PROBLEMS, MAX_TAGS
 from hmmstudio.core.corpus.report import Problem
 from hmmstudio.core.errors import FileError
@@ -13,7 +13,7 @@ from hmmstudio.core.notation import plural, quoted
 
 
 def is_blank(column: Column) -> bool:
-    return set(column.labels) <= {"", "_"}
+    return set(column.labels) <= {"", UNTAGGED}
 
 
 def without_malformed(corpus: Corpus, problems: dict[int, Problem]) -> Corpus:
@@ -24,7 +24,7 @@ def choose_tags(corpus: Corpus, column: str | None) -> Corpus:
     """`corpus` is as it was loaded, before any column was chosen."""
     if column is None:
         return corpus
-    if is_blank(corpus.columns[column]):
+    if is_blank(corpus.columns[column]) and not _awaits_labels(corpus, column):
         raise FileError(corpus.name, f"the column {column!r} holds no tags; choose another")
     missing = _positions_of(corpus.columns[column], "")
     problems = [
@@ -40,6 +40,13 @@ def choose_tags(corpus: Corpus, column: str | None) -> Corpus:
             "Is it the right column?",
         )
     return corpus.with_tag_column(column, tags.by_frequency())
+
+
+def _awaits_labels(corpus: Corpus, column: str) -> bool:
+    """A column of `_` is there to be filled in, unless it was asked for in place of a treebank's real tags."""
+    if UNTAGGED not in corpus.columns[column].labels:
+        return False
+    return corpus.report.format != "conllu" or all(map(is_blank, corpus.columns.values()))
 
 
 def _positions_of(column: Column, label: str) -> Ints:

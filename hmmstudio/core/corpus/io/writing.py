@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -83,6 +84,9 @@ def _first_misread(corpus: Corpus, text: str) -> int | None:
         again = read_text(decode_text(text.encode(), corpus.name, "utf-8")[0])
     except StudioError:
         return _first_suspect(corpus)
+    if not corpus.labelled_tokens and not again.labelled_tokens:  # a column of `_` says as much as none
+        corpus = replace(corpus, tag_column=None)
+        again = replace(again, tag_column=None)
     if again.is_tagged != corpus.is_tagged:
         return _first_suspect(corpus)
     pairs = [(corpus.words, again.words)] + ([(corpus.tags, again.tags)] if corpus.is_tagged else [])
