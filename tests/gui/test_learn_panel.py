@@ -116,7 +116,7 @@ def test_a_crf_trains_live_and_is_explained_beside_another_model(user):
     decode.compare_with(user.workspace.models[0])
     user.wait()
     assert decode.second.result.decoding.model.kind == "bigram-hmm"
-    user.follow("exp features(VERB, book)")
+    user.follow("features(VERB, book)")
     assert "For VERB (+) and for NOUN (−)" in user.explained
 
 

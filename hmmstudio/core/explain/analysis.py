@@ -3,14 +3,15 @@
 import heapq
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.explain.cells import path_terms
+from hmmstudio.core.explain.cells import explain_cell, path_score, path_terms
 from hmmstudio.core.lattice.trellis import Trellis, ties_with
 from hmmstudio.core.models.explanation import Explanation, Term, Working
 from hmmstudio.core.models.tagger import Decoding
@@ -134,12 +135,12 @@ def posterior_path(decoding: Decoding) -> Path | None:
 def compare_paths(decoding: Decoding, ours: Ints, theirs: Ints, names: tuple[str, str]) -> Explanation:
     """Factor by factor, leaving out the factors that both paths share."""
     our_name, their_name = names
-    our_steps = path_terms(decoding, ours)
-    their_steps = path_terms(decoding, theirs)
+    our_steps = path_terms(decoding, ours, theirs)
+    their_steps = path_terms(decoding, theirs, ours)
     our_terms = _unshared(our_steps, their_steps)
     their_terms = _unshared(their_steps, our_steps)
-    our_product = Term.log(our_name, sum(term.value for term in our_terms))
-    their_product = Term.log(their_name, sum(term.value for term in their_terms))
+    our_product = path_score(decoding, our_name, sum(term.value for term in our_terms))
+    their_product = path_score(decoding, their_name, sum(term.value for term in their_terms))
     products = (
         Working("product", our_terms, our_product, f"Only in {our_name}"),
         Working("product", their_terms, their_product, f"Only in {their_name}"),
@@ -155,6 +156,30 @@ def compare_paths(decoding: Decoding, ours: Ints, theirs: Ints, names: tuple[str
             return Explanation(result, workings=products, notes=(f"Impossible, because {term.label} = 0.",))
     quotient = Working("ratio", (our_product, their_product), result)
     return Explanation(result, "the factors that both paths share cancel out", (*products, quotient))
+
+
+def explain_cell_and_choice(decoding: Decoding, view: str, t: int, tag: int) -> Explanation:
+    """`explain_cell`. In a model with features, a tag that lost also leads to why it lost."""
+    explanation = explain_cell(decoding, view, t, tag)
+    path = decoding.path
+    if decoding.model.generative or path is None or t >= len(path) or path[t] == tag or t in decoding.pins:
+        return explanation
+    tags = decoding.model.tags
+    question = (f"Why {tags[path[t]]}, and not {tags[tag]}?", partial(why_not, decoding, t, tag))
+    return replace(explanation, links=(question, *explanation.links))
+
+
+def why_not(decoding: Decoding, t: int, tag: int) -> Explanation:
+    """The best path, against the best of those that have this tag at t."""
+    tags = decoding.model.tags
+    pins = {at: tags[pinned] for at, pinned in decoding.pins.items()} | {t: tags[tag]}
+    asked = decoding.model.decode(decoding.text, pins)
+    if decoding.path is None or asked.path is None:
+        return Explanation(
+            Term.log(f"the best path with {tags[tag]}", -math.inf), notes=(str(asked.dead_end),)
+        )
+    names = (f"the path with {tags[decoding.path[t]]}", f"the path with {tags[tag]}")
+    return compare_paths(asked, decoding.path, asked.path, names)
 
 
 def _unshared(steps: list[list[Term]], other_steps: list[list[Term]]) -> tuple[Term, ...]:

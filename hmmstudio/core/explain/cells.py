@@ -12,7 +12,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.lattice.trellis import ties_with
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.models.explanation import Explanation, Link, Term, Working
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.notation import plural
@@ -27,6 +27,13 @@ _FORMULAS = {
     "\nthe sum over the next tags j",
     "posterior": r"$\gamma_t(j) = \dfrac{\alpha_t(j) \, \beta_t(j)}{\sum_i \alpha_t(i) \, \beta_t(i)}$"
     "\nforward × backward, over the total of all paths",
+}
+
+_FORMULAS_OF_SCORES = {
+    "viterbi": "the best, over the previous tags, of viterbi[previous] + this step's score",
+    "forward": "log Σ exp, over the previous tags, of forward[previous] + this step's score",
+    "backward": "log Σ exp, over the next tags, of that step's score + backward[next]",
+    "posterior": "exp(forward + backward − the total of all paths)",
 }
 
 
@@ -48,6 +55,19 @@ class _Combining(NamedTuple):
 
 _BY_MAX = _Combining("max", np.max, "The best", "at most")
 _BY_SUM = _Combining("sum", np.logaddexp.reduce, "The largest", "together")
+
+
+def path_score(decoding: Decoding, label: str, log_value: float, link: Link | None = None) -> Term:
+    """The value of some paths, in the form that the model's own terms have."""
+    if decoding.model.adds_scores:
+        return Term.score(label, log_value, link)
+    return Term.log(label, log_value, link)
+
+
+def _formula(decoding: Decoding, view: str) -> str:
+    if decoding.model.adds_scores:
+        return _FORMULAS_OF_SCORES[view]
+    return _FORMULAS[view]
 
 
 def view_at(decoding: Decoding, view: str, t: int) -> str:
@@ -126,7 +146,7 @@ def _explain_posterior(decoding: Decoding, result: Term, t: int, j: int) -> Expl
     if total.value > -np.inf:
         terms = (_cell(decoding, "forward", t, j), _cell(decoding, "backward", t, j), total)
         workings.append(Working("ratio", terms, result))
-    return Explanation(result, _FORMULAS["posterior"], tuple(workings), _dead_end_notes(decoding, t))
+    return Explanation(result, _formula(decoding, "posterior"), tuple(workings), _dead_end_notes(decoding, t))
 
 
 def _explain_absent(decoding: Decoding, view: str, t: int, tag: int) -> Explanation:
@@ -147,7 +167,7 @@ def _combined(
     """The strongest route in full, then all the routes side by side. `scores` has the log of each."""
     notes = list(_dead_end_notes(decoding, t))
     if not len(scores):
-        return Explanation(result, _FORMULAS[view], notes=tuple(notes))
+        return Explanation(result, _formula(decoding, view), notes=tuple(notes))
     order = np.argsort(-scores, kind="stable")
     ranked = scores[order]
     routes = [route(n) for n in order[:_LISTED].tolist()]
@@ -163,7 +183,7 @@ def _combined(
     if not routes[0].terms:
         notes.append("The model has no end state, so stopping costs nothing.")
     workings = _route_workings(result, routes, ranked, combining, winners)
-    return Explanation(result, _FORMULAS[view], workings, tuple(notes))
+    return Explanation(result, _formula(decoding, view), workings, tuple(notes))
 
 
 def _route_workings(
@@ -175,20 +195,19 @@ def _route_workings(
         return (Working("product", strongest.terms, result),)
     rivals = []
     for rank, route in enumerate(routes):
-        link = partial(_explain_route, route, ranked[rank])
-        rivals.append(Term.log(route.name, ranked[rank], link, marked=rank < winners))
+        link = partial(_explain_route, route, result.alike(route.name, ranked[rank]))
+        rivals.append(result.alike(route.name, ranked[rank], link, marked=rank < winners))
     rest = ranked[len(routes) :]
     if len(rest):
-        rivals.append(Term.log(f"{len(rest):,} more, {combining.rest}", combining.reduce(rest)))
+        rivals.append(result.alike(f"{len(rest):,} more, {combining.rest}", combining.reduce(rest)))
     title = f"{combining.strongest}: {strongest.name}"
     return (
-        Working("product", strongest.terms, Term.log(strongest.name, ranked[0]), title),
+        Working("product", strongest.terms, result.alike(strongest.name, ranked[0]), title),
         Working(combining.operation, tuple(rivals), result, f"All {len(ranked):,} routes"),
     )
 
 
-def _explain_route(route: _Route, score: float) -> Explanation:
-    result = Term.log(route.name, score)
+def _explain_route(route: _Route, result: Term) -> Explanation:
     return Explanation(result, workings=(Working("product", route.terms, result),))
 
 
@@ -228,7 +247,11 @@ def _label(decoding: Decoding, view: str, t: int, *tags: int) -> str:
 def _cell(decoding: Decoding, view: str, t: int, j: int) -> Term:
     tag = _candidate(decoding, t, j)
     link = partial(explain_cell, decoding, view, t, tag)
-    return Term.log(_label(decoding, view, t, tag), decoding.trellis.column(view, t)[j], link)
+    label = _label(decoding, view, t, tag)
+    value = decoding.trellis.column(view, t)[j]
+    if view == "posterior":
+        return Term.log(label, value, link)
+    return path_score(decoding, label, value, link)
 
 
 def _total(decoding: Decoding) -> Term:
@@ -252,28 +275,39 @@ def _step_terms(decoding: Decoding, t: int, h: int, i: int, j: int) -> list[Term
         history = _candidate(decoding, t - 2, h)
     previous = _candidate(decoding, t - 1, i)
     tag = _candidate(decoding, t, j)
-    scores = map(float, trellis.factors(t, h, i, j))
-    return decoding.model.step_terms(PathStep(decoding.text, t, history, previous, tag, *scores))
+    transition, node, edge = map(float, trellis.factors(t, h, i, j))
+    step = PathStep(decoding.text, t, history, previous, tag, transition, node, edge)
+    return decoding.model.step_terms(_against(step, decoding.path))
 
 
-def path_terms(decoding: Decoding, path: Ints) -> list[list[Term]]:
-    """The factors of each step of any tagging, the end included."""
+def _against(step: PathStep, other: Ints | None) -> PathStep:
+    """The step, to be set against another path's tag where the two differ."""
+    if other is None or step.is_end or other[step.t] == step.tag:
+        return step
+    return step._replace(rival=int(other[step.t]))
+
+
+def path_terms(decoding: Decoding, path: Ints, other: Ints | None = None) -> list[list[Term]]:
+    """The factors of each step of any tagging, the end included. They explain themselves against `other`."""
     boundary = len(decoding.model.tags)
     tags = [boundary, boundary, *path.tolist(), boundary]
     steps = []
     for t, scores in enumerate(decoding.unpinned.trellis.path_factors(path).tolist()):
         history, previous, tag = tags[t : t + 3]
-        steps.append(decoding.model.step_terms(PathStep(decoding.text, t, history, previous, tag, *scores)))
+        step = PathStep(decoding.text, t, history, previous, tag, *scores)
+        steps.append(decoding.model.step_terms(_against(step, other)))
     return steps
 
 
 def explain_path(decoding: Decoding, path: Ints, name: str = "best path") -> Explanation:
     """A path's score as the product of its factors, and its share of all paths."""
     terms = tuple(term for step in path_terms(decoding, path) for term in step)
-    result = Term.log(name, sum(term.value for term in terms))
+    result = path_score(decoding, name, sum(term.value for term in terms))
     workings = [Working("product", terms, result)]
     total = decoding.unpinned.trellis.total
     if total > -np.inf:
         share = Term.log("P(tags | words)", result.value - total)
         workings.append(Working("ratio", (result, _total(decoding.unpinned)), share, "Its share"))
+    if result.is_score:
+        return Explanation(result, "the sum of every score along the path", tuple(workings))
     return Explanation(result, "the product of every factor along the path", tuple(workings))

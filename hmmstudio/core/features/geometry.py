@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, ratio
-from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.corpus import Column, Corpus
 
 FITTED_WORDS = 4000
 
@@ -16,13 +16,14 @@ def company(text: Corpus, classes: Ints) -> Any:
     """Per word, the square roots of the shares of each class to its left, and to its right."""
     boundary = int(classes.max()) + 1
     tokens = classes[text.words.ids]
-    sides = []
-    for neighbours in (text.previous(tokens, boundary), text.following(tokens, boundary)):
-        pairs = sparse.csr_array(
-            (np.ones(text.tokens), (text.words.ids, neighbours)), (len(classes), boundary + 1)
-        )
-        sides.append((sparse.diags_array(ratio(1, text.words.counts)) @ pairs).sqrt())
-    return sparse.hstack(sides, format="csr")
+    sides = (text.previous(tokens, boundary), text.following(tokens, boundary))
+    return sparse.hstack([root_shares(text.words, side, boundary + 1) for side in sides], format="csr")
+
+
+def root_shares(words: Column, values: Ints, size: int) -> Any:
+    """(words, size), sparse: the square root of the share of each word's tokens that have each value."""
+    pairs = sparse.csr_array((np.ones(len(values)), (words.ids, values)), (len(words.labels), size))
+    return (sparse.diags_array(ratio(1, words.counts)) @ pairs).sqrt()
 
 
 def main_directions(points: Any, counts: Ints, rank: int) -> Floats:

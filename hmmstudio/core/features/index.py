@@ -17,6 +17,7 @@ from hmmstudio.core.corpus.search import escaped
 from hmmstudio.core.features.kernels import look_up
 from hmmstudio.core.features.templates import COLUMN, Template, template_name
 from hmmstudio.core.features.views import REACH, Window, is_view, view_values
+from hmmstudio.core.features.wording import in_words
 
 NONE = -1  # a feature that was never seen in training
 _OUTSIDE = "(outside)"  # the value of any view beyond the ends of the sentence
@@ -209,6 +210,12 @@ class FeatureIndex:
         return [
             f"{' '.join(self.values(slot, feature))}  [{self.slot_names[slot]}]" for slot, feature in pairs
         ]
+
+    def in_words(self, feature: int) -> str:
+        """What a feature says about a word, for people."""
+        slot = int(self.slot_of(np.array(feature)))
+        values = [None if value == _OUTSIDE else value for value in self.values(slot, feature)]
+        return in_words(self.slots[slot].template, values)
 
     def pattern(self, feature: int) -> str | None:
         """A search for the words that make a feature fire, where a search can say it."""

@@ -8,6 +8,8 @@ from unicodedata import category
 Template = tuple[tuple[str, int], ...]  # each a view, and an offset from the token that is being tagged
 USUAL_TAGS = "usual tags"  # the one view that comes from the training corpus's tags
 COLUMN = "column "  # followed by its name
+NO_USUAL_TAGS = "?"
+LONGEST = 12  # any longer word has this length
 _RUNS = re.compile(r"(.)\1+", re.DOTALL)
 
 
@@ -59,7 +61,7 @@ VIEWS: dict[str, Callable[[Sequence[str], Sequence[str]], Sequence[str]]] = {
     "word": lambda words, _: words,
     "lower case": lambda _, lowered: lowered,
     "shape": _each(shape),
-    "length": _each(lambda word: str(min(len(word), 12))),
+    "length": _each(lambda word: str(min(len(word), LONGEST))),
     **{f"suffix {n}": _cut(slice(-n, None)) for n in range(1, 7)},
     **{f"prefix {n}": _cut(slice(n)) for n in range(1, 5)},
 }

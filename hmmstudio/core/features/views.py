@@ -8,7 +8,7 @@ import numpy as np
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.features.templates import COLUMN, USUAL_TAGS, VIEWS, Template
+from hmmstudio.core.features.templates import COLUMN, NO_USUAL_TAGS, USUAL_TAGS, VIEWS, Template
 
 REACH = 2  # the furthest that a template looks, either way
 
@@ -37,7 +37,7 @@ def view_values(
             column = text.columns[name.removeprefix(COLUMN)]
             views[name] = ViewValues(column.labels, column.ids)
         elif name == USUAL_TAGS:
-            views[name] = ViewValues([usual.get(word, "?") for word in lowered], text.words.ids)
+            views[name] = ViewValues([usual.get(word, NO_USUAL_TAGS) for word in lowered], text.words.ids)
         else:
             views[name] = ViewValues(VIEWS[name](words, lowered), text.words.ids)
     return views

@@ -78,6 +78,7 @@ class Term:
     is_log: bool = False  # `value` is the natural log of a probability or score
     marked: bool = False  # the winner among its rivals
     factor: Factor | None = None  # set on the terms of a path
+    is_score: bool = False  # a log that is shown as it is, because it is a sum of weights
 
     @classmethod
     def log(cls, label: str, log_value: float, link: Link | None = None, marked: bool = False) -> "Term":
@@ -91,13 +92,22 @@ class Term:
             return cls.log(label, math.log(value), link)
         return cls.log(label, -math.inf, link)
 
+    @classmethod
+    def score(cls, label: str, value: float, link: Link | None = None) -> "Term":
+        """A CRF's score. Scores add where probabilities multiply."""
+        return cls(label, float(value), link, is_log=True, is_score=True)
+
+    def alike(self, label: str, log_value: float, link: Link | None = None, marked: bool = False) -> "Term":
+        """Another log, which is a score if this one is."""
+        return Term(label, float(log_value), link, True, marked, is_score=self.is_score)
+
     def as_factor(self, role: Role, *tags: int) -> "Term":
         """Marked as the factor of a step that has this role and depends on these tags."""
         return replace(self, factor=Factor(role, tags))
 
     def text(self, base: float | None = None) -> str:
         """The value to five digits. A probability is shown as its log if there is a base."""
-        if self.is_log:
+        if self.is_log and (base is not None or not self.is_score):
             return notation.in_base(self.value, base, 5)
         return notation.number(self.value, 5)
 

@@ -16,6 +16,7 @@ class PathStep(NamedTuple):
     transition: float  # this and the next two are the lattice's log scores
     node: float
     edge: float
+    rival: int | None = None  # the tag to set this one against, if the user has asked about one
 
     @property
     def is_end(self) -> bool:

@@ -54,6 +54,7 @@ class Tagger(ABC):
     structure: ClassVar[Structure]
     generative: ClassVar[bool] = False  # whether it gives the words a probability too
     has_word_sheet: ClassVar[bool] = False  # whether it tags each word by itself, from features
+    adds_scores: ClassVar[bool] = False  # whether its paths are shown as sums of weights, and not as products
     is_editable: ClassVar[bool] = False  # whether it is an `Editable`: nothing more than its tables
     is_learnable: ClassVar[bool] = False  # whether it is a `Learnable`, which Baum-Welch can start from
 
@@ -338,9 +339,17 @@ class Decoding:
             return self.model.tag_name(tag, START)
         return self.model.tag_name(tag, END)
 
+    def base_for(self, view: str, base: float | None) -> float | None:
+        """The base to show a view in, given the user's choice. A sum of weights is a natural log already."""
+        if base is None and self.model.adds_scores and view != "posterior":
+            return math.e
+        return base
+
     def table_title(self, view: str, base: float | None) -> str:
         """Names the lattice, and says what its numbers are."""
-        if base is not None:
+        if base == math.e and self.model.adds_scores and view != "posterior":
+            numbers = "scores (sums of weights)"
+        elif base is not None:
             numbers = log_name(base)
         elif view == "posterior" or (self.model.generative and self.model.is_probability(self.words)):
             numbers = "probabilities"

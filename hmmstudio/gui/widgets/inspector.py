@@ -1,6 +1,7 @@
 """Shows an explanation: the number, its formula, and the working. Every term that leads somewhere is a link."""
 
 import html
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
@@ -21,6 +22,10 @@ HINT = "Click any number to see how it was worked out, and follow it back to the
 
 def _text(text: str) -> str:
     return html.escape(isolated(visible(shortened(text, 600))))
+
+
+def _has_scores(working: Working) -> bool:
+    return any(term.is_score for term in working.terms)
 
 
 class Inspector(QTextBrowser):
@@ -63,6 +68,8 @@ class Inspector(QTextBrowser):
         adds_logs = any(each.operation == "sum" and each.terms[0].is_log for each in explanation.workings)
         if base is not None and adds_logs:
             parts.append(self._aside("⊕ adds the probabilities, then takes the log again.", 14))
+        elif adds_logs and explanation.result.is_score:
+            parts.append(self._aside("a ⊕ b is log(exp a + exp b).", 14))
         gap = 14
         for text, link in explanation.links:
             parts.append(f"<div style='margin-top:{gap}px'>{self._link(text + ' →', link)}</div>")
@@ -92,10 +99,8 @@ class Inspector(QTextBrowser):
     def _working(self, working: Working) -> str:
         rows = [self._row(self._sign(working, n), term) for n, term in enumerate(working.terms)]
         if (result := working.result) is not None:
-            name = _RESULT_NAMES.get(working.operation, result.label)
-            rows.append(
-                self._row("=", Term(name, result.value, is_log=result.is_log, marked=True), ruled=True)
-            )
+            last = replace(result, label=self._result_name(working, result), link=None, marked=True)
+            rows.append(self._row("=", last, ruled=True))
         title = ""
         gap = 12
         if working.title:
@@ -104,10 +109,22 @@ class Inspector(QTextBrowser):
         look = f"margin-top:{gap}px; border-collapse:collapse"
         return f"{title}<table width='100%' cellspacing='0' cellpadding='2' style='{look}'>{''.join(rows)}</table>"
 
+    def _result_name(self, working: Working, result: Term) -> str:
+        if self._base is None and result.is_score and working.operation == "exp":
+            return result.label
+        if (
+            self._base is None
+            and not result.is_score
+            and working.operation == "ratio"
+            and _has_scores(working)
+        ):
+            return f"exp of that: {result.label}"
+        return _RESULT_NAMES.get(working.operation, result.label)
+
     def _sign(self, working: Working, n: int) -> str:
         """What stands before term n."""
         signs = _SIGNS
-        if self._base is not None and any(term.is_log for term in working.terms):
+        if _has_scores(working) or (self._base is not None and any(term.is_log for term in working.terms)):
             signs = _SIGNS_IN_LOGS
         if working.terms[n].marked:
             return "▸"

@@ -22,12 +22,12 @@ def _decoded(hmm: Tagger, sentence: Corpus) -> tuple[Decoding, np.ndarray]:
 
 
 def hmm_vote(hmm: Tagger, step: PathStep, power: float, floor: float) -> Term:
-    """(P(tag | sentence) + floor) ^ power, with the HMM's P."""
+    """power × log(P(tag | sentence) + floor), with the HMM's P."""
     _, posteriors = _decoded(hmm, step.text)
     value = power * math.log(posteriors[step.t, step.tag] + floor)
-    vote = Term.log(f"HMM's vote({hmm.tags[step.tag]}, {step.word})", value)
+    vote = Term.score(f"HMM's vote({hmm.tags[step.tag]}, {step.word})", value)
     link = partial(_explain_vote, hmm, step, vote, power, floor)
-    return Term.log(vote.label, value, link).as_factor("vote", step.tag)
+    return Term.score(vote.label, value, link).as_factor("vote", step.tag)
 
 
 def _explain_vote(hmm: Tagger, step: PathStep, vote: Term, power: float, floor: float) -> Explanation:
@@ -35,7 +35,7 @@ def _explain_vote(hmm: Tagger, step: PathStep, vote: Term, power: float, floor: 
     shares = posteriors[step.t]
     own = Term(f"the HMM's P({hmm.tags[step.tag]} | sentence)", float(shares[step.tag]))
     raised = Term("with the floor", own.value + floor)
-    weighed = Term(f"{power:g} × log of that", vote.value)
+    weighed = Term(f"{power:g} × log of that sum", vote.value)
     likeliest = [tag for tag in np.argsort(-shares, kind="stable")[:_LISTED].tolist() if shares[tag] > 0]
     rivals = tuple(
         Term(hmm.tags[tag], float(shares[tag]), partial(_explain_best_step, decoding, step.t, tag))
@@ -46,7 +46,7 @@ def _explain_vote(hmm: Tagger, step: PathStep, vote: Term, power: float, floor: 
         Working("exp", (weighed,), vote),
         Working("list", rivals, title=f"The HMM's tags for {step.word}"),
     )
-    return Explanation(vote, f"(the HMM's P(tag | sentence) + floor) ^ {power:g}", workings, (_WHY,))
+    return Explanation(vote, f"{power:g} × log(the HMM's P(tag | sentence) + floor)", workings, (_WHY,))
 
 
 def _explain_best_step(decoding: Decoding, t: int, tag: int) -> Explanation:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.crf.model import GuidedCrf
 from hmmstudio.core.models.crf.pruned import PrunedLearner
-from hmmstudio.core.models.labels import Labels
+from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 from hmmstudio.core.models.loglinear.training import (
     ALL_FEATURES,
     RAW_TEXT,
@@ -22,7 +24,7 @@ from hmmstudio.core.models.trigram.training import TrigramOptions, trigram_from
 from hmmstudio.core.options import option
 
 HMM = "trigram-hmm"
-POWER = 0.6
+POWER = 0.6  # the weight of the HMM's vote
 _MOST_DENSE_MOVES = 1e9  # from tag to tag, in one pass
 _FEATURES = (*ALL_FEATURES, HMM)
 
@@ -47,6 +49,8 @@ def train_crf(corpus: Corpus, options: CrfOptions, vectors: WordVectors | None =
         hmm = trigram_from(labels, TrigramOptions(), vectors)
     size = len(labels.tags)
     prunes = 0 < options.candidates < size and labels.tagged.tokens * size**2 > _MOST_DENSE_MOVES
+    # An HMM learns about context only from tags that stand side by side. Without any, it counts half.
+    power = round(POWER * float(1 + np.mean(labels.previous[labels.positions] != NOT_GIVEN)) / 2, 2)
     examples = examples_of(labels, options)
     learner: Learner
     if prunes:
@@ -55,7 +59,7 @@ def train_crf(corpus: Corpus, options: CrfOptions, vectors: WordVectors | None =
         learner = BatchLearner(GuidedCrf, examples, vectors, options.seed)
 
     def model() -> GuidedCrf:
-        return replace(examples.model(GuidedCrf, learner.learned()), hmm=hmm, power=POWER, hmm_prunes=prunes)
+        return replace(examples.model(GuidedCrf, learner.learned()), hmm=hmm, power=power, hmm_prunes=prunes)
 
     run_passes(learner, options.passes, model)
     return model()

@@ -7,16 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import FeatureIndex
+from hmmstudio.core.features.vectors import VectorFeatures
 from hmmstudio.core.features.weights import log_normaliser
-from hmmstudio.core.models.explanation import PRUNED, Explanation, Links, ShowSentences, Term, Working
+from hmmstudio.core.features.wording import VECTOR_PLACES, usage_in_words
+from hmmstudio.core.models.explanation import PRUNED, Explanation, Link, Links, ShowSentences, Term, Working
 from hmmstudio.core.models.loglinear.tables import LogLinearTables
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.table import END, START
 
-_LISTED = 10
+_LISTED = 8
+_OTHER_RIVALS = 3
 _LEARNED = "Weights are learned: each was nudged towards the gold tag wherever its feature fired in training."
-_NOT_NORMALISED = "A CRF does not normalise here. It divides once, by the total of all paths."
+_NOT_NORMALISED = "A CRF adds scores along a path, and only then turns whole paths into probabilities."
+_USED_LIKE = "“Used like” names the words that keep the most similar company in the raw text."
 
 
 class FiredFeatures(NamedTuple):
@@ -29,29 +34,55 @@ class FiredFeatures(NamedTuple):
     def of(cls, index: FeatureIndex, weights: SparseRows, features: Ints) -> "FiredFeatures":
         """`features` has an id for each template, or -1."""
         features = features[features >= 0]
-        return cls(index.names(features), weights.take(features).dense())
+        return cls(list(map(index.in_words, features.tolist())), weights.take(features).dense())
+
+    def with_feature(self, name: str, weights: Floats) -> "FiredFeatures":
+        """`weights` is (tags,)."""
+        return FiredFeatures([*self.names, name], np.vstack((self.weights, weights)))
+
+    def with_vectors(self, features: VectorFeatures | None, sentence: Corpus, t: int) -> "FiredFeatures":
+        """With one more feature for each vector that word t sees. Its weight is vector · weights."""
+        if features is None:
+            return self
+        fired = self
+        words = sentence.sentence(0)
+        for offset, weights in zip(VECTOR_PLACES, features.by_place(sentence), strict=False):
+            if 0 <= t + offset < len(words):
+                name = usage_in_words(features.vectors, words[t + offset], offset)
+                if name is not None:
+                    fired = fired.with_feature(name, weights[t])
+        return fired
+
+    def rivals(self, tag: int) -> list[int]:
+        """The other tags, the best first."""
+        best_first = np.argsort(-self.weights.sum(axis=0), kind="stable")
+        return best_first[best_first != tag].tolist()
 
     def weighed(
-        self, tags: tuple[str, ...], tag: int, probability_name: str | None
+        self, tags: tuple[str, ...], tag: int, probability_name: str | None, rival: int | None = None
     ) -> tuple[Term, tuple[Working, ...]]:
-        """A tag's exponentiated score or, given a name for it, its probability; with the working."""
+        """A tag's score or, given a name for it, its probability; with the working.
+
+        The last working sets the tag against `rival`, or else against the best of the others.
+        """
         scores = self.weights.sum(axis=0)
-        own = Term.log(f"exp score({tags[tag]})", scores[tag])
+        own = Term.score(f"score({tags[tag]})", scores[tag])
         title = f"The features' weights for {tags[tag]}"
         workings = [Working("exp", _largest(self.names, self.weights[:, tag]), own, title)]
         result = own
         if probability_name is not None:
-            total = Term.log("Z: the same, summed over all tags", log_normaliser(scores[None])[0, 0])
+            total = Term.score("log Z: log Σ exp score, over all tags", log_normaliser(scores[None])[0, 0])
             result = Term.log(probability_name, own.value - total.value)
             workings.append(Working("ratio", (own, total), result, "Normalised"))
-        if len(tags) > 1:
-            workings.append(self._against_best_rival(tags, tag, scores))
+        if rival is not None:
+            workings.append(self._against(tags, tag, rival))
+        elif len(tags) > 1:
+            workings.append(self._against(tags, tag, self.rivals(tag)[0]))
         return result, tuple(workings)
 
-    def _against_best_rival(self, tags: tuple[str, ...], tag: int, scores: Floats) -> Working:
-        rival = next(other for other in np.argsort(-scores, kind="stable").tolist() if other != tag)
-        lead = Term(f"lead over {tags[rival]}", float(scores[tag] - scores[rival]))
+    def _against(self, tags: tuple[str, ...], tag: int, rival: int) -> Working:
         differences = self.weights[:, tag] - self.weights[:, rival]
+        lead = Term(f"lead over {tags[rival]}", float(differences.sum()))
         title = f"For {tags[tag]} (+) and for {tags[rival]} (−)"
         return Working("sum", _largest(self.names, differences), lead, title)
 
@@ -80,39 +111,59 @@ def step_probability(model: LogLinearTables, step: PathStep) -> Term:
 
 
 def word_score(model: LogLinearTables, step: PathStep) -> Term:
-    """A CRF's factor for the features of a word."""
-    name = f"exp features({model.tags[step.tag]}, {step.word})"
-    return Term.log(name, step.node, partial(_explain_token, model, step, None)).as_factor("word", step.tag)
+    """A CRF's score for the features of a word."""
+    name = f"features({model.tags[step.tag]}, {step.word})"
+    return Term.score(name, step.node, partial(_explain_token, model, step, None)).as_factor("word", step.tag)
 
 
 def transition_score(model: LogLinearTables, step: PathStep) -> Term:
-    """A CRF's factor for going from tag to tag."""
-    name = f"exp {_weight_name(model, step.previous, step.tag)}"
-    link = partial(_explain_transition_score, model, step.previous, step.tag)
-    return Term.log(name, step.transition, link).as_factor("transition", step.previous, step.tag)
+    """A CRF's score for going from tag to tag."""
+    name = _weight_name(model, step.previous, step.tag)
+    explanation = partial(explain_transition, model, step.previous, step.tag)
+    score = Term.score(name, step.transition)
+    return replace(score, link=lambda: replace(explanation(), result=score)).as_factor(
+        "transition", step.previous, step.tag
+    )
 
 
 def _explain_token(
     model: LogLinearTables, step: PathStep, probability_name: str | None, with_previous_tag: bool = False
 ) -> Explanation:
     fired = FiredFeatures.of(model.index, model.weights, model.features(step.text)[step.t])
+    fired = fired.with_vectors(model.vectors, step.text, step.t)
     if with_previous_tag:
-        names = [*fired.names, f"{model.tag_name(step.previous, START)}  [previous tag]"]
-        fired = FiredFeatures(names, np.vstack((fired.weights, model.transition[step.previous, :-1])))
-    result, workings = fired.weighed(model.tags, step.tag, probability_name)
-    formula = "exp(sum of the weights)"
+        name = f"previous tag is {model.tag_name(step.previous, START)}"
+        fired = fired.with_feature(name, model.transition[step.previous, :-1])
+    result, workings = fired.weighed(model.tags, step.tag, probability_name, step.rival)
+    formula = "exp(sum of the weights) / Z"
+    if probability_name is None:
+        formula = "the sum of the weights"
+    if len(model.tags) > 1:  # the contrast comes first, since it is what decides
+        workings = (workings[-1], *workings[:-1])
+    links: list[tuple[str, Link]] = []
+    rivals = fired.rivals(step.tag)
+    for rival in rivals[: _OTHER_RIVALS + 1]:
+        if rival != (rivals[0] if step.rival is None else step.rival):
+            against = partial(
+                _explain_token, model, step._replace(rival=rival), probability_name, with_previous_tag
+            )
+            links.append((f"Set it against {model.tags[rival]}", against))
+    links.append(("Show the word's sentences", ShowSentences.of((step.word, None))))
+    return Explanation(result, formula, workings, _token_notes(model, step), tuple(links))
+
+
+def _token_notes(model: LogLinearTables, step: PathStep) -> tuple[str, ...]:
     notes = []
     if step.score == -np.inf:
         notes.append(PRUNED)
-    if probability_name is None:
+    if model.vectors is not None:
+        notes.append(_USED_LIKE)
+    if model.adds_scores:
         notes.append(_NOT_NORMALISED)
-    else:
-        formula += " / Z"
     for column in model.input_columns:
         (value,) = model.with_inputs(step.text).columns[column].values(step.t, step.t + 1)
         notes.append(f"The input column {column} is {value} here.")
-    links = (("Show the word's sentences", ShowSentences.of((step.word, None))),)
-    return Explanation(result, formula, workings, tuple(notes), links)
+    return tuple(notes)
 
 
 def _weight_name(model: LogLinearTables, previous: int, tag: int) -> str:
@@ -126,19 +177,12 @@ def explain_transition(model: LogLinearTables, previous: int, tag: int) -> Expla
     return Explanation(weight, notes=(_LEARNED,), links=(("Show the sentences", sentences),))
 
 
-def _explain_transition_score(model: LogLinearTables, previous: int, tag: int) -> Explanation:
-    of_weight = explain_transition(model, previous, tag)
-    weight = of_weight.result
-    factor = Term.log(f"exp {weight.label}", weight.value)
-    return replace(of_weight, result=factor, workings=(Working("exp", (weight,), factor),))
-
-
 def explain_feature(model: LogLinearTables, feature: int, tag: int) -> Explanation:
     """One cell of the feature weights, beside the feature's weights for other tags."""
     fired = FiredFeatures.of(model.index, model.weights, np.array([feature]))
     (name,) = fired.names
     (weights,) = fired.weights
-    result = Term(f"{name} for {model.tags[tag]}", float(weights[tag]))
+    result = Term(f"weight for {model.tags[tag]}: {name}", float(weights[tag]))
     strongest = Working("list", _largest(list(model.tags), weights), title="Its strongest weights")
     links: Links = ()
     pattern = model.index.pattern(feature)

@@ -112,6 +112,7 @@ class Crf(LogLinear):
         directed=False,
     )
     normalises_paths: ClassVar[bool] = True
+    adds_scores: ClassVar[bool] = True
 
     @property
     def has_end(self) -> bool:

@@ -33,7 +33,7 @@ SENTENCES_PER_BATCH = 16
 FEWEST_BATCHES = 100
 DROPOUT = 0.2
 VECTOR_RATE = 0.3
-REACH = 2  # how many untagged words, on each side of a tagged one, a CRF sums over
+REACH = 1  # how many untagged words, on each side of a tagged one, a CRF sums over
 RAW_TEXT = "raw-text"
 ALL_FEATURES = (*GROUPS, RAW_TEXT)
 

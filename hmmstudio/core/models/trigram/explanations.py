@@ -168,8 +168,11 @@ def _explain_speller(
     if tag not in open_tags:
         note = f"Hardly any rare word has the tag {model.tags[tag]}, so it is never guessed."
         return Explanation(result, notes=(note,))
-    (features,) = speller.index.features(model.relatives.described([word]))
-    fired = FiredFeatures.of(speller.index, speller.weights, features)
+    described = model.relatives.described([word])
+    (features,) = speller.index.features(described)
+    fired = FiredFeatures.of(speller.index, speller.weights, features).with_vectors(
+        speller.vectors, described, 0
+    )
     names = tuple(model.tags[each] for each in open_tags)
     _, workings = fired.weighed(names, open_tags.index(tag), result.label)
     note = "The weights were learned from the rare words of the training text."

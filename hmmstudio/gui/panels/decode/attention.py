@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from hmmstudio.core.explain.analysis import compare_paths
-from hmmstudio.core.explain.cells import explain_cell, explain_path
+from hmmstudio.core.explain.analysis import compare_paths, explain_cell_and_choice
+from hmmstudio.core.explain.cells import explain_path
 from hmmstudio.core.explain.scene import Cell
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.lattice_figure import WORD
@@ -76,7 +76,9 @@ class Attention:
 
     def explain_cell(self, view: LatticeView, cell: Cell) -> None:
         if view.result is not None and cell.tag != WORD and not view.is_blank(cell):
-            self._controller.explain(explain_cell(view.result.decoding, view.result.scene.view, *cell))
+            self._controller.explain(
+                explain_cell_and_choice(view.result.decoding, view.result.scene.view, *cell)
+            )
 
     def _explain_paths(self, result: Result, drawn: str | None) -> None:
         decoding = result.decoding

@@ -83,12 +83,19 @@ def _change(before: float, after: float) -> str:
 
 def paths_sheet(result: Result, base: float | None) -> Sheet:
     decoding = result.decoding
+    base = decoding.base_for("viterbi", base)
     rows: list[list[Cell]] = []
     for name, path in result.listed.items():
         tokens = zip(decoding.words, path.tags, decoding.tags or path.tags, strict=True)
         changes = " ".join(f"{word}/{tag}" for word, tag, best in tokens if tag != best)
         rows.append(
-            [name, notation.in_base(path.score, base), path.share, changes or "–", " ".join(path.tags)]
+            [
+                name,
+                notation.in_base(path.score, base),
+                path.share,
+                changes or "–",
+                " ".join(path.tags),
+            ]
         )
     score = f"{_LOG_PREFIXES.get(base, '')}score"
     return Sheet("Paths", ("path", score, "share", "differs from the best in", "tags"), rows, ("share",))

@@ -247,9 +247,9 @@ class DecodePanel(Panel[DecodeView]):
             selected_before = self.lattice.selected_cell
         self._note_edit(chosen, result)
 
-        self.lattice.show_result(result, base, self.switches.practice)
+        self.lattice.show_result(result, result.base_for(base), self.switches.practice)
         for rival, its_result in rivals:
-            self.second.show_result(its_result, base)
+            self.second.show_result(its_result, its_result.base_for(base))
             self._rival_name.setText(f"{rival.name}:  {footer.outcome(its_result.decoding, base)}")
         self.cuts.setVisible(bool(self._in_effect.cuts))
         self.cuts.show_cuts(self.sentence.text(), result.cuts, wish.cut)

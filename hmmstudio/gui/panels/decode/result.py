@@ -57,6 +57,10 @@ class Result:
     def decoding(self) -> Decoding:
         return self.scene.decoding
 
+    def base_for(self, chosen: float | None) -> float | None:
+        """The base of the lattice's numbers, given the user's choice."""
+        return self.decoding.base_for(self.scene.view, chosen)
+
     def is_same_sentence(self, other: "Result | None") -> bool:
         return other is not None and other.decoding.words == self.decoding.words
 
