@@ -20,7 +20,7 @@ from hmmstudio.core.segmenting.chain import Chain
 from hmmstudio.core.segmenting.cuts import PINNED, Cut, CutKind, in_context
 from hmmstudio.core.segmenting.pieces import Pieces, is_mark
 from hmmstudio.core.segmenting.segmenter import Request
-from hmmstudio.core.segmenting.spelling import joins_of, words_of
+from hmmstudio.core.segmenting.spelling import joins_of, unsplit, words_of
 
 _WHICH = {-2: "second previous ", -1: "previous ", 0: "", 1: "next ", 2: "second next "}
 _VIEW_NAMES = {"word": "text", "lower case": "text in lower case", "suffix 2": "last two letters"}
@@ -143,13 +143,12 @@ def after_pieces(step: boundaries.Boundaries, pieces: Pieces, request: Request) 
 
 
 def inside_token(step: splitting.Splitter, token: str) -> dict[int, Weighing]:
-    """By the number of characters before each place. None at all where the corpus splits no token."""
-    if step.chain is None:
-        return {}
+    """By the number of characters before each place. Without a CRF, only a token that is ever split has any."""
     places = [at for at in range(1, len(token)) if not (is_mark(token[at]) or token[at - 1].isspace())]
-    if form := step.seen_as(token):
+    form = step.seen_as(token)
+    if form and (step.chain is not None or [*step.seen[form]] != [unsplit(form)]):
         return {at: _by_counts(step, form, at) for at in places}
-    if not step.weighs(token):
+    if step.chain is None or not step.weighs(token):
         return {}
     chances = posteriors(step.lattice([token])).dense()
     text = step.lexicon.described([token])

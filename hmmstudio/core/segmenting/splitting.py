@@ -20,12 +20,13 @@ from hmmstudio.core.segmenting.spelling import Analysis, Join, Spellings, joins_
 LABELS = tuple(join.label for join in Join)
 KINDS = np.array([join.kind for join in Join])
 _LONGEST_SPLIT = 40  # characters
+_FEWEST_SPLIT_TOKENS = 20  # fewer are a closed list, not a pattern
 _PASSES = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
-    """`seen` counts the analyses of each token of the corpus. There is no `chain` if none of them is split."""
+    """`seen` counts the analyses of each token of the corpus. There is no `chain` if few of them are split."""
 
     seen: Mapping[str, Mapping[Analysis, int]]
     chain: Chain | None
@@ -96,9 +97,9 @@ def learn_splitter(seen: Mapping[str, Mapping[Analysis, int]]) -> Splitter:
     """Each distinct token is one example, as new tokens are more like rare ones than like common ones."""
     by_counts = Splitter(seen, None)
     tokens = list(filter(_can_split, seen))
-    joins = [join for token in tokens for join in joins_of(token, by_counts.usual[token])]
-    if not any(joins):
+    if sum(by_counts.usual[token] != unsplit(token) for token in tokens) < _FEWEST_SPLIT_TOKENS:
         return by_counts
+    joins = [join for token in tokens for join in joins_of(token, by_counts.usual[token])]
     text = by_counts.lexicon.described(tokens, training=True).with_tags(Column(LABELS, np.array(joins)))
     no_head_start = np.zeros((text.tokens, len(LABELS)))
     return Splitter(seen, train_chain(text, TEMPLATES, text.offsets, _PASSES, no_head_start))
