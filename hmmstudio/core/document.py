@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from hmmstudio.core.notation import visible
 
 Style = Literal["plain", "name", "subscript", "superscript"]
 _SCRIPT = re.compile(r"([_^]\{[^}]*\})")
+_WIDE = re.compile(r"[^a-z0-9 .,:|()/]")
 _SCRIPT_STYLES: dict[str, Style] = {"_{": "subscript", "^{": "superscript"}
 
 # An A4 page, in millimetres.
@@ -37,10 +39,15 @@ def text(*parts: str | Text) -> Text:
     spans: list[Span] = []
     for part in parts:
         if isinstance(part, str):
-            spans += [_span(piece) for piece in _SCRIPT.split(part) if piece]
+            spans += _spans(part)
         else:
             spans += part
     return tuple(spans)
+
+
+@lru_cache(maxsize=4096)  # a key writes the same few pieces thousands of times
+def _spans(marked: str) -> Text:
+    return tuple(_span(piece) for piece in _SCRIPT.split(marked) if piece)
 
 
 def _span(piece: str) -> Span:
@@ -49,12 +56,18 @@ def _span(piece: str) -> Span:
     return Span(piece)
 
 
+def length(text: Text) -> float:
+    """Roughly how wide it is, in small letters. Capitals, signs and other scripts take more room."""
+    characters = "".join(span.characters for span in text)
+    return len(characters) + 0.6 * len(_WIDE.findall(characters))
+
+
 def joined(separator: str, parts: Iterable[Text]) -> Text:
     """The parts, with the separator between them."""
     spans: list[Span] = []
     for part in parts:
         if spans:
-            spans += text(separator)
+            spans += _spans(separator)
         spans += part
     return tuple(spans)
 

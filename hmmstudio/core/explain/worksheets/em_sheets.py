@@ -10,7 +10,7 @@ from hmmstudio.core.explain.worksheets.posing import END, START
 from hmmstudio.core.explain.worksheets.problem import Entry, Given, Move, Problem
 from hmmstudio.core.explain.worksheets.writing import heading, number
 
-_BOX = 17, 7
+_BOX = 19, 7
 _TERMS_IN_A_ROW = 4
 
 

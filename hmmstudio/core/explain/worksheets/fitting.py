@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from hmmstudio.core.document import PAGE_HEIGHT, PAGE_WIDTH, Block, Grid, Grids, Paragraph, Text
+from hmmstudio.core.document import PAGE_HEIGHT, PAGE_WIDTH, Block, Grid, Grids, Paragraph, Text, length
 
 MOST_WORDS = 8
 MOST_TAGS = 9
 _SHRINKING = 0.8  # the least that a page or a table is scaled by
 
 # In millimetres, at the size of the body text.
-_LETTER = 1.9
+_LETTER = 1.7
 _LINE = 5
 _PADDING = 4
 _GAP = 8
@@ -26,7 +26,7 @@ def fits(blocks: Sequence[Block]) -> bool:
 
 
 def _length(text: Text) -> float:
-    return _LETTER * sum(len(span.characters) for span in text)
+    return _LETTER * length(text)
 
 
 def _width(grid: Grid, box: int) -> float:

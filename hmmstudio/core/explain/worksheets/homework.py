@@ -66,7 +66,11 @@ class TooLargeError(StudioError):
 
 def set_homework(source: Tagger | Corpus, words: list[str], assignment: Assignment) -> Homework:
     """Only counting takes a corpus, and only counting needs no words."""
-    exercises = _exercises(source, words, assignment)
+    return written_up(_exercises(source, words, assignment), assignment)
+
+
+def written_up(exercises: Sequence[Exercise], assignment: Assignment) -> Homework:
+    """The pages of these exercises."""
     credit: list[Block] = []
     if assignment.credit and not assignment.variants:
         credit.append(Paragraph(text("Source of the example: ", name(assignment.credit)), "note"))

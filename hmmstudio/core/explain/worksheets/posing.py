@@ -182,7 +182,7 @@ def _step_table(decoding: Decoding, t: int, sources: list[State], tags: list[int
     caption = text("into the end")
     columns = [END]
     if t < len(decoding.words):
-        caption = text("into ", name(decoding.words[t]))
+        caption = text(f"into w_{{{t + 1}}}, “", name(decoding.words[t]), "”")
         columns = [name(decoding.model.tags[tag]) for tag in tags]
     return Given(f"s_{{{t + 1}}}", caption, "from \\ to", rows, columns, _printed(scores))
 

@@ -3,6 +3,7 @@
 With K states, id K is the boundary. With T words, step t leads into word t, and step T into the end.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,14 +74,14 @@ class Problem:
 
     def factors(self, move: Move) -> list[float]:
         """The printed numbers that a move multiplies."""
-        return [float(self.tables[table].values[row, column]) for table, row, column in self.moves[move]]
+        return [self.tables[table].values.item(row, column) for table, row, column in self.moves[move]]
 
     @cached_property
     def steps(self) -> Floats:
         """(T + 1, K + 1, K + 1): the score of each move."""
         steps = np.zeros((len(self.words) + 1, self.boundary + 1, self.boundary + 1))
         for move in self.moves:
-            steps[move] = np.prod(self.factors(move))
+            steps[move] = math.prod(self.factors(move))
         return steps
 
     @cached_property
@@ -98,6 +99,15 @@ class Problem:
 
     def cells(self, view: str) -> Floats:
         """(T + 2, K + 1), as plain numbers. Row t is word t; row T is the end, and row −1 the start."""
+        if view not in self._filled:
+            self._filled[view] = self._cells(view)
+        return self._filled[view]
+
+    @cached_property
+    def _filled(self) -> dict[str, Floats]:
+        return {}
+
+    def _cells(self, view: str) -> Floats:
         trellis = self.trellis
         cells = np.zeros((len(self.words) + 2, self.boundary + 1))
         cells[:-2, :-1] = np.exp(trellis.grid(view))

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
+from random import Random
 
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Floats, log
+from hmmstudio.core.arrays import Floats
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain.worksheets.problem import Problem
-from hmmstudio.core.lattice.trellis import ties_with
 
 _ATTEMPTS = 400  # for one variant
+_NEARLY = 0.99  # a rival with more than this share of the best could win by rounding
 _ROUNDING = 0.005  # a printed row that is this close to 1 is a whole distribution
 
 
@@ -22,7 +24,7 @@ def variants_of(problem: Problem, count: int, seed: int) -> list[Problem]:
             "Variants need a choice for greedy decoding to get wrong. "
             "Choose a sentence of at least two words, with at least two tags between them."
         )
-    rng = np.random.default_rng(seed)
+    rng = Random(seed)
     found: dict[bytes, Problem] = {}
     # The model's zeros stay for as long as they leave room for new variants.
     for keeps_zeros in (True, False):
@@ -45,7 +47,7 @@ def _numbers(problem: Problem) -> bytes:
     return b"".join(table.values.tobytes() for table in problem.tables)
 
 
-def _drawn(problem: Problem, rng: np.random.Generator, keeps_zeros: bool) -> Iterator[Problem]:
+def _drawn(problem: Problem, rng: Random, keeps_zeros: bool) -> Iterator[Problem]:
     used = [np.zeros(table.values.shape, bool) for table in problem.tables]
     for entries in problem.moves.values():
         for table, row, column in entries:
@@ -58,23 +60,23 @@ def _drawn(problem: Problem, rng: np.random.Generator, keeps_zeros: bool) -> Ite
         yield replace(problem, tables=tables)
 
 
-def _friendly_row(rng: np.random.Generator, row: Floats, opened: np.ndarray) -> Floats:
+def _friendly_row(rng: Random, row: Floats, opened: np.ndarray) -> Floats:
     """Tenths, or in a long row twentieths or hundredths. It sums to 1 if the model's does, and else to less."""
-    places = np.flatnonzero((row > 0) | opened)
+    places = ((row > 0) | opened).nonzero()[0]
     shares = len(places)
     if abs(row.sum() - 1) > _ROUNDING:
         shares += 1  # for what the table leaves out
     units = next(each for each in (10, 20, 100) if each >= 2 * shares)
-    cuts = np.sort(rng.permutation(units - 1)[: shares - 1] + 1)
+    cuts = sorted(rng.sample(range(1, units), shares - 1))
     friendly = np.zeros(len(row))
-    friendly[places] = np.diff([0, *cuts, units])[: len(places)] / units
+    for place, (low, high) in zip(places, pairwise([0, *cuts, units]), strict=False):
+        friendly[place] = (high - low) / units
     return friendly
 
 
 def _is_instructive(problem: Problem) -> bool:
     greedy = _greedy_path(problem)
-    best = problem.trellis.path
-    if greedy is None or best is None or greedy == best.tolist():
+    if greedy is None or problem.trellis.path is None or greedy == problem.trellis.path.tolist():
         return False
     before = np.roll(problem.cells("viterbi"), 1, axis=0)[:-1]
     incoming = before[:, :, None] * problem.steps
@@ -93,6 +95,6 @@ def _greedy_path(problem: Problem) -> list[int] | None:
 
 
 def _has_tie(scores: Floats) -> bool:
-    """Whether, along the last axis, the two highest are ever equal and above zero."""
-    ranked = log(np.sort(scores).reshape(-1, scores.shape[-1]))
-    return any(second > -np.inf and ties_with(second, best) for second, best in ranked[:, -2:])
+    """Whether, along the last axis, the two highest are ever too close to tell apart."""
+    ranked = np.sort(scores)
+    return bool((ranked[..., -2] > _NEARLY * ranked[..., -1]).any())

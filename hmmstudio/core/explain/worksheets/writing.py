@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.document import Block, Grid, Grids, Paragraph, Text, joined, name, text
@@ -16,6 +17,7 @@ _LEAST_PLAIN = Decimal("0.0001")
 _GREATEST_PLAIN = 100_000
 
 
+@lru_cache(maxsize=4096)
 def number(value: float, digits: int = DIGITS) -> Text:
     """Halves round up, as they do by hand, whichever side of the half the float fell on."""
     rounded = Context(digits, ROUND_HALF_UP).create_decimal(f"{value:.11e}").normalize()

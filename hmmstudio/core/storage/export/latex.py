@@ -2,7 +2,18 @@
 
 from collections.abc import Iterable
 
-from hmmstudio.core.document import MARGIN, Blanks, Block, Document, Grid, Listing, Paragraph, Part, Text
+from hmmstudio.core.document import (
+    MARGIN,
+    Blanks,
+    Block,
+    Document,
+    Grid,
+    Listing,
+    Paragraph,
+    Part,
+    Text,
+    length,
+)
 from hmmstudio.core.storage.export.latex_scripts import Scripts
 from hmmstudio.core.storage.export.tables import latex_escaped
 
@@ -17,6 +28,7 @@ _SIGNS = str.maketrans(
         "”": r"\textquotedblright{}",
     }
 )
+_MEASURED = 6  # cells of each column
 _SPANS = {"plain": "%s", "subscript": r"\textsubscript{%s}", "superscript": r"\textsuperscript{%s}"}
 _PARAGRAPHS = {
     "body": "%s",
@@ -25,22 +37,28 @@ _PARAGRAPHS = {
     "note": r"{\footnotesize\color{black!70}%s\par}",
 }
 _PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
-\usepackage[margin=MARGINmm]{geometry}
+\usepackage[margin=MARGINmm,headsep=3mm]{geometry}
 \usepackage{iftex,array,booktabs,longtable,graphicx}
 \usepackage[table]{xcolor}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\else\usepackage{fontspec}\fi
-\pagestyle{empty}
+\pagestyle{myheadings}
 \raggedright
 \frenchspacing
 \setlength\parskip{2mm}
 \setlength\LTleft{0pt}
+\setlength\LTright{0pt}
 \setlength\LTpre{1mm}
 \setlength\LTpost{1mm}
 \renewcommand\arraystretch{1.15}
 \newsavebox\measured
 \newlength\boxwidth
-\newcommand\parttitle[2]{{\Large\bfseries #1}\hfill #2\par\vspace{-1mm}\hrule height .8pt\vspace{1mm}}
-\newcommand\heading[1]{\par\vskip 0pt plus 25mm\penalty-200\vskip 2mm plus -25mm{\large\bfseries #1}\par\nopagebreak}
+\newcommand\parttitle[2]{\thispagestyle{empty}\markright{\upshape\footnotesize #1\quad #2}%
+  {\Large\bfseries #1}\hfill #2\par\vspace{1.5mm}\hrule height .8pt\vspace{1mm}}
+% A heading starts a new page if little would fit under it.
+\newcommand\heading[1]{\par\ifinner\else\penalty0\ifdim\dimexpr\pagegoal-\pagetotal<45mm\newpage\fi\fi
+  \vspace{2mm}{\large\bfseries #1}\par\nopagebreak}
+% A column's title, as wide as its longest cells, so that a long table needs only one run of LaTeX.
+\newcommand\column[2]{\rlap{\textbf{#1}}\hphantom{\begin{tabular}{@{}l@{}}\textbf{#1}\\#2\end{tabular}}}
 \newcommand\blank[1]{#1~{\color{black!50}\hrulefill}}
 % A table, made smaller if it is wider than the page.
 \newcommand\grid[2]{\sbox\measured{\begin{tabular}[t]{@{}l@{}}#1\\#2\end{tabular}}%
@@ -111,13 +129,20 @@ class _Writer:
             " \\\\*\n".join(" & ".join(map(self._inline, row)) for row in group) + " \\\\\n"
             for group in listing.groups
         ]
+        columns = r"@{\extracolsep{\fill}}" + "l" * len(listing.header) + "@{}"
+        rows = [row for group in listing.groups for row in group]
         return (
-            f"{{\\small\\begin{{longtable}}{{{'l' * len(listing.header)}}}\n\\toprule\n"
-            + " & ".join(self._bold(listing.header))
+            f"{{\\small\\begin{{longtable}}{{{columns}}}\n\\toprule\n"
+            + " & ".join(map(self._column, listing.header, zip(*rows, strict=True)))
             + " \\\\\n\\midrule\n\\endhead\n"
             + "\\addlinespace[1.2mm]\n".join(groups)
             + "\\bottomrule\n\\end{longtable}}"
         )
+
+    def _column(self, title: Text, cells: Iterable[Text]) -> str:
+        longest = sorted(dict.fromkeys(cells), key=length, reverse=True)[:_MEASURED]
+        stacked = r"\\".join(map(self._inline, longest))
+        return rf"\column{{{self._inline(title)}}}{{{stacked}}}"
 
     def _grid(self, grid: Grid) -> str:
         corner, *columns = grid.header

@@ -11,6 +11,7 @@ from hmmstudio.core.explain.typed import written
 from hmmstudio.core.lattice.trellis import VIEWS
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.gui.controller import Controller
+from hmmstudio.gui.dialogs.homework import SetHomework
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.cuts_figure import CutsFigure
 from hmmstudio.gui.figures.drawing import isolated
@@ -322,6 +323,12 @@ class DecodePanel(Panel[DecodeView]):
         self._known = known
         self._drawn = None
         self.sentence.setText(text)
+
+    def fill_export_menu(self, menu: QMenu) -> None:
+        super().fill_export_menu(menu)
+        if result := self.lattice.result:
+            ask = partial(SetHomework, self, self.controller, result.decoding, self.algorithms.value)
+            add_action(menu, "Set this as homework…", ask)
 
     def exports(self) -> list[Exportable]:
         result = self.lattice.result
