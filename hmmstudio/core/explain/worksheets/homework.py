@@ -180,8 +180,7 @@ def _countings(source: Tagger | Corpus, words: list[str], assignment: Assignment
     else:
         has_end = source.has_end
     if assignment.variants:
-        pool = small_corpora.short_sentences(source, assignment.seed)
-        return small_corpora.small_corpora(pool, has_end, assignment.variants, assignment.seed)
+        return small_corpora.small_corpora(source, has_end, assignment.variants, assignment.seed)
 
     exercise = None
     if isinstance(source, Corpus):
@@ -192,6 +191,6 @@ def _countings(source: Tagger | Corpus, words: list[str], assignment: Assignment
     if exercise is None or not fits(counting.sheet(exercise)):
         raise TooLargeError(
             f"These counts do not fit on a page. About {small_corpora.MOST_WORDS} different words with "
-            f"{MOST_TAGS - 2} tags would. Or ask for variants: each has a few short sentences of its own."
+            f"{small_corpora.MOST_TAGS} tags would. Or ask for variants: each has a few short sentences of its own."
         )
     return [exercise]

@@ -138,7 +138,7 @@ def _with_step_scores(decoding: Decoding, tags: list[int]) -> Problem:
     columns: list[list[State]] = [[(tag,) for tag in each] for each in allowed]
     if decoding.trellis.is_second_order:
         columns = [list(product(*pair)) for pair in zip([[boundary], *allowed], allowed, strict=False)]
-    states = sorted({state for column in columns for state in column})
+    states = list(dict.fromkeys(state for column in columns for state in column))
     ids = {state: n for n, state in enumerate(states)}
 
     tables = []

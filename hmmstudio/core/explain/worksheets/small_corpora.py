@@ -1,25 +1,30 @@
 """A few short sentences for each student to count."""
 
+from collections.abc import Iterator
+from random import Random
+
 import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.explain.worksheets.counting import Counting, require_counts
-from hmmstudio.core.explain.worksheets.fitting import MOST_TAGS
+from hmmstudio.core.explain.worksheets import counting
+from hmmstudio.core.explain.worksheets.counting import Counting
+from hmmstudio.core.explain.worksheets.fitting import fits
 from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram
-from hmmstudio.core.models.sampling import TaggedSentence
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import UNKNOWN
 
-MOST_WORDS = 12  # different ones, which are the columns of B
+MOST_WORDS = 13  # different ones, which are the columns of B
+MOST_TAGS = 7
 _SENTENCES = 3
-_SHORTEST = 2
+_SHORTEST = 3
 _LONGEST = 6
-_ENOUGH = 60  # short sentences, for students to get different ones
-_POOL = 1000
-_RIVALS = 30
+_GENERATED = 300
+_RIVALS = 12
 _ATTEMPTS = 200
+
+Sentence = tuple[tuple[str, str], ...]  # of (word, tag)
 
 
 def fully_tagged(corpus: Corpus) -> Corpus:
@@ -31,61 +36,67 @@ def fully_tagged(corpus: Corpus) -> Corpus:
     return corpus.take(complete)
 
 
-def short_sentences(source: Corpus | Tagger, seed: int) -> list[TaggedSentence]:
-    """A corpus's own, if it has enough. Otherwise they are generated from the counts."""
+def small_corpora(source: Corpus | Tagger, has_end: bool, count: int, seed: int) -> list[Counting]:
+    """All different, and each with few enough words and tags for a page."""
+    rng = Random(seed)
+    found: dict[frozenset[Sentence], Counting] = {}
+    for sentences in _pools(source, seed):
+        pool = list(dict.fromkeys(sentences))
+        failures = 0
+        while failures < _ATTEMPTS and len(pool) >= _SENTENCES:
+            progress.report("Making variants", len(found) / count)
+            chosen = _similar(rng, pool)
+            failures += 1
+            if frozenset(chosen) not in found and (exercise := _counted(chosen, has_end)):
+                found[frozenset(chosen)] = exercise
+                failures = 0
+            if len(found) == count:
+                return list(found.values())
+    raise StudioError(
+        f"These sentences gave only {len(found)} different small corpora. Ask for fewer variants, "
+        f"or use a corpus with more sentences of {_SHORTEST} to {_LONGEST} words."
+    )
+
+
+def _pools(source: Corpus | Tagger, seed: int) -> Iterator[list[Sentence]]:
+    """A corpus's own short sentences; and for when they run out, some that are generated from its counts."""
     if isinstance(source, Corpus):
         lengths = np.diff(source.offsets)
-        short = np.flatnonzero((lengths >= _SHORTEST) & (lengths <= _LONGEST))
-        if len(short) >= _ENOUGH:
-            return list(source.take(np.random.default_rng(seed).permutation(short)[:_POOL]))
+        yield list(map(tuple, source.take(np.flatnonzero((lengths >= _SHORTEST) & (lengths <= _LONGEST)))))
         source = train_bigram(source, BigramOptions(smoothing="none"))
-    require_counts(source)
-    return [
-        sentence[:_LONGEST]
-        for sentence in source.sample(_POOL // 4, seed)
+    counting.require_counts(source)
+    yield [
+        tuple(sentence[:_LONGEST])
+        for sentence in source.sample(_GENERATED, seed)
         if len(sentence) >= _SHORTEST and UNKNOWN not in dict(sentence)
     ]
 
 
-def small_corpora(pool: list[TaggedSentence], has_end: bool, count: int, seed: int) -> list[Counting]:
-    """All different, and each with few enough words and tags for a page."""
-    rng = np.random.default_rng(seed)
-    distinct = list(dict.fromkeys(map(tuple, pool)))
-    found: dict[frozenset[int], Counting] = {}
-    failures = 0
-    while len(found) < count:
-        progress.report("Making variants", len(found) / count)
-        if failures == _ATTEMPTS or len(distinct) < _SENTENCES:
-            raise StudioError(
-                f"These sentences gave only {len(found)} different small corpora. "
-                f"Ask for fewer variants, or use a corpus with more sentences of up to {_LONGEST} words."
-            )
-        chosen = _similar(rng, distinct)
-        words, tags = _types(distinct, chosen)
-        failures += 1
-        if frozenset(chosen) not in found and len(words) <= MOST_WORDS and len(tags) < MOST_TAGS - 1:
-            found[frozenset(chosen)] = Counting.of_sentences([list(distinct[n]) for n in chosen], has_end)
-            failures = 0
-    return list(found.values())
+def _similar(rng: Random, pool: list[Sentence]) -> list[Sentence]:
+    """Sentences that share words and tags, so that the tables are small and their counts are not all 1."""
 
+    def novelty(rival: Sentence) -> int:
+        words, tags = _types([*chosen, rival])
+        return len(words) + len(tags) - len(rival)
 
-Pool = list[tuple[tuple[str, str], ...]]
-
-
-def _similar(rng: np.random.Generator, pool: Pool) -> list[int]:
-    """Sentences that share tags, so that the tables are small and their counts are not all 1."""
-
-    def novelty(rival: int) -> float:
-        _, tags = _types(pool, [*chosen, rival])
-        return len(tags) - len(pool[rival]) / 2
-
-    chosen = [int(rng.integers(len(pool)))]
+    chosen = [rng.choice(pool)]
     while len(chosen) < _SENTENCES:
-        others = [n for n in rng.permutation(len(pool))[: _RIVALS + _SENTENCES].tolist() if n not in chosen]
+        others = [each for each in rng.sample(pool, min(len(pool), _RIVALS)) if each not in chosen]
         chosen.append(min(others[: 1 + len(pool) // 10], key=novelty))
     return chosen
 
 
-def _types(pool: Pool, chosen: list[int]) -> tuple[set[str], set[str]]:
-    tokens = [token for n in chosen for token in pool[n]]
+def _types(sentences: list[Sentence]) -> tuple[set[str], set[str]]:
+    tokens = [token for sentence in sentences for token in sentence]
     return {word for word, _ in tokens}, {tag for _, tag in tokens}
+
+
+def _counted(sentences: list[Sentence], has_end: bool) -> Counting | None:
+    """None if they are too varied for a page."""
+    words, tags = _types(sentences)
+    if len(words) > MOST_WORDS or len(tags) > MOST_TAGS:
+        return None
+    exercise = Counting.of_sentences(list(map(list, sentences)), has_end)
+    if not fits(counting.sheet(exercise)):
+        return None
+    return exercise

@@ -42,7 +42,7 @@ def sheet(problem: Problem, view: str) -> list[Block]:
         goal = f", and note in each cell the {wording.state} that its best path comes from. "
         goal += f"Then give the best path and its {wording.score}. "
         prompts = [text("Best path"), text(f"Its {wording.score}")]
-    box = 34, min(_BOXES_HEIGHT // len(problem.states), 18)
+    box = 34, min(max(_BOXES_HEIGHT // len(problem.states), 7), 18)
     return [
         heading("The model"),
         *writing.givens(problem),

@@ -33,8 +33,8 @@ def given_number(value: float) -> Text:
 
 
 def product(factors: Iterable[Text]) -> Text:
-    """a × b × c"""
-    return joined(" × ", factors)
+    """a × b × c, or with no factors, 1."""
+    return joined(" × ", factors) or text("1")
 
 
 def heading(*parts: str | Text) -> Paragraph:

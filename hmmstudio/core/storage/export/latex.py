@@ -28,6 +28,8 @@ _SIGNS = str.maketrans(
         "”": r"\textquotedblright{}",
     }
 )
+_LISTING_SIZE = 9  # points
+_LETTERS_IN_A_LINE = 88  # at that size; a wider listing is set smaller
 _MEASURED = 6  # cells of each column
 _SPANS = {"plain": "%s", "subscript": r"\textsubscript{%s}", "superscript": r"\textsuperscript{%s}"}
 _PARAGRAPHS = {
@@ -58,7 +60,7 @@ _PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \newcommand\heading[1]{\par\ifinner\else\penalty0\ifdim\dimexpr\pagegoal-\pagetotal<45mm\newpage\fi\fi
   \vspace{2mm}{\large\bfseries #1}\par\nopagebreak}
 % A column's title, as wide as its longest cells, so that a long table needs only one run of LaTeX.
-\newcommand\column[2]{\rlap{\textbf{#1}}\hphantom{\begin{tabular}{@{}l@{}}\textbf{#1}\\#2\end{tabular}}}
+\newcommand\column[2]{\rlap{\textbf{#1}}\hphantom{\vbox{\hbox{\textbf{#1}}#2}}}
 \newcommand\blank[1]{#1~{\color{black!50}\hrulefill}}
 % A table, made smaller if it is wider than the page.
 \newcommand\grid[2]{\sbox\measured{\begin{tabular}[t]{@{}l@{}}#1\\#2\end{tabular}}%
@@ -131,8 +133,11 @@ class _Writer:
         ]
         columns = r"@{\extracolsep{\fill}}" + "l" * len(listing.header) + "@{}"
         rows = [row for group in listing.groups for row in group]
+        letters = sum(max(map(length, column)) for column in zip(listing.header, *rows, strict=True))
+        size = _LISTING_SIZE * min(1, _LETTERS_IN_A_LINE / letters)
         return (
-            f"{{\\small\\begin{{longtable}}{{{columns}}}\n\\toprule\n"
+            f"{{\\fontsize{{{size:.1f}}}{{{1.2 * size:.1f}}}\\selectfont"
+            f"\\begin{{longtable}}{{{columns}}}\n\\toprule\n"
             + " & ".join(map(self._column, listing.header, zip(*rows, strict=True)))
             + " \\\\\n\\midrule\n\\endhead\n"
             + "\\addlinespace[1.2mm]\n".join(groups)
@@ -141,7 +146,7 @@ class _Writer:
 
     def _column(self, title: Text, cells: Iterable[Text]) -> str:
         longest = sorted(dict.fromkeys(cells), key=length, reverse=True)[:_MEASURED]
-        stacked = r"\\".join(map(self._inline, longest))
+        stacked = "".join(rf"\hbox{{{self._inline(cell)}}}" for cell in longest)
         return rf"\column{{{self._inline(title)}}}{{{stacked}}}"
 
     def _grid(self, grid: Grid) -> str:
