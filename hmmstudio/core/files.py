@@ -154,7 +154,7 @@ def decode_text(data: bytes, name: str, encoding: str | None = None) -> tuple[st
         text, encoding = str(match), match.encoding.replace("_", "-")
     else:
         text = _decode_as(data, name, encoding)
-    if "\0" in text:
+    if b"\0" in data and "\0" in text:  # bytes are far quicker to search
         raise FileError(name, "this is not a text file, or its encoding must be named (it holds NUL bytes)")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

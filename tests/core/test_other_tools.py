@@ -166,3 +166,16 @@ def test_homework_is_read_as_words_then_tags_however_odd(words, tags, layout):
 
 def test_one_short_row_of_symbols_is_no_table():
     assert read_corpus("example:ababb").sentences() == [list("ababb")]
+
+
+@pytest.mark.parametrize("name", ["token_offsets.tsv", "vertical.vrt", "../ranges_empty_nodes.conllu"])
+def test_an_empty_row_ends_no_sentence_where_ids_or_markup_do(name):
+    lines = (CASES / name).read_text(encoding="utf-8").split("\n")
+    third_row = [number for number, line in enumerate(lines) if "\t" in line][2]
+    lines.insert(third_row, "")
+    assert list(read_text("\n".join(lines))) == list(read_corpus(CASES / name))
+
+
+def test_a_stray_cell_does_not_turn_row_numbers_into_words():
+    text = "1\tWe\tPRP\n2\tsaw\tVBD\n#DIV/0!\tthree\tCD\n4\tboats\tNNS\n\n1\tGulls\tNNS\n2\tcry\tVBP\n"
+    assert read_text(text).sentences() == [["We", "saw", "three", "boats"], ["Gulls", "cry"]]

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress, count, repeat
 from typing import Any, NamedTuple
 
 from hmmstudio.core import progress
@@ -20,6 +20,7 @@ from hmmstudio.core.errors import FileError
 _BLOCK = 1 << 18
 _HEAD_CHARACTERS = 1 << 15
 _HEAD_LINES = 400
+_RARE_SPACES = "\r\v\f\x1c\x1d\x1e\x1f"
 _SPACES = re.compile("[ \t]+")
 
 CERTAIN = 1.0  # the fit of an unmistakable syntax: no later format is asked
@@ -122,6 +123,15 @@ class Document:
         """Each line with its number, from 1."""
         return enumerate(chain.from_iterable(block.split("\n") for block in self.blocks("\n")), 1)
 
+    def filled_rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each line that has any tokens: its number, and its tokens."""
+        split = splitter_for(self.text)
+        first = 1
+        for block in self.blocks("\n"):
+            lines = list(map(str.strip, block.split("\n"), repeat(" \t")))
+            yield from zip(compress(count(first), lines), map(split, filter(None, lines)), strict=True)
+            first += len(lines)
+
     def blocks(self, ending: str) -> Iterator[str]:
         """The text in pieces, cut at (and without) an `ending`."""
         start = 0
@@ -166,6 +176,13 @@ def on_spaces(line: str) -> list[str]:
     if not line:
         return []
     return line.split(" ")
+
+
+def splitter_for(text: str) -> Callable[[str], list[str]]:
+    """`on_spaces`, or the quicker `split` if that cuts this text's lines in the same places."""
+    if text.isascii() and not any(space in text for space in _RARE_SPACES):
+        return str.split
+    return on_spaces
 
 
 def find_column(wanted: str, numbers: dict[str, int], file: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from itertools import chain, count, islice, repeat
+from itertools import chain, count, islice
 from operator import itemgetter
 from typing import Any
 
@@ -16,33 +16,56 @@ from hmmstudio.core.corpus.report import Problem, Report, Source
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.notation import quoted
 
-_SENTENCES_AT_ONCE = 50  # few enough to be freed before the garbage collector has to look at them
+_SENTENCES_AT_ONCE = 128  # few enough to be freed before the garbage collector has to look at them
 
 
 def _checked(fields: Fields) -> Fields:
-    if isinstance(fields, Malformed) or (fields[0] and max(map(len, fields)) <= MAX_TOKEN_LENGTH):
+    if isinstance(fields, Malformed):
         return fields
-    longest = quoted(max(fields, key=len))
-    return Malformed(
-        f"{longest} has over {MAX_TOKEN_LENGTH:,} characters" if fields[0] else "the word is missing"
-    )
+    if not fields[0]:
+        return Malformed("the word is missing")
+    longest = max(fields, key=len)
+    if len(longest) > MAX_TOKEN_LENGTH:
+        return Malformed(f"{quoted(longest)} has over {MAX_TOKEN_LENGTH:,} characters")
+    return fields
+
+
+def _parsed(record: Hashable, parse: Callable[[Any], Fields]) -> Fields:
+    if isinstance(record, Malformed):
+        return record
+    return parse(record)
 
 
 def _token_lines(lines: Sequence[Any], lengths: list[int]) -> Ints:
-    if set(map(type, lines)) == {int}:
+    """Each sentence gives one line for all its tokens, or a line for each."""
+    kinds = set(map(type, lines))
+    if kinds == {int}:
         return np.repeat(np.array(lines, np.int32), lengths)
-    each = (
-        repeat(line, length) if isinstance(line, int) else line
-        for line, length in zip(lines, lengths, strict=True)
-    )
-    return np.fromiter(chain.from_iterable(each), np.int32, sum(lengths))
+    if int in kinds:
+        lines = list(map(_line_of_each_token, lines, lengths))
+    return np.fromiter(chain.from_iterable(lines), np.int32, sum(lengths))
+
+
+def _line_of_each_token(lines: int | Sequence[int], length: int) -> Sequence[int]:
+    if isinstance(lines, int):
+        return [lines] * length
+    return lines
+
+
+def _reordered(fields: tuple[str, ...], order: tuple[int, ...]) -> tuple[str, ...]:
+    """The place -1 stands for a column that this file lacks."""
+    if not order:
+        return fields
+    padded = (*fields, "")
+    return tuple(padded[place] for place in order)
 
 
 class CorpusBuilder:
     """The first file names the columns. Later files are matched to them by name."""
 
     def __init__(self, columns: dict[str, int], tag_column: str | None) -> None:
-        self.columns, self.tag_column = columns, tag_column
+        self.columns = columns
+        self.tag_column = tag_column
         self._fields: list[tuple[str, ...]] = []  # of each distinct record
         self._faults: dict[int, str] = {}
         self._ids: dict[Hashable, dict[Hashable, int]] = {}
@@ -61,7 +84,8 @@ class CorpusBuilder:
         sentences = iter(reading.sentences)
         while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
             lines, records = zip(*batch, strict=True)
-            lengths, known = list(map(len, records)), len(ids)
+            lengths = list(map(len, records))
+            known = len(ids)
             self._records.append(
                 np.fromiter(map(ids.__getitem__, chain.from_iterable(records)), np.int32, sum(lengths))
             )
@@ -84,10 +108,16 @@ class CorpusBuilder:
         if self.tag_column is not None and tag_column is not None:
             places[self.tag_column.casefold()] = list(reading.columns).index(tag_column) + 1
         order = (0, *(places.get(name.casefold(), -1) for name in self.columns))
-        return () if order == tuple(range(1 + len(reading.columns))) else order
+        if order == tuple(range(1 + len(reading.columns))):
+            return ()
+        return order
 
     def _parse(self, records: list[Hashable], parse: Callable[[Any], Fields], order: tuple[int, ...]) -> None:
-        parsed: list[Any] = [record if type(record) is Malformed else parse(record) for record in records]
+        parsed: list[Any]
+        if Malformed in map(type, records):
+            parsed = [_parsed(record, parse) for record in records]
+        else:
+            parsed = list(map(parse, records))
         sound = Malformed not in map(type, parsed) and all(map(itemgetter(0), parsed))
         if sound and not order and max(map(len, chain.from_iterable(parsed)), default=0) <= MAX_TOKEN_LENGTH:
             self._fields += parsed
@@ -97,7 +127,7 @@ class CorpusBuilder:
                 self._faults[len(self._fields)] = fields.message
                 self._fields.append(("",) * (1 + len(self.columns)))
             else:
-                self._fields.append(tuple(fields[n] if n >= 0 else "" for n in order) or fields)
+                self._fields.append(_reordered(fields, order))
 
     def finish(self, name: str, left_out: dict[str, str]) -> tuple[Corpus, dict[int, Problem]]:
         """Every sentence, good or not, and the problem at each malformed token."""
@@ -120,11 +150,9 @@ class CorpusBuilder:
                 contractions=self._contractions,
             ),
         )
-        faulty = (
-            np.flatnonzero(np.isin(records, list(self._faults), kind="table"))
-            if self._faults
-            else records[:0]
-        )
+        if not self._faults:
+            return corpus, {}
+        faulty = np.flatnonzero(np.isin(records, list(self._faults), kind="table"))
         return corpus, {
             position: Problem(*corpus.place(position), self._faults[records[position]])
             for position in faulty[:MAX_PROBLEMS].tolist()

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from hmmstudio.core.corpus.io import tables
-from hmmstudio.core.corpus.io.base import Document, Format, Offer, Reading, ReadOptions, offer_if
+from hmmstudio.core.corpus.io.base import Document, Format, Offer, Reading, ReadOptions, offer_if, on_spaces
 from hmmstudio.core.corpus.io.cells import Splitter, as_csv, on_tabs
 
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")+"')
@@ -20,6 +20,10 @@ def _splitter(document: Document) -> Splitter:
         return partial(as_csv, "\t")
     if all(line.count("\t") == 1 and line.count(",") >= 5 for line in lines):
         return _on_tab_and_commas
+    if _is_lined_up(lines):
+        return on_spaces
+    if _ends_in_optional_cells(lines):
+        return _on_every_tab
     if len(lines) > len(document.filled_head) / 2:
         return _on_tabs_with_comments
     return on_tabs
@@ -31,6 +35,28 @@ def _is_from_a_spreadsheet(document: Document, lines: list[str]) -> bool:
     if all(_QUOTED_CELL.fullmatch(cell) or cell.isdigit() or cell == '""' for cell in cells):
         return True
     return not _RAW_MARK.search(document.text) and _SAVED_MARK.search(document.text) is not None
+
+
+def _is_lined_up(lines: list[str]) -> bool:
+    """Whether runs of tabs only bring the columns into line, as TnT writes them."""
+    rows = [line.strip() for line in lines if not line.startswith(("#", "%%"))]
+    if len({row.count("\t") for row in rows}) < 2 or any(" " in row for row in rows):
+        return False
+    return len({len(on_spaces(row)) for row in rows}) == 1
+
+
+def _ends_in_optional_cells(lines: list[str]) -> bool:
+    """Whether all rows have the same tabs, though many leave their last cells empty."""
+    tabs = {line.count("\t") for line in lines}
+    shorter = sum(line.endswith("\t") for line in lines)
+    return len(tabs) == 1 and min(tabs) > 2 and len(lines) / 10 < shorter < len(lines)
+
+
+def _on_every_tab(line: str) -> list[str]:
+    cells = _on_tabs_with_comments(line)
+    if len(cells) > 1:
+        cells += [""] * (line.count("\t") + 1 - len(cells))
+    return cells
 
 
 def _on_tab_and_commas(line: str) -> list[str]:

@@ -70,6 +70,11 @@ def side_by_side(lists: Sequence[Sequence[str]], word: int = 0) -> list[tuple[st
     return list(zip_longest(*aligned, fillvalue=""))
 
 
+def _unpadded(record: Sequence[str]) -> Fields:
+    """Without spaces around the values, as in a table. A token that is only a space stays."""
+    return tuple([value.strip(" ") or value for value in record])
+
+
 def reading_of_lists(
     sentences: Iterable[tuple[int, Sequence[Sequence[str]] | Malformed]],
     names: Sequence[str],
@@ -77,7 +82,7 @@ def reading_of_lists(
     file: str,
 ) -> Reading:
     """Each sentence is its line number and a list of values per name."""
-    reading = reading_of([], names, options, file)
+    reading = reading_of([], names, options, file, _unpadded)
 
     def records_of(lists: Sequence[Sequence[str]] | Malformed) -> Sequence[Fields]:
         if isinstance(lists, Malformed):

@@ -17,6 +17,7 @@ _TAG_NAMES = (  # the likelier tag columns first
     "xpos xpostag penn ner nertag nertags entity chunk chunks chunktag chunktags category class".split(),
 )
 _LEMMA_NAMES = frozenset("lemma lemmas lemme lema лемма".split())
+_DOCUMENT_NAME = re.compile(r"(doc|document|file)(id|no|name)?|textid")
 _SENTENCE_NAME = re.compile(
     r"(sentence|sent|satz|phrase|frase|utterance)(id|no|nr|num|number|idx|index)?|sid"
 )
@@ -35,6 +36,11 @@ def is_word_name(name: str) -> bool:
 def is_sentence_name(name: str) -> bool:
     """Whether a column of this name says which sentence a word is in."""
     return _SENTENCE_NAME.fullmatch(_plain(name)) is not None
+
+
+def is_document_name(name: str) -> bool:
+    """Whether a column of this name says which text a word is in. A text has many sentences."""
+    return _DOCUMENT_NAME.fullmatch(_plain(name)) is not None
 
 
 def likeliest_tag_column(names: Sequence[str]) -> str | None:

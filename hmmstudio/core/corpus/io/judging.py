@@ -1,5 +1,6 @@
 """Chooses among the readings that the formats offer, on a sample of the file, or asks."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
@@ -27,6 +28,7 @@ from hmmstudio.core.corpus.io.registry import Proposal, proposals
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.notation import quoted
 
+_PARSE_BIT = re.compile(r"(\(\w+)*\*\)*")  # a word's share of a tree, such as (NP*
 _SAMPLE_TOKENS = 500
 _MOST_CHOICES = 4
 _CLOSE = 0.8  # a reading with this share of the best one's score is its rival
@@ -230,19 +232,25 @@ def _tag_columns(sample: _Sample, word: int, asked: int | None) -> dict[int | No
     for number, measure in measures.items():
         if number > last and measure >= 0.6 * best:
             chosen[number] = best * _CLOSE
-        elif number < last and measure >= 0.85 * best and _has_heads_between(sample, number, last):
+        elif number < last and measure >= 0.85 * best and _has_heads_near(sample, number, last):
             chosen[number] = best  # the last may be a dependency relation
     return chosen
 
 
-def _has_heads_between(sample: _Sample, first: int, last: int) -> bool:
-    between = [column for number, column in sample.columns.items() if first < number < last]
-    return any(column.types and all(map(str.isdecimal, column.types)) for column in between)
+def _has_heads_near(sample: _Sample, first: int, last: int) -> bool:
+    """Whether whole numbers stand between two columns, or NEGRA's numbers of phrases just after them."""
+    near = [column for number, column in sample.columns.items() if first < number < last]
+    after = sample.columns.get(last + 1)
+    if after is not None and "500" in after.types and not after.is_numbering:
+        near.append(after)
+    return any(column.types and all(map(str.isdecimal, column.types)) for column in near)
 
 
 def _layer_weight(column: Values) -> float:
     """Features such as Case=Nom, columns with gaps and columns of plain words are seldom the tags that are meant."""
-    plain = sum("=" not in value[1:] for value in column.filled)
+    if not any(map(str.isalnum, "".join(column.types))):
+        return 0.3
+    plain = sum("=" not in value[1:] and not _PARSE_BIT.fullmatch(value) for value in column.filled)
     spelling = 0.8 + 0.2 * min(2 * tag_shape(column.filled), 1)  # remarks repeat too
     return spelling * (plain + len(column.filled)) / (2 * len(column.values))
 

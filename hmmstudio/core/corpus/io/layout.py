@@ -14,6 +14,7 @@ from hmmstudio.core.errors import FileError
 
 Row = tuple[int, list[str]]  # a line number, and its cells without the empty ones at the end
 _HEADER_DEPTH = 30
+_WORD_NUMBER = re.compile(r"(?:\d+-)?(\d{1,11})(?:\.0)?")
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def layout_of(rows: list[Row], options: ReadOptions, file: str) -> Layout:
         if len(wordy) < 2:
             wordy = content
         word = wordy[0]
-    gaps = sentence is None and (counter is None or len(set(values[counter])) == len(values[counter]))
+    gaps = sentence is None and (counter is None or not _starts_again(values[counter]))
     others = [place for place in content if place != word]
     notes = _header_notes(header, header_line, filled)
     return Layout(header, header_line, names, word, word_is_named, others, sentence, counter, gaps, notes)
@@ -132,7 +133,7 @@ def _id_columns(
     sentence = next((place for place in used if headers.is_sentence_name(names[place])), None)
     counter = None
     for place in used:
-        if place in (sentence, word):
+        if place in (sentence, word) or headers.is_document_name(names[place]):
             continue
         if word is None and place in used[-2:]:  # these two are the words and tags, unless there are no tags
             if place != used[-1] and _numbers_words(values[place], values[used[-1]]):
@@ -154,15 +155,34 @@ def _numbers_words(numbers: list[str], words: list[str]) -> bool:
     """Stricter than `_counts_words`, because symbols such as 1, 2 and 3 may be the words themselves."""
     if len(numbers) < 3 or not _counts_words(numbers) or mostly_tags(words):
         return False
-    counts = [int(number.removesuffix(".0")) for number in numbers]
+    counts = _word_numbers(numbers)
     return counts[0] <= 1 and all(after in (before + 1, counts[0]) for before, after in pairwise(counts))
 
 
+def word_number(cell: str) -> int | None:
+    """3, a spreadsheet's 3.0, or WebAnno's 7-3: the third word of the seventh sentence."""
+    if match := _WORD_NUMBER.fullmatch(cell):
+        return int(match[1])
+    return None
+
+
+def _word_numbers(cells: list[str]) -> list[int]:
+    return [number for number in map(word_number, cells) if number is not None]
+
+
+def _starts_again(cells: list[str]) -> bool:
+    numbers = _word_numbers(cells)
+    return len(set(numbers)) < len(numbers)
+
+
 def _counts_words(values: list[str]) -> bool:
-    values = [value.removesuffix(".0") for value in values]
-    if not all(value.isdecimal() and len(value) < 12 for value in values):
+    numbers = _word_numbers(values)
+    if len(numbers) < 0.8 * len(values):  # a stray cell does not turn the numbers into words
         return False
-    steps = [int(after) - int(before) for before, after in pairwise(values)]
+    if 0 < sum("-" in value for value in values) < len(numbers):  # ranges, as in CoNLL-U
+        return False
+    neighbours = pairwise(map(word_number, values))
+    steps = [after - before for before, after in neighbours if before is not None and after is not None]
     if any(step < 0 for step in steps):
         return steps.count(1) >= 0.4 * len(steps) and steps.count(1) >= sum(step >= 0 for step in steps) * 0.7
     return steps.count(1) >= 0.9 * len(steps)

@@ -9,6 +9,7 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from hmmstudio.core.corpus.io import headers
+from hmmstudio.core.corpus.io.annotated_text import with_words
 from hmmstudio.core.corpus.io.base import Malformed, Reading, ReadOptions, on_spaces
 from hmmstudio.core.corpus.io.boundaries import ended_somehow
 from hmmstudio.core.corpus.io.fields import numbered, reading_of_lists
@@ -65,7 +66,7 @@ def _is_token(value: Any) -> bool:
     texts = [each for each in value.values() if isinstance(each, str)]
     nested = any(isinstance(each, _LIST) and len(each) > 0 for each in value.values())
     is_named = any(headers.is_word_name(str(name)) and isinstance(value[name], str) for name in value)
-    return bool(texts) and (is_named or not nested) and sum(" " in text for text in texts) < 2
+    return bool(texts) and (is_named or not nested) and sum(" " in text.strip() for text in texts) < 2
 
 
 def _inner_list(value: dict[Any, Any]) -> Any:
@@ -197,7 +198,7 @@ def _are_tokens(values: list[Any]) -> bool:
 
 def read_values(values: Iterable[Located], options: ReadOptions, file: str) -> Reading:
     """`values` are the items of the file: sentences, tokens, or anything that holds sentences."""
-    remaining = iter(values)
+    remaining = ((line, with_words(value)) for line, value in values)
     first = list(islice(remaining, _SAMPLE))
     is_token_list = _are_tokens([value for _, value in first])
     found: Iterator[Located]

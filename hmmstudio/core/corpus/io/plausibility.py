@@ -18,6 +18,7 @@ from hmmstudio.core.corpus.glossary import looks_like_tag, meaning
 PLAUSIBLE = 0.2
 BLANKS = frozenset(("", "_", "*"))
 _KANA = "\u3040"
+_MOST_SYMBOLS = 8  # more numbers than this, all in order, are row numbers
 _MOST_TAGS = 150  # a sample with more different values shows no sign of a closed set
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _ID = re.compile(r"[(\[]?[A-Za-z_#:. -]*\d[\w.:,# -]*[)\]]?")
@@ -83,11 +84,12 @@ class Values:
     @cached_property
     def is_numbering(self) -> bool:
         """Whether the values climb, as row numbers, ids and offsets do. They may start again."""
-        if len(self.types) < 3 or not all(map(_ID.fullmatch, self.types)):
+        ids = {value for value in self.types if _ID.fullmatch(value)}
+        if len(ids) < max(3, 0.85 * len(self.types)):  # a title or a stray cell may be among them
             return False
         if len(self.types) == 3 and all(map(str.isalnum, self.types)):  # symbols such as 1, 2 and 3
             return False
-        numbers = [[int(digits) for digits in re.findall(r"\d{1,15}", value)] for value in self.filled]
+        numbers = [list(map(int, re.findall(r"\d{1,15}", value))) for value in self.filled if value in ids]
         climbs = sum(before < after for before, after in pairwise(numbers))
         restarts = sum(before > after == numbers[0] for before, after in pairwise(numbers))
         steps = len(numbers) - 1
@@ -173,7 +175,8 @@ def is_ordinary(words: Values, tags: Values) -> bool:
 
     Homework has words such as a, b, 1 and w2, with as many tags as words. That is odd, but no evidence.
     """
-    if words.is_numbering and tag_shape(tags.filled) < 0.7 and len(words.types) > 3:
+    could_be_symbols = len(words.types) <= _MOST_SYMBOLS and tag_shape(tags.filled) >= 0.7
+    if words.is_numbering and len(words.types) > 3 and not could_be_symbols:
         return False
     if tags.is_numbering and len(tags.types) > 3:
         return False

@@ -15,6 +15,7 @@ _MODULES = (  # each has a FORMAT. They are asked in this order, until one is ce
     "shakti",
     "trees",
     "conllu_plus",
+    "morphemes",
     "sentence_rows",
     "slash",
     "conllu",
@@ -47,8 +48,9 @@ def proposals(document: Document, options: ReadOptions) -> list[Proposal]:
         return [each._replace(fit=each.fit / found[0].fit) for each in found]
     found = []
     for format in FORMATS.values():
-        found += _proposals_of(format, document, options)
-        if any(each.fit >= CERTAIN for each in found):
+        offered = _proposals_of(format, document, options)
+        found += offered
+        if offered and offered[0].fit >= CERTAIN:
             break
     if not found and options.separator is not None:
         return proposals(document, replace(options, format="slash"))

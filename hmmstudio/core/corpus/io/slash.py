@@ -17,8 +17,9 @@ from hmmstudio.core.corpus.io.base import (
     Reading,
     ReadOptions,
     on_spaces,
+    splitter_for,
 )
-from hmmstudio.core.corpus.io.boundaries import ended_somehow, gathered, is_marker, own_markers
+from hmmstudio.core.corpus.io.boundaries import ended_somehow, is_marker, own_markers
 from hmmstudio.core.corpus.io.escapes import escaped
 from hmmstudio.core.corpus.io.fields import numbered, reading_of
 
@@ -193,21 +194,28 @@ def _sentences(document: Document, separator: str, reading: Reading) -> Iterator
         text = _PENN_FURNITURE.sub("", text)
     elif "]" in text:
         text = _COMPOUND.sub(lambda match: _opened(match, separator), text)
-    document = replace(document, text=text)
+    if text is not document.text:
+        document = replace(document, text=text)
 
     if layout.has_sentence_markup or layout.has_chunks or layout.markers:
-        yield from gathered(_running_tokens(document, layout, separator))
+        yield from _running_sentences(document, layout, separator)
     elif layout.has_a_token_a_line:
-        sentences = gathered(_running_tokens(document, layout, separator))
+        sentences = _running_sentences(document, layout, separator)
         yield from ended_somehow(sentences, reading.notes, _word_getter(reading))
+    elif "#" in text or (sample and _has_ids(sample, separator)):
+        yield from _without_ids_and_comments(document, bool(sample) and _has_ids(sample, separator))
     else:
-        has_ids = bool(sample) and _has_ids(sample, separator)
-        for number, line in document.lines():
-            if line and (tokens := on_spaces(line)) and tokens[0] != "#":
-                if has_ids and (_ID.fullmatch(tokens[0]) or _TAGGED_ID.fullmatch(tokens[0])):
-                    del tokens[0]
-                if tokens:
-                    yield number, tokens
+        yield from document.filled_rows()
+
+
+def _without_ids_and_comments(document: Document, has_ids: bool) -> Iterator[RawSentence]:
+    for number, tokens in document.filled_rows():
+        if tokens[0] == "#":
+            continue
+        if has_ids and (_ID.fullmatch(tokens[0]) or _TAGGED_ID.fullmatch(tokens[0])):
+            del tokens[0]
+        if tokens:
+            yield number, tokens
 
 
 def _word_getter(reading: Reading) -> Callable[[str], str]:
@@ -227,23 +235,30 @@ def _opened(compound: re.Match[str], separator: str) -> str:
     return compound[0]
 
 
-def _running_tokens(
-    document: Document, layout: _Layout, separator: str
-) -> Iterator[tuple[int, Hashable | None]]:
+def _running_sentences(document: Document, layout: _Layout, separator: str) -> Iterator[RawSentence]:
     """For sentences that run over several lines."""
+    split = splitter_for(document.text)
+    lines: list[int] = []
+    records: list[Hashable] = []
     for number, line in document.lines():
-        tokens = on_spaces(line)
-        if not tokens and not layout.has_sentence_markup:
-            yield number, None
         if line.startswith("# "):
             continue
+        tokens = split(line)
+        if not tokens and not layout.has_sentence_markup:
+            tokens = [_BREAK]
         for token in tokens:
             if token == _BREAK or (
                 layout.markers and (token in layout.markers or _is_marker_token(token, separator))
             ):
-                yield number, None
+                if records:
+                    yield lines, records
+                    lines = []
+                    records = []
             elif not (layout.has_chunks and token in "[]"):
-                yield number, token
+                lines.append(number)
+                records.append(token)
+    if records:
+        yield lines, records
 
 
 def unmistakable(line: str) -> str:

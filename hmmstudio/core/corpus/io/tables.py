@@ -16,12 +16,15 @@ from hmmstudio.core.corpus.io.boundaries import (
     own_markers,
 )
 from hmmstudio.core.corpus.io.cells import Splitter
-from hmmstudio.core.corpus.io.layout import Layout, Row, layout_of, mostly_tags, usual_width
+from hmmstudio.core.corpus.io.layout import Layout, Row, layout_of, mostly_tags, usual_width, word_number
 from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.corpus.tokeniser import Tokeniser, is_final
 from hmmstudio.core.notation import plural, quoted
 
 _FENCE = re.compile(r"```\w*|\|[-:| ]*---[-:| ]*\|")  # in a table that was copied from a chat or a README
+# TnT's comments, CaboCha's chunks, and the phrases of the NEGRA export format
+_ASIDE = re.compile(r"%%( |$)|\* \d+ -?\d+[A-Z]\b|#(FORMAT|BOS) \d|#[5-9]\d\d\t")
+_ASIDES_HINT = re.compile(r"\A(%%|#FORMAT )|^(\* 0 -?\d+[A-Z]\b|#BOS \d)", re.MULTILINE)
 _ENDS_LIKE_PROSE = re.compile(r"\w[.?!]$")
 _HEAD_ROWS = 400
 
@@ -45,7 +48,7 @@ def fit(document: Document, split: Splitter, is_spaced: bool = False) -> float:
             return 0.55
         return 0
     columns = [list(column) for column in zip(*full, strict=True)]
-    lines = [line for line in document.filled_head[:120] if not is_markup(line) and line[0] != "#"]
+    lines = [line for line in document.filled_head[:120] if not is_markup(line) and line[0] not in "#%*"]
     has_tabs = sum("\t" in line.strip() for line in lines) > len(lines) / 2
     if has_tabs and is_spaced and share >= 0.5:
         return 0.95 * max(share, 0.6)
@@ -99,9 +102,14 @@ def _is_word_list(words: list[str]) -> bool:
 def _rows(document: Document, split: Splitter, markers: Iterable[str] = ()) -> Iterator[Row]:
     """A row that stands between sentences has no cells. Other markup gives no row."""
     parsed: dict[str, list[str]] = {}
+    start = document.text[:5000]
+    closes_sentences = "\n</s>" in start  # then an empty row is only a stray one
+    has_asides = _ASIDES_HINT.search(start) is not None
     for number, line in document.lines():
         if (cells := parsed.get(line)) is None:
             if is_markup(line) and not is_marker(line.rstrip()):
+                continue
+            if (closes_sentences and not line.strip()) or (has_asides and _ASIDE.match(line)):
                 continue
             cells = split(line)
             if cells and _is_boundary(line, cells, markers):
@@ -112,7 +120,7 @@ def _rows(document: Document, split: Splitter, markers: Iterable[str] = ()) -> I
 
 
 def _is_boundary(line: str, cells: list[str], markers: Iterable[str]) -> bool:
-    if cells[0] == "-DOCSTART-" or is_markup(line) or (line[0] in "`|" and _FENCE.fullmatch(line)):
+    if cells[0] in ("-DOCSTART-", "#EOS") or is_markup(line) or (line[0] in "`|" and _FENCE.fullmatch(line)):
         return True
     if (
         len(cells) > 1 and cells[0].islower() and cells[0].isalpha()
@@ -183,7 +191,7 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
             if layout.sentence is not None and padded[layout.sentence] not in ("", sentence_id):
                 ends = normalize("NFKC", padded[layout.sentence]) != normalize("NFKC", sentence_id)
                 sentence_id = padded[layout.sentence]
-            if layout.counter is not None and (count := _count(padded[layout.counter])) is not None:
+            if layout.counter is not None and (count := word_number(padded[layout.counter])) is not None:
                 ends = ends or count <= counted
                 counted = count
             record = tuple([padded[place] for place in kept])
@@ -201,10 +209,3 @@ def _sentences(rows: Iterable[Row], layout: Layout) -> Iterator[RawSentence]:
             records.append(record)
     if records:
         yield lines, records
-
-
-def _count(cell: str) -> int | None:
-    digits = cell.removesuffix(".0")
-    if digits.isdecimal() and len(digits) < 12:
-        return int(digits)
-    return None
