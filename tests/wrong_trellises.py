@@ -51,7 +51,9 @@ def printed(model, words, columns, total=None, base=None, style=".4g"):
         return format(value, style)
 
     lines = ["\t".join(["", *words])]
-    lines += ["\t".join([tag, *(number(column[j]) for column in columns)]) for j, tag in enumerate(model.tags)]
+    lines += [
+        "\t".join([tag, *(number(column[j]) for column in columns)]) for j, tag in enumerate(model.tags)
+    ]
     if total is not None:
         lines.append(f"total\t{number(total)}")
     return "\n".join(lines)

@@ -25,6 +25,7 @@ COMMANDS = (
     "tag",
     "suggest",
     "decode",
+    "check",
     "worksheet",
     "em",
     "evaluate",

@@ -12,8 +12,9 @@ from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.corpus import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
+from hmmstudio.core.storage.export.tables import extension
 from hmmstudio.core.storage.model_text import model_text
-from hmmstudio.core.storage.models import load_model
+from hmmstudio.core.storage.models import load_model, save_model
 from hmmstudio.core.table import Table
 
 _SHORT_NAMES = {"a": "transition", "b": "emission"}
@@ -40,11 +41,16 @@ _ROWS_ON_SCREEN = 100
 @click.option("--column", "columns", multiple=True, metavar="TAG", help="Only this column. Repeatable.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the N rows with the largest values.")
 @click.option(
+    "--tags-as-rows", is_flag=True, help="Turn B, so that it has a row for each tag, as in textbooks."
+)
+@click.option(
     "--text", "as_text", is_flag=True, help="Print A and B in the text form, to edit and load again."
 )
 @out.json_flag
 @out.exact_flag
-@out.output_option("A table (.csv .tsv .xlsx .md .tex .html) or a heat map (.png .svg .pdf).")
+@out.output_option(
+    "A table (.csv .tsv .xlsx .md .tex .html), a heat map (.png .svg .pdf), or the model (.json)."
+)
 def command(
     model_path: str,
     name: str | None,
@@ -52,12 +58,16 @@ def command(
     rows: tuple[str, ...],
     columns: tuple[str, ...],
     top: int | None,
+    tags_as_rows: bool,
     as_text: bool,
     as_json: bool,
     exact: bool,
     output: str | None,
 ) -> None:
     """Show a model's counts and probabilities."""
+    if output and extension(output) == "json" and not as_json:
+        save_model(load_model(model_path), output)
+        return
     if not (as_json or as_text):
         out.check_extension(output, "-o")
     model = load_model(model_path)
@@ -75,16 +85,18 @@ def command(
         if table.unit not in ("probability", "count"):
             raise StudioError("This table holds weights, which have no logarithms.")
         table = table.as_logs()
+    if not (as_json or output or top) and math.prod(table.shape) > _CELLS_ON_SCREEN:
+        shown = f"the top {_ROWS_ON_SCREEN} of {len(table.row_labels):,} rows"
+        note(f"Note: these are {shown}; see --row, --top and -o.")
+        table = _top_rows(table, _ROWS_ON_SCREEN)
+    if tags_as_rows and table.by_column:
+        table = table.transposed()
 
     if as_json:
         out.emit(out.as_strict_json(_summary(table)), output)
     elif output:
         out.save_table(table, output, exact)
     else:
-        if math.prod(table.shape) > _CELLS_ON_SCREEN and not top:
-            shown = f"the top {_ROWS_ON_SCREEN} of {len(table.row_labels):,} rows"
-            note(f"Note: these are {shown}; see --row, --top and -o.")
-            table = _top_rows(table, _ROWS_ON_SCREEN)
         out.emit(out.aligned(table.sheet()))
 
 

@@ -150,6 +150,21 @@ class Table:
             column_totals=None,
         )
 
+    def transposed(self) -> "Table":
+        """With its rows as columns. Every cell is then stored, so this is for tables of modest size."""
+        return Table(
+            self.title,
+            self.column_title,
+            self.row_title,
+            self.column_labels,
+            self.row_labels,
+            SparseRows.from_dense(self.dense().T),
+            self.unit,
+            row_totals=self.column_totals,
+            column_totals=self.row_totals,
+            by_column=not self.by_column,
+        )
+
     def select(self, rows: Ints, columns: Ints) -> "Table":
         """These rows and columns, in this order. Totals still cover the whole table."""
         taken = self.values.take(rows)

@@ -24,9 +24,11 @@ def save_scores(confusion: Confusion, beta: float, path: str) -> None:
     save_figure(scores_figure(confusion, beta), path)
 
 
-def save_lattice(decoding: Decoding, view: str, base: float | None, path: str) -> None:
+def save_lattice(
+    decoding: Decoding, view: str, base: float | None, path: str, normalise: bool = False
+) -> None:
     application("light")
-    save_figure(LatticeFigure(Scene.of(decoding, view, max_rows=17), base), path)
+    save_figure(LatticeFigure(Scene.of(decoding, view, max_rows=17, normalise=normalise), base), path)
 
 
 def save_report(path: str, name: str, model: Tagger, evaluation: Evaluation, description: str) -> None:

@@ -108,6 +108,7 @@ class Tokeniser:
     ) -> None:
         self._counts = counts or {}
         self._contractions = contractions or {}
+        self._is_alphabet = bool(self._counts) and all(len(word) == 1 for word in self._counts)
         self._cut = lru_cache(maxsize=1 << 16)(self._cut_chunk)
 
     def __call__(self, text: str) -> list[str]:
@@ -140,6 +141,8 @@ class Tokeniser:
         return tuple(tokens)
 
     def _cut_normalised(self, chunk: str) -> list[SizedToken]:
+        if self._is_alphabet:  # every symbol is one character, as in DNA or coin tosses
+            return list(map(_plain, chunk))
         matches = list(_PIECE.finditer(chunk))
         pieces = [match[0] for match in matches]
         tokens: list[SizedToken] = []

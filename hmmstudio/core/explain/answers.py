@@ -62,7 +62,7 @@ class Answer(NamedTuple):
             if self.value < 0:
                 return math.nan
             return float(log(self.value))
-        if abs(self.value) >= _STANDS_FOR_INFINITY and self.value * math.log(base) < 0:
+        if abs(self.value) >= _STANDS_FOR_INFINITY:
             return -math.inf
         return self.value * math.log(base)
 

@@ -21,6 +21,7 @@ from hmmstudio.core.explain.scene import Cell
 from hmmstudio.core.explain.trellis_text import Layout, layouts
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.notation import LOG_BASES, in_base, plural
+from hmmstudio.core.table import Sheet
 
 Standing = Literal["right", "wrong", "inherited"]
 _HARMLESS_DRIFT = 0.05  # how far carried rounding may take a cell that is still right
@@ -78,6 +79,18 @@ class Marking:
             return f"{comparison} This step is right: it only inherits an earlier error."
         return f"{comparison} {advice(mark.causes)}"
 
+    def sheet(self) -> Sheet:
+        """A row for each cell that is not right."""
+        rows = []
+        for cell, mark in self.marks.items():
+            if mark.standing == "right":
+                continue
+            why = "Inherited from an earlier cell."
+            if mark.standing == "wrong":
+                why = advice(mark.causes)
+            rows.append((self.place(cell), mark.answer.text, in_base(mark.truth, self.form.base), why))
+        return Sheet("Cells that are not right", ("cell", "yours", "right", "why"), rows)
+
     def headline(self) -> str:
         """The first wrong cell and its cause."""
         if self.first_wrong is None:
@@ -104,7 +117,9 @@ def mark_trellis(decoding: Decoding, view: str, text: str) -> Marking:
     if view == "posterior":
         raise StudioError("Choose Viterbi, forward or backward: those are the trellises that can be marked.")
     if decoding.trellis.is_second_order:
-        raise StudioError("A trigram model has a cell for each pair of tags. Choose a bigram model to mark by.")
+        raise StudioError(
+            "A trigram model has a cell for each pair of tags. Choose a bigram model to mark by."
+        )
     markers = [
         _Marker(decoding, view, layout, form)
         for layout in layouts(text, decoding, view)
@@ -115,14 +130,14 @@ def mark_trellis(decoding: Decoding, view: str, text: str) -> Marking:
 
 
 def _forms(decoding: Decoding, view: str, layout: Layout) -> Iterator[Form]:
-    values = [answer.value for answer in layout.answers.values()]
+    values = [answer.value for answer in layout.answers.values() if math.isfinite(answer.value)]
     is_mostly_negative = sum(value < 0 for value in values) > sum(value > 0 for value in values)
     if not is_mostly_negative:
         yield Form("probabilities")
         if view == "forward":
             yield Form("normalised probabilities", is_normalised=True)
     for name, base in LOG_BASES.items():
-        if min(values) < 0 or not decoding.model.generative or not any(values):
+        if not any(values) or min(values) < 0 or not decoding.model.generative:
             yield Form(name, base)
         elif max(values) > 1:
             yield Form(f"−{name}", 1 / base)
@@ -158,7 +173,9 @@ class _Marker:
         self._form = form
         self._answers = layout.answers
         if form.is_normalised:  # the total does not follow from the last column
-            self._answers = {cell: each for cell, each in layout.answers.items() if cell.t < len(decoding.words)}
+            self._answers = {
+                cell: each for cell, each in layout.answers.items() if cell.t < len(decoding.words)
+            }
         tags = candidate_tags(decoding.trellis, np.array([cell.tag for cell in self._answers]))
         self._recurrence = Recurrence(decoding.trellis, view, tags)
         self._view = view
@@ -189,7 +206,7 @@ class _Marker:
     def marking(self) -> Marking:
         evidence: dict[Cell, _Evidence] = {}
         blanks = 0
-        cells = np.zeros((3, 1))
+        cells: Floats = np.zeros((3, 1))
         for t in self._recurrence.order():
             step = self._recurrence.step(t, cells)
             step = replace(step, is_normalised=self._form.is_normalised)

@@ -74,7 +74,7 @@ class _AskedCell:
         """The exact step, and then with its factors as a student may have rounded them."""
         if self._view == "posterior" or self._trellis.is_second_order:
             return
-        cells = np.zeros(1)
+        cells: Floats = np.zeros(1)
         if (source := self._recurrence.source(self._t)) is not None:
             cells = self._column(source)
         step = replace(self._recurrence.step(self._t, cells[None]), is_normalised=self._scaled)
@@ -92,7 +92,9 @@ class _AskedCell:
             values = _posterior_mistakes(self._trellis, self._t, self._tag)
             return in_order([cause for cause, value in values.items() if span.holds(value)])
         for step in self._steps():
-            fitting = [each.cause for each in mistakes(step, base) if reproduces(each.column[:, self._j], span)]
+            fitting = [
+                each.cause for each in mistakes(step, base) if reproduces(each.column[:, self._j], span)
+            ]
             if fitting:
                 return in_order(fitting)
         return ()

@@ -136,12 +136,22 @@ class Recurrence:
         emission = self._emissions(t)[None, :]
         earlier_emissions = []
         if not into_end:
-            earlier_emissions.append(self._emissions((t - 1) % self._length)[None, :])  # words[-1] is the last
+            earlier_emissions.append(
+                self._emissions((t - 1) % self._length)[None, :]
+            )  # words[-1] is the last
         if from_start:
             earlier_emissions.append(emission)  # or the first word is read rightly
         edge = self._edges(t)
         return Step(
-            self._view, cells, transition, emission, edge, transposed, tuple(earlier_emissions), from_start, into_end
+            self._view,
+            cells,
+            transition,
+            emission,
+            edge,
+            transposed,
+            tuple(earlier_emissions),
+            from_start,
+            into_end,
         )
 
     def _rows(self, t: int) -> Ints:

@@ -1,12 +1,13 @@
 """What to draw of a decoded sentence: the cells that matter, the links between them, and the order of work."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
+from hmmstudio.core.explain.normalised import lattice_title, normalised
 from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.structure import StepNotation
 from hmmstudio.core.models.tagger import Decoding
@@ -81,6 +82,7 @@ class Scene:
     hidden: list[int]  # per position, how many possible tags are not shown
     links: list[list[Link]]  # into each column
     rows: list[int] | None  # one shared row per tag, if there are few enough; otherwise columns are packed
+    is_normalised: bool = False  # each column of forward values is divided by its sum
 
     @classmethod
     def of(
@@ -90,21 +92,31 @@ class Scene:
         paths: Sequence[Ints] = (),
         max_rows: int = 12,
         show_all: bool = False,
+        normalise: bool = False,
+        cells: Collection[Cell] = (),
     ) -> "Scene":
-        """The tags on `paths` are always shown, even where they are impossible."""
+        """The tags on `paths` are always shown, even where they are impossible, and so are `cells`."""
+        normalise = normalise and view == "forward"
         trellis = decoding.trellis
         live = [_live(decoding, t) for t in range(len(trellis))]
         chosen = [_chosen(decoding, t, tags, paths, show_all) for t, tags in enumerate(live)]
+        for cell in cells:
+            if cell.t < len(chosen):
+                chosen[cell.t].add(cell.tag)
         rows = _shared_rows(chosen, len(decoding.model.tags), max_rows, show_all)
         hidden = []
         for possible, shown in zip(live, chosen, strict=True):
             if rows is not None:
                 shown |= possible & set(rows)
             hidden.append(len(possible - shown))
-        columns = [_values(trellis, view, t, tags) for t, tags in enumerate(chosen)]
+        columns = [_values(trellis, view, t, tags, normalise) for t, tags in enumerate(chosen)]
         end = trellis.best_score if view == "viterbi" else trellis.total
         columns.append({trellis.lattice.boundary: end})
-        return cls(decoding, view, columns, hidden, _all_links(trellis, view, columns), rows)
+        return cls(decoding, view, columns, hidden, _all_links(trellis, view, columns), rows, normalise)
+
+    def title(self, base: float | None) -> str:
+        """Names the lattice, and says what its numbers are."""
+        return lattice_title(self.decoding, self.view, base, self.is_normalised)
 
     @property
     def pruned(self) -> list[int]:
@@ -118,7 +130,12 @@ class Scene:
     def algorithm(self) -> dict[str, str]:
         """The lines of the recurrence, as they apply to this model."""
         model = self.decoding.model
-        return _recurrence(self.view, model.structure.step, model.has_end)
+        lines = _recurrence(self.view, model.structure.step, model.has_end)
+        if self.is_normalised:
+            lines["initialisation"] += ", then divide the column by its sum"
+            lines["recursion"] += ", then divide the column by its sum"
+            lines["termination"] += " × the product of those sums"
+        return lines
 
     def stages(self, by_column: bool) -> list[Stage]:
         """The order in which the algorithm works, a cell or a column at a time."""
@@ -191,8 +208,11 @@ def _shared_rows(chosen: list[set[int]], size: int, max_rows: int, show_all: boo
     return None
 
 
-def _values(trellis: Trellis, view: str, t: int, tags: set[int]) -> dict[int, float]:
-    known = dict(zip(trellis.candidates(t).tolist(), trellis.column(view, t).tolist(), strict=True))
+def _values(trellis: Trellis, view: str, t: int, tags: set[int], normalise: bool) -> dict[int, float]:
+    column = trellis.column(view, t)
+    if normalise:
+        column = normalised(column)
+    known = dict(zip(trellis.candidates(t).tolist(), column.tolist(), strict=True))
     values = {tag: known.get(tag, -np.inf) for tag in sorted(tags)}
     return {tag: values[tag] for tag in sorted(values, key=lambda tag: -values[tag])}
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from hmmstudio.core.corpus.io import workbook
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain.answers import Answer
 from hmmstudio.core.explain.printed import Grid, grid_of
 from hmmstudio.core.explain.scene import Cell
+from hmmstudio.core.files import MAX_SMALL_FILE, decode_text, naming_errors
 from hmmstudio.core.models.pasting import END_NAMES, START_NAMES
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.notation import plural, quoted
@@ -42,6 +44,16 @@ class _Table(NamedTuple):
 
     def transposed(self) -> "_Table":
         return _Table(self.across, self.down, [list(column) for column in zip(*self.body, strict=True)])
+
+
+def read_trellis_file(path: str) -> str:
+    """The text of a file, or the first sheet of a workbook."""
+    with naming_errors(path), open(path, "rb") as stream:
+        data = stream.read(MAX_SMALL_FILE)
+    if workbook.is_workbook(data):
+        return next((sheet.text for sheet in workbook.sheets_of(data, path)), "")
+    text, _ = decode_text(data, path)
+    return text
 
 
 def layouts(text: str, decoding: Decoding, view: str) -> list[Layout]:
@@ -173,7 +185,9 @@ def _tag_named(label: str, tags: tuple[str, ...]) -> int | None:
     names = [tag.casefold() for tag in tags]
     matching = [n for n, name in enumerate(names) if name in parts]
     if not matching and label.isalpha():
-        matching = [n for n, name in enumerate(names) if name.startswith(parts[0]) or parts[0].startswith(name)]
+        matching = [
+            n for n, name in enumerate(names) if name.startswith(parts[0]) or parts[0].startswith(name)
+        ]
     if len(matching) == 1:
         return matching[0]
     return None
@@ -196,7 +210,9 @@ def _tag_orders(labels: list[str] | None, count: int, decoding: Decoding) -> Ite
         yield [_START, *in_order, _END]
 
 
-def _position_orders(labels: list[str] | None, count: int, decoding: Decoding, view: str) -> Iterator[list[int]]:
+def _position_orders(
+    labels: list[str] | None, count: int, decoding: Decoding, view: str
+) -> Iterator[list[int]]:
     """There may be a column for the start or the end, and the table may be unfinished."""
     words = decoding.words
     positions = list(range(len(words)))

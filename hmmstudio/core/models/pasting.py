@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.editing import Entries, LabelledCell, Model, with_entries
 from hmmstudio.core.notation import parse_number, quoted
-from hmmstudio.core.table import END, START
+from hmmstudio.core.table import END, START, Table
 
-START_NAMES = ("start", START, "<s>", "^", "π", "pi", "initial")
-END_NAMES = ("end", END, "</s>", "$", "stop")
+START_NAMES = ("start", START, "<s>", "^", "π", "pi", "initial", "init", "bos")
+END_NAMES = ("end", END, "</s>", "$", "stop", "eos")
 _TOTAL_NAMES = ("(total)", "total", "sum")
 
 Grid = list[list[str]]
@@ -19,6 +19,7 @@ def paste(model: Model, table: str, text: str, rows: Sequence[int], columns: Seq
     grid = _grid(text)
     if not grid:
         raise StudioError("There is nothing on the clipboard to paste.")
+    grid = _with_missing_labels(grid, model.tables()[table](), rows, columns)
     if _has_labels(grid):
         model, cells = model.making_room(table, _labelled_cells(grid))
         return _by_labels(model, table, cells)
@@ -36,7 +37,8 @@ def _value(cell: str) -> float:
     return parse_number(cell or "0")
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
+    """Whether it can be read as a probability. An empty cell is zero."""
     try:
         _value(cell)
     except StudioError:
@@ -49,7 +51,21 @@ def _has_labels(grid: Grid) -> bool:
     if len(grid) < 2:
         return False
     first_column = [line[0] for line in grid]
-    return not first_column[0] or not all(map(_is_number, first_column))
+    return not first_column[0] or not all(map(is_number, first_column))
+
+
+def _with_missing_labels(grid: Grid, shown: Table, rows: Sequence[int], columns: Sequence[int]) -> Grid:
+    """A block with labels on one side alone takes the others from the table, from the selected cell on."""
+    first, *rest = grid
+    has_header = not all(map(is_number, first[1:]))
+    if has_header and rest and all(is_number(line[0]) and len(line) == len(first) for line in rest):
+        if first[0] and len(rest) <= len(rows) and set(first) <= set(shown.column_labels):
+            return [first, *([shown.row_labels[row], *line] for row, line in zip(rows, rest, strict=False))]
+    elif not has_header and all(line[0] in shown.row_labels and not is_number(line[0]) for line in grid):
+        width = max(map(len, grid)) - 1
+        if width <= len(columns):
+            return [["", *(shown.column_labels[column] for column in columns[:width])], *grid]
+    return grid
 
 
 def _by_place(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> Entries:

@@ -2,12 +2,13 @@
 
 import operator
 import os
+import warnings
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from hmmstudio.core.corpus.io.reading import read_corpus
-from hmmstudio.core.errors import FileError
+from hmmstudio.core.errors import FileError, StudioWarning
 from hmmstudio.core.files import (
     EXAMPLE_PREFIX,
     RESOURCES,
@@ -20,6 +21,7 @@ from hmmstudio.core.models.records import ModelRecord
 from hmmstudio.core.models.registry import RECORDS, train
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage import archive
+from hmmstudio.core.storage.model_forms.keyed import model_json
 from hmmstudio.core.storage.model_text import is_model_text, model_text, parse_model
 from hmmstudio.core.storage.version_1 import without_references
 
@@ -46,14 +48,21 @@ def any_model_record() -> Any:
 
 
 def save_model(model: Tagger, path: PathLike, text: bool = False) -> None:
-    if text:
+    """A name that ends in .json gets A and B as JSON. With `text`, any other gets them in the text form."""
+    if os.fspath(path).lower().endswith(".json"):
+        write_text(path, model_json(model))
+        if model.origin.corpus:
+            warnings.warn(
+                "JSON holds A and B alone: no counts, and nothing for unknown words.", StudioWarning, 2
+            )
+    elif text:
         write_text(path, model_text(model))
     else:
         archive.write(path, FORMAT, record_of(model))
 
 
 def load_model(path: PathLike) -> Tagger:
-    """A saved model, a model in the text form, or `example:NAME`."""
+    """A saved model, a model in any readable form, or `example:NAME`."""
     name = os.fspath(path)
     if name.startswith(EXAMPLE_PREFIX):
         return _example(name.removeprefix(EXAMPLE_PREFIX))

@@ -65,7 +65,7 @@ class LatticeFigure(Figure):
             cells = [self._exported(Cell(t, tag)) for t in range(len(scene.columns))]
             rows.append([name, *cells])
         header = ["tag \\ word", *self.decoding.words, END]
-        return Sheet(self.decoding.table_title(scene.view, self.base), header, rows, is_matrix=True)
+        return Sheet(scene.title(self.base), header, rows, is_matrix=True)
 
     def _exported(self, cell: Cell) -> float | str:
         column = self.scene.columns[cell.t]
@@ -147,7 +147,7 @@ class LatticeFigure(Figure):
         if self.scene.rows is not None:
             labels.paint_rows(self.scene.rows)
         if self._geometry.has_title:
-            labels.paint_title(self.decoding.table_title(self.scene.view, self.base))
+            labels.paint_title(self.scene.title(self.base))
         if self.others:
             labels.paint_key(list(self.others))
 
