@@ -3,7 +3,6 @@ from contextlib import suppress
 from typing import Any
 
 import click
-import numpy as np
 
 from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
@@ -11,7 +10,6 @@ from hmmstudio.cli.failures import plain_interrupts
 from hmmstudio.cli.paths import INPUT, OUTPUT
 from hmmstudio.cli.terminal import note
 from hmmstudio.core import notation
-from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import read_dictionary
 from hmmstudio.core.corpus.splits import part_for
@@ -21,7 +19,7 @@ from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model, save_model
-from hmmstudio.workspace.history import Measure, harm_done, history_sheet
+from hmmstudio.workspace.history import History, Measure, harm_done
 
 _SCORE_TITLES = {
     "accuracy": "Accuracy",
@@ -82,7 +80,7 @@ def command(
     if output:
         save_model(last.model, output)
     if history:
-        export_sheet(history_sheet("Baum-Welch", figures), history)
+        export_sheet(figures.sheet("Baum-Welch"), history)
     if not last.stopped:
         for path in filter(None, (output, history)):
             note(f"Saved {path} as it was at iteration {last.iteration}, the last whole one.")
@@ -111,19 +109,22 @@ def _check_one_start(
         raise click.UsageError("Choose one of --init and --dictionary.")
 
 
-def _run(first: Step, steps: Iterator[Step]) -> tuple[Step, list[Floats]]:
+def _run(first: Step, steps: Iterator[Step]) -> tuple[Step, History]:
     """The last whole step, even after Ctrl-C, and the figures of each step up to it."""
     last = first
-    figures = [_figures(first)]
+    figures = History()
+    figures.append(_figures(first))
     with suppress(KeyboardInterrupt), plain_interrupts():
         for step in steps:
-            figures.append(_figures(step))
             last = step
-    return last, figures[: last.iteration + 1]  # Ctrl-C may come between the loop's two lines
+            figures.append(_figures(step))
+    if len(figures) == last.iteration:  # Ctrl-C came between the loop's two lines
+        figures.append(_figures(last))
+    return last, figures
 
 
-def _figures(step: Step) -> Floats:
-    return np.array([step.log_likelihood, step.objective])
+def _figures(step: Step) -> dict[Measure, float]:
+    return {Measure.LOG_LIKELIHOOD: step.log_likelihood, Measure.OBJECTIVE: step.objective}
 
 
 def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
@@ -136,17 +137,17 @@ def _scores(model: Tagger, corpus: Corpus) -> dict[str, float]:
     return scores
 
 
-def _summary(last: Step, figures: list[Floats]) -> dict[str, Any]:
+def _summary(last: Step, figures: History) -> dict[str, Any]:
     return {
-        "log_likelihoods": [float(row[Measure.LOG_LIKELIHOOD]) for row in figures],
-        "objectives": [float(row[Measure.OBJECTIVE]) for row in figures],
+        "log_likelihoods": figures.curve(Measure.LOG_LIKELIHOOD).tolist(),
+        "objectives": figures.curve(Measure.OBJECTIVE).tolist(),
         "iterations": last.iteration,
         "stopped": last.stopped,
     }
 
 
-def _described(last: Step, figures: list[Floats], scores: dict[str, float]) -> str:
-    likelihoods = enumerate(row[Measure.LOG_LIKELIHOOD] for row in figures)
+def _described(last: Step, figures: History, scores: dict[str, float]) -> str:
+    likelihoods = enumerate(figures.curve(Measure.LOG_LIKELIHOOD))
     facts = [(f"Iteration {iteration}", f"log likelihood {value:,.6f}") for iteration, value in likelihoods]
     facts.append(("Stopped", str(last.stopped)))
     for name, score in scores.items():

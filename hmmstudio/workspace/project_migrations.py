@@ -36,7 +36,8 @@ def version_1_to_2(content: Content) -> Content:
 
     def run(value: Content) -> Content:
         texts = {name: corpora.place_if_any(value[name]) for name in ("text", "labelled", "held_out")}
-        return value | texts | {"first": taggers.place(value["first"])}
+        kept = {name: each for name, each in value.items() if name != "frames"}
+        return kept | texts | {"first": taggers.place(value["first"])} | _iterations(value["frames"])
 
     return {
         "open_datasets": [datasets.place(each) for each in old["datasets"]],
@@ -50,6 +51,15 @@ def version_1_to_2(content: Content) -> Content:
         "base": old["base"],
         "layout": _layout(old["view"]),
     }
+
+
+def _iterations(frames: list[Content]) -> Content:
+    """Version 1 kept the figures and the picture of each iteration together."""
+    pictures = [
+        {"iteration": iteration, "probabilities": frame["probabilities"], "counts": frame["counts"]}
+        for iteration, frame in enumerate(frames)
+    ]
+    return {"figures": [frame["figures"] for frame in frames], "pictures": pictures}
 
 
 def _layout(old: Content) -> Content:

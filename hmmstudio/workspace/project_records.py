@@ -94,14 +94,15 @@ class NamedModelRecord(Record, frozen=True):
     awaits_segmenter: bool = False
 
 
-class FrameRecord(Record, frozen=True):
-    figures: FloatArray
+class PictureRecord(Record, frozen=True):
+    iteration: Place
     probabilities: tuple[FloatArray, ...]
     counts: tuple[FloatArray, ...]
+    typical: tuple[tuple[str, ...], ...] = ()
 
 
 class RunRecord(Record, frozen=True):
-    """The inputs and the pictures. Any iteration's model is recomputed from the first when it is wanted."""
+    """The inputs, every figure and some pictures. The rest is recomputed from the first model when it is wanted."""
 
     name: str
     text: Place  # among the corpora, as are `labelled` and `held_out`
@@ -110,7 +111,8 @@ class RunRecord(Record, frozen=True):
     labelled: Place | None
     held_out: Place | None
     offset: int
-    frames: list[FrameRecord]
+    figures: list[FloatArray]  # stacked, they give a row an iteration and a column for each `Measure`
+    pictures: list[PictureRecord]
     stopped: str | None
     notes: tuple[str, ...]
 

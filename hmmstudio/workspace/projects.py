@@ -16,11 +16,13 @@ from hmmstudio.core.storage import archive
 from hmmstudio.core.storage.models import any_model_record, record_of
 from hmmstudio.workspace import project_records as records
 from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.history import History, Measure
 from hmmstudio.workspace.labels import Labels
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.numbering import Numbering, item_at
 from hmmstudio.workspace.project_migrations import version_1_to_2
-from hmmstudio.workspace.run import Frame, Run
+from hmmstudio.workspace.run import Run
+from hmmstudio.workspace.run_pictures import Picture
 from hmmstudio.workspace.views import Layout
 from hmmstudio.workspace.workspace import Workspace
 
@@ -127,7 +129,8 @@ class _Saver:
         )
 
     def _run(self, run: Run) -> records.RunRecord:
-        stopped = run.stopped  # read before the frames, which may still be growing
+        stopped = run.stopped  # read before the figures, which may still be growing
+        figures = run.history.figures
         training = run.training
         return records.RunRecord(
             name=run.name,
@@ -137,8 +140,11 @@ class _Saver:
             labelled=self._corpora.place_if_any(training.labelled),
             held_out=self._corpora.place_if_any(run.held_out),
             offset=run.offset,
-            frames=[
-                records.FrameRecord(each.figures, each.probabilities, each.counts) for each in run.frames[:]
+            figures=[figures],
+            pictures=[
+                records.PictureRecord(iteration, each.probabilities, each.counts, each.typical)
+                for iteration, each in run.pictures.items()
+                if iteration < len(figures)
             ],
             stopped=stopped,
             notes=tuple(training.notes),
@@ -218,7 +224,11 @@ class _Loader:
         )
         training.notes = list(record.notes)
         run = Run(record.name, training, item_at(self._corpora, record.held_out), record.offset)
-        run.resume(
-            [Frame(each.figures, each.probabilities, each.counts) for each in record.frames], record.stopped
-        )
+        history = History()
+        for row in np.vstack(record.figures).tolist():
+            history.append(dict(zip(Measure, row, strict=False)))  # version 0.1.0 had no held-out accuracy
+        pictures = {
+            each.iteration: Picture(each.probabilities, each.counts, each.typical) for each in record.pictures
+        }
+        run.resume(history, pictures, record.stopped)
         return run

@@ -1,67 +1,32 @@
-"""A Baum-Welch run that can be rewound: a small picture of every iteration, and checkpoints for the rest."""
+"""A Baum-Welch run that can be rewound. It keeps every figure, but only some pictures and models."""
 
 import threading
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Floats, SparseRows
+from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.monitor import Monitor
 from hmmstudio.core.learning.baum_welch import Step, Training
-from hmmstudio.core.models.learnable import Excerpt, Learnable
+from hmmstudio.core.models.learnable import Learnable
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
-from hmmstudio.core.table import Sheet, Table
+from hmmstudio.core.table import Sheet
 from hmmstudio.workspace.dataset import Dataset, new_key
-from hmmstudio.workspace.history import TITLES, Measure, best_iteration, harm_done, history_sheet
+from hmmstudio.workspace.history import TITLES, History, Measure, best_iteration, harm_done, overfitting
+from hmmstudio.workspace.run_pictures import Picture, ShownPart
+from hmmstudio.workspace.thinned import Thinned
 
 CHECKPOINT_BYTES = 256 << 20
+MOST_KEPT = 128  # pictures, and likewise checkpoints
 _FIRST_STRIDE = 4  # a checkpoint at every iteration would keep filling fresh memory, which is slow
-_SHOWN_STATES = 64
-_SHOWN_WORDS = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """What is kept of one iteration."""
-
-    figures: Floats  # one for each `Measure`
-    probabilities: tuple[Floats, ...]  # the shown part of each table
-    counts: tuple[Floats, ...]  # expected under those probabilities; empty for a frozen table
-
-    def with_every_measure(self) -> "Frame":
-        """Projects from version 0.1.0 have no held-out accuracy."""
-        if self.figures.shape != (Measure.HELD_OUT_ACCURACY,):
-            return self
-        return replace(self, figures=np.append(self.figures, np.nan))
-
-    def fits(self, shapes: list[tuple[int, int]]) -> bool:
-        """Whether it has every figure, and tables of these shapes."""
-        tables = zip(self.probabilities, self.counts, shapes, strict=False)
-        same = len(self.probabilities) == len(self.counts) == len(shapes) and self.figures.shape == (
-            len(Measure),
-        )
-        return same and all(
-            shown.shape == shape and counts.shape in (shape, (0,)) for shown, counts, shape in tables
-        )
-
-
-class Move(NamedTuple):
-    """A cell that an M-step changed."""
-
-    table: str
-    row: int
-    column: int
-    label: str
-    before: float
-    after: float
+_PINNED = 4  # checkpoints beside the evenly spread ones
 
 
 class Run:
-    """`advance` and `model_at` may be called from any thread. `frames` only ever grows."""
+    """`advance`, `model_at` and `picture_at` may be called from any thread. `history` only ever grows."""
 
     def __init__(
         self, name: str, training: Training, held_out: Corpus | None = None, offset: int = 0
@@ -71,72 +36,24 @@ class Run:
         self.held_out = held_out
         self.offset = offset  # for a branch, the iteration that it left its parent at
         self.key = new_key()
-        self.frames: list[Frame] = []
+        self.history = History()
         self.stopped: str | None = None
         self.monitor = Monitor(training.text, held_out, training.first)
         self.diagnoses = training.first.diagnoses(is_first=True)
+        self.shown = ShownPart(training)
         self._lock = threading.Lock()
-        self._kept: dict[int, Learnable] = {0: training.first}
-        self._stride = _FIRST_STRIDE
-        states = np.arange(min(len(training.first.tags), _SHOWN_STATES))
-        self._excerpt = Excerpt(states, self._commonest_words())
-        self.templates = training.first.excerpt_tables(self._excerpt)
+        self._checkpoints = Thinned({0: training.first}, _FIRST_STRIDE)
+        self._pictures = Thinned[Picture]({})
 
-    def _commonest_words(self) -> list[str]:
-        text, known = self.training.text.words, self.training.first.vocabulary.index
-        common = [text.labels[n] for n in np.argsort(-text.counts, kind="stable")[:_SHOWN_WORDS]]
-        return (
-            sorted(common, key=lambda word: known.get(word, len(known)))
-            if len(text.labels) <= _SHOWN_WORDS
-            else common
-        )
+    @property
+    def last(self) -> int:
+        """The newest iteration."""
+        return len(self.history) - 1
 
-    def table(self, name: str, iteration: int, counts: bool = False) -> Table | None:
-        """The shown part of a table at that iteration, or its expected counts. None for a frozen table's."""
-        frame, template = self.frames[iteration], self.templates[name]
-        values = (frame.counts if counts else frame.probabilities)[list(self.templates).index(name)]
-        if not values.size:
-            return None
-        title = f"Expected counts for {template.title.partition(':')[0]}" if counts else template.title
-        unit = "count" if counts else "probability"
-        return replace(
-            template,
-            title=title,
-            values=SparseRows.from_dense(values),
-            unit=unit,
-            row_totals=None,
-            column_totals=None,
-        )
-
-    def entry_in(self, model: Tagger, name: str, row: int, column: int) -> tuple[int, int]:
-        """From a cell of the shown part to the same cell of the model's whole table."""
-        if name == "emission":
-            return model.vocabulary.index.get(self._excerpt.words[row], len(model.vocabulary)), column
-        return row, len(model.tags) if name == "transition" and column == len(
-            self._excerpt.states
-        ) else column
-
-    def moved_most(self, iteration: int, limit: int = 3) -> list[Move]:
-        """The shown cells that the M-step before this iteration changed most."""
-        moves = []
-        for name, before, after in zip(
-            self.templates,
-            self.frames[iteration - 1].probabilities,
-            self.frames[iteration].probabilities,
-            strict=True,
-        ):
-            table = self.templates[name]
-            for flat in np.argsort(-np.abs(after - before), axis=None)[:limit].tolist():
-                row, column = divmod(flat, after.shape[1])
-                sides = table.column_labels[column], table.row_labels[row]
-                label = "P({} | {})".format(
-                    *(side.strip("()") or side for side in (sides[::-1] if table.by_column else sides))
-                )
-                moves.append(
-                    Move(name, row, column, label, float(before[row, column]), float(after[row, column]))
-                )
-        moves.sort(key=lambda move: -abs(move.after - move.before))
-        return [move for move in moves[:limit] if abs(move.after - move.before) > 1e-12]
+    @property
+    def pictures(self) -> dict[int, Picture]:
+        """Those that are at hand, by iteration."""
+        return self._pictures.kept
 
     def same_text_as(self, other: "Run") -> bool:
         return np.array_equal(self.training.text.fingerprints, other.training.text.fingerprints)
@@ -150,51 +67,62 @@ class Run:
         is_its_text = np.array_equal(self.training.text.fingerprints, dataset.split.train.fingerprints)
         return is_its_text or np.array_equal(self.held_out.fingerprints, dataset.split.held_out.fingerprints)
 
-    def resume(self, frames: list[Frame], stopped: str | None) -> None:
+    def resume(self, history: History, pictures: dict[int, Picture], stopped: str | None) -> None:
         """Take up the iterations that a project has saved."""
-        shapes = [table.shape for table in self.templates.values()]
-        frames = [frame.with_every_measure() for frame in frames]
-        if not frames or not all(frame.fits(shapes) for frame in frames):
-            raise ValueError("a run's tables do not fit its model")
-        self.frames = frames
+        if max(pictures, default=0) >= len(history):
+            raise ValueError("a run's figures are missing")
+        self.history = history
+        self._pictures = Thinned({n: self.shown.checked(each) for n, each in pictures.items()})
         self.stopped = stopped
 
     def advance(self) -> int:
-        """Take one more step, unless the run has stopped. Returns the number of frames."""
+        """Take one more step, unless the run has stopped. Returns the length of its history."""
         with self._lock:
             if self.stopped is None:
-                iteration = len(self.frames)
-                step = self.training.step(iteration, self._model_at(iteration))
-                frame = self._frame_of(step)
-                self._keep(iteration + 1, step.following)
-                self.frames.append(frame)
-                self.stopped = self.training.stop_reason(self.curve(Measure.OBJECTIVE).tolist())
-                if self.stopped or iteration == 0:
+                step = self._step(len(self.history))
+                figures = self._figures_of(step)
+                self._pictures.put(step.iteration, self.shown.picture_of(step), MOST_KEPT)
+                self.history.append(figures)
+                self.stopped = self.training.stop_reason(self.curve(Measure.OBJECTIVE))
+                if self.stopped or step.iteration == 0:
                     unused = [each for each in step.following.diagnoses() if each.kind == "unused"]
                     self.diagnoses = [each for each in self.diagnoses if each.kind != "unused"] + unused
-            return len(self.frames)
+            return len(self.history)
 
-    def _frame_of(self, step: Step) -> Frame:
-        figures = np.empty(len(Measure))
-        figures[Measure.LOG_LIKELIHOOD] = step.log_likelihood
-        figures[Measure.OBJECTIVE] = step.objective
-        figures[Measure.HELD_OUT] = self.monitor.held_out_likelihood(step.model)
-        figures[Measure.ACCURACY] = self.monitor.accuracy(step.model)
-        figures[Measure.HELD_OUT_ACCURACY] = self.monitor.held_out_accuracy(step.model)
-        probabilities = step.model.excerpt_probabilities(self._excerpt)
-        counts = step.following.excerpt_counts(self._excerpt, self.training.options.freeze)
-        return Frame(figures, probabilities, counts)
+    def _figures_of(self, step: Step) -> dict[Measure, float]:
+        return {
+            Measure.LOG_LIKELIHOOD: step.log_likelihood,
+            Measure.OBJECTIVE: step.objective,
+            Measure.HELD_OUT: self.monitor.held_out_likelihood(step.model),
+            Measure.ACCURACY: self.monitor.accuracy(step.model),
+            Measure.HELD_OUT_ACCURACY: self.monitor.held_out_accuracy(step.model),
+        }
+
+    def picture_at(self, iteration: int) -> Picture:
+        """Recomputed if it was let go, which can be slow."""
+        if (kept := self.pictures.get(iteration)) is not None:
+            return kept
+        with self._lock:
+            picture = self.shown.picture_of(self._step(iteration))
+            self._pictures.put(iteration, picture, MOST_KEPT)
+            return picture
 
     def model_at(self, iteration: int) -> Learnable:
         """Recomputed from the nearest checkpoint. It is a copy, so that what it caches goes when it does."""
-        if (kept := self._kept.get(iteration)) is not None:
+        if (kept := self._checkpoints.kept.get(iteration)) is not None:
             return replace(kept)
         with self._lock:
             return replace(self._model_at(iteration))
 
+    def _step(self, iteration: int) -> Step:
+        step = self.training.step(iteration, self._model_at(iteration))
+        self._keep(iteration + 1, step.following)
+        return step
+
     def _model_at(self, iteration: int) -> Learnable:
-        start = max(kept for kept in self._kept if kept <= iteration)
-        model = self._kept[start]
+        checkpoints = self._checkpoints.kept
+        start = max(kept for kept in checkpoints if kept <= iteration)
+        model = checkpoints[start]
         for done in range(start, iteration):
             with progress.stage(f"Recomputing iteration {iteration}", (done - start) / (iteration - start)):
                 model = self.training.step(done, model).following
@@ -202,22 +130,16 @@ class Run:
         return model
 
     def _keep(self, iteration: int, model: Learnable) -> None:
-        """When checkpoints outgrow their budget, every second one goes. The newest and latest used stay."""
-        kept = {**self._kept, iteration: model}
-        while (
-            len(self.frames) // self._stride + 3
-        ) * model.nbytes > CHECKPOINT_BYTES and self._stride <= len(self.frames):
-            self._stride *= 2
-        pinned = (iteration - 1, iteration, len(self.frames), len(self.frames) - 1)
-        self._kept = {n: each for n, each in kept.items() if n % self._stride == 0 or n in pinned}
+        affordable = CHECKPOINT_BYTES // model.nbytes - _PINNED
+        self._checkpoints.put(iteration, model, min(affordable, MOST_KEPT))
 
     def release(self) -> None:
         """Let the checkpoints go while another run is in view."""
-        self._kept = {n: each for n, each in self._kept.items() if n in (0, len(self.frames) - 1)}
+        self._checkpoints.keep_only(0, self.last)
 
-    def curve(self, figure: Measure) -> Floats:
+    def curve(self, measure: Measure) -> Floats:
         """One figure of every iteration so far."""
-        return np.array([frame.figures[figure] for frame in self.frames[:]])
+        return self.history.curve(measure)
 
     @property
     def judged_by(self) -> Measure:
@@ -232,15 +154,18 @@ class Run:
         return best_iteration(self.curve(self.judged_by))
 
     def harm(self) -> str:
-        """Says so if the held-out accuracy has fallen from its best."""
-        gold = self.monitor.held_out_gold
-        curve = enumerate(self.curve(Measure.HELD_OUT_ACCURACY).tolist(), self.offset)
-        accuracies = {iteration: accuracy for iteration, accuracy in curve if np.isfinite(accuracy)}
-        if gold is None or not accuracies:
+        """Says so if the held-out accuracy, or else the held-out likelihood, has fallen from its best."""
+        if (best := self.best_held_out) is None:
             return ""
-        return harm_done(accuracies, plural(gold.labelled_tokens, "held-out token"))
+        gold = self.monitor.held_out_gold
+        if gold is not None and self.judged_by is Measure.HELD_OUT_ACCURACY:
+            curve = self.curve(Measure.HELD_OUT_ACCURACY)
+            accuracies = {self.offset + n: float(curve[n]) for n in (best, len(curve) - 1)}
+            if harm := harm_done(accuracies, plural(gold.labelled_tokens, "held-out token")):
+                return harm
+        return overfitting(self.curve(Measure.HELD_OUT), self.offset)
 
-    def history(self) -> Sheet:
+    def sheet(self) -> Sheet:
         """A row an iteration."""
         columns = {
             **TITLES,
@@ -251,5 +176,4 @@ class Run:
             columns[Measure.ACCURACY] = "many-to-one accuracy"
         if self.judged_by is Measure.HELD_OUT_ACCURACY:
             columns[Measure.HELD_OUT_ACCURACY] = "held-out accuracy"
-        figures = [frame.figures for frame in self.frames[:]]
-        return history_sheet(f"Baum-Welch: {self.name}", figures, columns, self.offset)
+        return self.history.sheet(f"Baum-Welch: {self.name}", columns, self.offset)

@@ -20,7 +20,7 @@ from hmmstudio.workspace.workspace import Workspace
 
 STARTS: dict[Start, str] = {
     "clusters": "Word clusters",
-    "random": "Random",
+    "random": "Random numbers",
     "uniform": "Uniform",
     "dictionary": "A tag dictionary",
     "labelled": "Some tagged sentences",
@@ -30,6 +30,12 @@ TEXTS: dict[Text, str] = {"corpus": "The corpus, without its tags", "sentence": 
 WITHOUT_LABELS = ("clusters", "random", "uniform")
 _NO_TAGS = "This start needs some tags. Tag a few words in Corpus, or open a tagged corpus beside this one."
 _DEFAULTS = EmOptions(iterations=30)
+_WATCHED = EmOptions(
+    states=10, iterations=100, tolerance=1e-4
+)  # few states to read, and a curve that ends flat
+_SMOOTHING_SHARE = 0.1  # of the text's tokens: what the pseudo-counts of B add up to
+_MOST_PSEUDO_COUNT = 0.1
+_TOKENS_PER_STATE = 20
 
 
 @dataclass(frozen=True)
@@ -45,14 +51,31 @@ class Setup:
 
     @classmethod
     def suited_to(cls, workspace: Workspace) -> "Setup":
-        """A typed-in model learns from its own sentence; otherwise the corpus is clustered."""
+        """The first of those that are worth trying."""
+        return cls.worth_trying(workspace)[0]
+
+    @classmethod
+    def worth_trying(cls, workspace: Workspace) -> list["Setup"]:
+        """A typed-in model learns from its own sentence. A corpus starts from noise, where most can be seen."""
         model = workspace.model
         dataset = workspace.dataset
         if model is not None and (not model.origin.corpus or dataset is None):
-            return cls("model", "sentence")
-        if dataset is None or not dataset.corpus.labelled_tokens:
-            return cls()
-        return cls(options=replace(_DEFAULTS, states=min(len(dataset.corpus.tag_counts), _DEFAULTS.states)))
+            alike = replace(_DEFAULTS, states=len(model.tags), end_state=model.has_end)
+            return [
+                cls("model", "sentence"),
+                cls("random", "sentence", alike),
+                cls("uniform", "sentence", alike),
+            ]
+        if dataset is None:
+            return [cls("random")]
+        options = replace(_WATCHED, states=_states_for(dataset.corpus))
+        smoothed = replace(options, pseudo_count=_pseudo_count(dataset.split.train, options.states))
+        setups = [cls("random", options=smoothed), cls("clusters", options=options)]
+        if dataset.corpus.labelled_tokens:
+            setups.append(cls("dictionary", options=options))
+        if model is not None and model.is_learnable:
+            setups.append(cls("model", options=options))
+        return setups
 
     @classmethod
     def asked_for(cls, wanted: NewRun, workspace: Workspace) -> "Setup":
@@ -152,6 +175,20 @@ class Setup:
                 "No tags are held out, so there is no telling whether this run helps or harms."
             )
         return Run(self._name(plural(len(labelled), "tagged sentence")), training, held_out)
+
+
+def _states_for(corpus: Corpus) -> int:
+    """No more than it has tags or words, or tokens to fill."""
+    most = min(_WATCHED.states, len(corpus.words.labels))
+    if corpus.tokens and corpus.labelled_tokens == corpus.tokens:
+        return min(most, len(corpus.tag_counts))
+    return max(min(most, corpus.tokens // _TOKENS_PER_STATE), 2)
+
+
+def _pseudo_count(text: Corpus, states: int) -> float:
+    """Without one, each rare word ends up in a single state, and held-out text gets less and less likely."""
+    cells = max(len(text.words.labels), 1) * states
+    return float(f"{min(_SMOOTHING_SHARE * text.tokens / cells, _MOST_PSEUDO_COUNT):.1g}")
 
 
 def companions(workspace: Workspace) -> list[Dataset]:

@@ -238,7 +238,7 @@ def _key_of(item: Item | None) -> str:
 
 def _length(item: Item) -> int:
     if isinstance(item, Run):
-        return len(item.frames)
+        return len(item.history)
     return 0
 
 

@@ -41,7 +41,7 @@ def timed(work):
 slowest = max(timed(lambda: panel.run.model_at(n)) for n in (31, 63, 95, 127, 159, 191))
 window.stage.show_view(view_from(LearnView, dict(start="random", states=45, iterations=200, tolerance=0, iteration=200)))
 from PySide6.QtTest import QTest
-while not panel.run or len(panel.run.frames) < 5: QTest.qWait(20)
+while not panel.run or len(panel.run.history) < 5: QTest.qWait(20)
 stopping = timed(lambda: window.controller.jobs.drop("learn", wait=True))
 extra = f"; recomputing an iteration at most {slowest:.1f} s; stopping {1000 * stopping:.0f} ms"
 window.controller.jobs.shut_down()

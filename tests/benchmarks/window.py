@@ -76,7 +76,7 @@ def full_speed(window, states, iterations=100):
             window.workspace.close(run)
         window.stage.show_view(view_from(LearnView, {**options, "speed": "full", "play": True}))
         wait(window)
-        assert panel.run.stopped and len(panel.run.frames) == iterations + 1
+        assert panel.run.stopped and len(panel.run.history) == iterations + 1
 
     times = [
         (

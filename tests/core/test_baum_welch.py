@@ -295,7 +295,7 @@ def test_every_iteration_is_reachable_from_few_checkpoints(sample, monkeypatch):
     run, truth = run_module.Run("test", Training(sample, options)), list(Training(sample, options))
     while run.stopped is None:
         run.advance()
-    assert len(run._kept) < 10
+    assert len(run._checkpoints.kept) < 10
     for iteration in (37, 3, 22, 23, 40):
         assert np.array_equal(
             run.model_at(iteration).emissions.weights.values, truth[iteration].model.emissions.weights.values

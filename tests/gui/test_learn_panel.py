@@ -13,6 +13,61 @@ def finished(user, **state):
     return user.view(view_from(LearnView, {"iterations": 12, "iteration": 12, "tolerance": 0, **state}))
 
 
+def test_iteration_0_shows_at_once_and_is_nobodys_work_until_it_is_played(user):
+    panel = user.show("learn")
+    assert panel.transport.caption.text() == "Iteration 0" and panel.tables.a.table is not None
+    for start in ("dictionary", "model", "random"):
+        user.click(panel.starts[start])
+        assert panel.runs.count() == 1 and not user.workspace.runs and not user.window.isWindowModified()
+    assert panel.runs.currentText().startswith("Random")
+    user.click(panel.transport.forward)
+    user.click(panel.transport.forward)
+    assert user.workspace.runs == [panel.run] and user.window.isWindowModified()
+    before, after = panel.run.curve(Measure.LOG_LIKELIHOOD)
+    assert f"rose by {after - before:,.0f}" in panel.status.text()
+
+
+def test_the_untouched_run_follows_the_model_and_the_sentence(user):
+    panel = user.show("learn")
+    user.open("example:ice-cream")
+    user.show("learn")
+    assert panel.run.training.text.tokens == 33 and not panel.starts["dictionary"].isVisible()
+    user.type(user.show("decode").sentence, "1 2 3")
+    user.show("learn")
+    assert panel.run.training.text.sentences() == [["1", "2", "3"]] and not user.workspace.runs
+
+
+def test_the_first_run_goes_from_noise_to_structure_and_flattens_out(user):
+    panel = user.show("learn")
+    panel.player.set_speed("full")
+    user.click(panel.transport.play)
+    gains = np.diff(panel.run.curve(Measure.LOG_LIKELIHOOD))
+    held_out = panel.run.curve(Measure.HELD_OUT)
+    assert panel.status.text().startswith("Converged") and 20 < len(gains) < 80
+    assert gains.min() > 0 and gains[-5:].sum() < 0.01 * gains.sum()
+    assert held_out[-1] > held_out[0] + 0.5 and not panel.notice.isVisible()
+    names = [label.split() for label in panel.tables.a.table.row_labels[1:]]
+    assert [name[-1] for name in names] == [f"(S{n})" for n in range(1, 11)]
+    assert any({".", "?"} <= set(name) for name in names) and any({"the", "a"} <= set(name) for name in names)
+
+
+def test_a_falling_held_out_curve_is_explained(user):
+    panel = finished(user, start="random", iterations=20, iteration=20)
+    best = np.argmax(panel.run.curve(Measure.HELD_OUT))
+    assert f"likeliest at iteration {best}. Since then" in panel.notice.message.text()
+
+
+def test_a_long_run_shows_any_iteration_and_its_growth_alone_is_seldom_copied(user):
+    user.open("example:ice-cream-swapped")
+    panel = finished(user, start="model", iterations=300, iteration=1)
+    user.wait_for_recovery_copy()
+    run = user.view(LearnView(iteration=300)).run
+    assert user.window.keeper.recovery.timer.remainingTime() > 30_000
+    assert 41 not in run.pictures
+    user.view(LearnView(iteration=41))
+    assert panel.tables.a.table.dense()[1:] == pytest.approx(run.model_at(41).transitions.probabilities[:2])
+
+
 def test_the_inspector_explains_both_steps(user):
     user.open("example:ice-cream")
     panel = finished(user, start="model", iteration=0, e_step=True)
@@ -163,7 +218,7 @@ def test_a_small_tagged_corpus_learns_from_the_raw_text_beside_it(user, sample, 
     run = run_with_tagged_sentences(user).run
     assert run.stopped and (len(run.training.labelled), run.training.text.name) == (36, "raw")
     held_out = next(each for each in user.workspace.datasets if each.name == "small").split.held_out
-    accuracies = [hmmstudio.evaluate(run.model_at(n), held_out).accuracy for n in range(len(run.frames))]
+    accuracies = [hmmstudio.evaluate(run.model_at(n), held_out).accuracy for n in range(len(run.history))]
     assert run.curve(Measure.HELD_OUT_ACCURACY) == pytest.approx(accuracies)
     assert user.stage.learn.curves.charts.charts[1].lines[-1].star == np.argmax(accuracies)
 

@@ -93,7 +93,6 @@ def test_the_lattice_follows_each_keystroke_and_can_be_stepped(on_corpus):
 
 def test_playing_stepping_and_rewinding_baum_welch(on_corpus):
     user, panel = on_corpus, on_corpus.show("learn")
-    user.click(panel.transport.forward)
     a, b = panel.tables.a, panel.tables.b
     first = a.table.dense(), b.table.dense()
     user.click(panel.transport.forward)
@@ -106,7 +105,7 @@ def test_playing_stepping_and_rewinding_baum_welch(on_corpus):
     )
     panel.transport.timer.setInterval(5)
     user.qtbot.mouseClick(panel.transport.play, Qt.MouseButton.LeftButton)
-    user.qtbot.waitUntil(lambda: len(panel.run.frames) > 4, timeout=60_000)
+    user.qtbot.waitUntil(lambda: len(panel.run.history) > 4, timeout=60_000)
     user.click(panel.transport.play)
     curve = panel.curves.charts.charts[0].lines[0].y
     assert not panel.transport.is_playing and len(curve) > 4 and (np.diff(curve) > 0).all()

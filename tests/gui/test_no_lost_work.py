@@ -65,7 +65,7 @@ def test_ones_own_run_during_a_lesson_is_kept_and_recoverable(user):
     user.window.lessons.finish()
     user.wait_for_recovery_copy()
     assert user.workspace.runs == [own] and not user.window.close()
-    assert [len(run.frames) for run in load_project(recovery.copy).runs] == [len(own.frames)]
+    assert [len(run.history) for run in load_project(recovery.copy).runs] == [len(own.history)]
 
 
 def test_closing_a_hand_made_model_can_be_undone(user):
@@ -127,12 +127,12 @@ def test_quit_and_save_quits_though_a_run_is_playing(user, tmp_path):
     endless = NewRun(start="random", options={"iterations": 100_000, "tolerance": 0})
     panel = user.view(LearnView(new_run=endless, speed="full"))
     user.qtbot.mouseClick(panel.transport.play, Qt.MouseButton.LeftButton)
-    user.qtbot.waitUntil(lambda: len(panel.run.frames) > 3, timeout=60_000)
+    user.qtbot.waitUntil(lambda: len(panel.run.history) > 3, timeout=60_000)
     assert not user.window.close()
     user.click(user.dialog.confirm)
     user.pick_file(tmp_path / "kept.hmmstudio")
     assert not user.window.isVisible()
-    assert len(load_project(tmp_path / "kept.hmmstudio").runs[0].frames) == len(panel.run.frames)
+    assert len(load_project(tmp_path / "kept.hmmstudio").runs[0].history) == len(panel.run.history)
 
 
 def test_a_project_that_another_window_saved_is_not_replaced_unasked(user, second_window, tmp_path):

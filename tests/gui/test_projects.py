@@ -28,7 +28,7 @@ def results(window):
     return (
         [(entry.name, entry.model.tag_all(workspace.dataset.split.held_out)) for entry in workspace.models],
         workspace.dataset.corpus.taggings(),
-        run.history().rows,
+        run.sheet().rows,
         run.model_at(5).emissions.weights.values.tolist(),
         (window.stage.current, window.stage.beside, window.stage.decode.outcome.text()),
     )

@@ -220,8 +220,8 @@ def described(items):
     """A corpus by its tags and its held-out part, a model by its first table, and a run by its length."""
     values = []
     for item in items:
-        if hasattr(item, "frames"):
-            values.append((item.name, len(item.frames)))
+        if hasattr(item, "history"):
+            values.append((item.name, len(item.history)))
         elif hasattr(item, "model"):
             values.append((item.name, next(iter(item.model.tables().values()))().dense().tobytes()))
         else:

@@ -146,7 +146,7 @@ def test_every_lesson_plays_to_its_end_and_keeps_the_users_work(user, path):
             assert view.path is None or view.path in panel.lattice.figure.others
             assert view.cell is None or view.cell.tag in user.explained
         if isinstance(view, LearnView) and view.iteration is not None:
-            assert panel.player.moment.iteration == min(view.iteration, len(panel.run.frames) - 1)
+            assert panel.player.moment.iteration == min(view.iteration, len(panel.run.history) - 1)
         if isinstance(view, TableView):
             assert all(name in user.explained for name in view.entry or () if isinstance(name, str))
         if isinstance(view, ConfusionView):

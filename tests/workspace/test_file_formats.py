@@ -96,7 +96,7 @@ def test_a_project_of_version_1_keeps_its_revisions_run_and_views(tmp_path, save
         == read_corpus("example:sample").sentences()[: len(project.dataset.corpus)]
     )
     (run,) = project.runs
-    assert len(run.frames) == 4 and run.advance() == 5 and (np.diff(run.curve(1)) > 0).all()
+    assert len(run.history) == 4 and run.advance() == 5 and (np.diff(run.curve(1)) > 0).all()
     views = {type(view): view for view in project.layout.views}
     assert views[DecodeView].cell == LatticeCell(2, "NOUN") and views[MistakesView].pair == ("V", "NOUN")
     assert (views[LearnView].iteration, views[LearnView].e_step, views[TableView].form) == (3, True, "logs")

@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from hmmstudio.core import notation
+from hmmstudio.core.arrays import Floats, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.parameters import expected_uses, path_parameters
@@ -22,6 +24,7 @@ _TOO_MANY_PATHS = (
     f"This sentence has too many paths to list (over {MAX_PATHS}): hence forward-backward. Try example:ababb."
 )
 _TOP_WORDS = 10
+_TYPICAL_WORDS = 3
 _EXPLAINED_STEPS = 10_000  # tokens × tags²
 _MOST_TERMS = 40  # of a longer sum, only the largest terms are listed
 _LARGEST_TERMS = 12
@@ -108,6 +111,20 @@ def _first_uses(model: Tagger, text: Corpus, parameter: Parameter) -> list[Term]
     return terms
 
 
+def typical_words(emissions: Floats, words: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """For each state, a few words that it emits often and other states seldom do.
+
+    `emissions` is P(word | state), as (words, states). A word's score in a state is
+    P(word | state) × P(word | state) / Σ over all states s of P(word | s).
+    """
+    scores = emissions * ratio(emissions, emissions.sum(axis=1, keepdims=True))
+    best = np.argsort(-scores, axis=0, kind="stable")[:_TYPICAL_WORDS]
+    return tuple(
+        tuple(words[word] for word in chosen if scores[word, state] > 0)
+        for state, chosen in enumerate(best.T.tolist())
+    )
+
+
 def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
     """What each state has become, and how the states match the text's tags if it has any."""
     predicted = model.predict(text)
@@ -116,7 +133,7 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
     match = None
     if text.labelled_tokens:
         match = StateMatch.of(model, text, predicted)
-        header += ["gold tag", "purity"]
+        header += ["commonest gold tag", "share with that tag"]
 
     rows: list[list[Cell]] = []
     for state, weights in enumerate(as_learnable(model).word_weights()):
@@ -128,5 +145,6 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
         best = np.argsort(-weights, kind="stable")[:_TOP_WORDS].tolist()
         row.append("  ".join(model.vocabulary.words[word] for word in best if weights[word] > 0))
         rows.append(row)
-    sheet = Sheet("What each state has become", (*header, "top words"), rows, ("share of tokens", "purity"))
+    rates = ("share of tokens", "share with that tag")
+    sheet = Sheet("What each state has become", (*header, "likeliest words"), rows, rates)
     return sheet, match

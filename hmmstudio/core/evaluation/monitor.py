@@ -45,7 +45,7 @@ def _shares_tags(model: Tagger, text: Corpus) -> bool:
 class Monitor:
     """Measures the models of one run on fixed samples."""
 
-    def __init__(self, text: Corpus, held_out: Corpus | None, first: Tagger) -> None:
+    def __init__(self, text: Corpus, held_out: Corpus | None, first: Learnable) -> None:
         states = len(first.tags)
         self.is_mapped = first.origin.induced or (text.labelled_tokens > 0 and not _shares_tags(first, text))
         self.gold: Corpus | None = None
@@ -55,6 +55,7 @@ class Monitor:
             self.gold = _labelled_sample(text, states)
         if held_out is not None and len(held_out):
             self.held_out = _sample(held_out, states)
+            self._log_likelihood = first.held_out_measure(self.held_out)
             if held_out.labelled_tokens and not first.origin.induced and _shares_tags(first, held_out):
                 self.held_out_gold = _labelled_sample(held_out, states)
 
@@ -77,4 +78,4 @@ class Monitor:
         """The log likelihood per token."""
         if self.held_out is None:
             return np.nan
-        return model.held_out_log_likelihood(self.held_out) / self.held_out.tokens
+        return self._log_likelihood(model) / self.held_out.tokens

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.arrays import Ints
+from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import TagDictionary
 from hmmstudio.core.corpus.splits import part_for
@@ -137,7 +137,7 @@ class Training:
             update = self._learner.update(model)
         return Step(iteration, model, update.log_likelihood, update.objective, update.model)
 
-    def stop_reason(self, objectives: list[float]) -> str | None:
+    def stop_reason(self, objectives: list[float] | Floats) -> str | None:
         """Why the run ends after these objectives, or None if it goes on."""
         if self._has_converged(objectives):
             return CONVERGED
@@ -145,7 +145,7 @@ class Training:
             return LIMIT
         return None
 
-    def _has_converged(self, objectives: list[float]) -> bool:
+    def _has_converged(self, objectives: list[float] | Floats) -> bool:
         """On a plateau the gains are small but growing, so that is not taken for convergence."""
         if len(objectives) < 3 or not self.options.tolerance:
             return False

@@ -5,7 +5,7 @@ The M-step divides those counts by their totals.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, cast
 
 import numpy as np
@@ -130,9 +130,9 @@ class Learnable(Editable):
         """What `covering` does with them, for the user."""
         return "it gives them no probability"
 
-    def held_out_log_likelihood(self, text: Corpus) -> float:
-        """log P(text), for text that the run does not learn from."""
-        return float(log_likelihoods(self.lattice(text)).sum())
+    def held_out_measure(self, text: Corpus) -> Callable[[Any], float]:
+        """Gives log P(text) under any model of a run from this one. The run does not learn from that text."""
+        return lambda model: float(log_likelihoods(model.lattice(text)).sum())
 
     def diagnoses(self, is_first: bool = False) -> list[Diagnosis]:
         """States that are alike or unused, and for a first model its zeros."""

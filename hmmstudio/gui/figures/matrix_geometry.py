@@ -24,6 +24,9 @@ class MatrixStyle:
     scale: ColourScale | None = None
     check_sums: bool = False  # mark distributions that do not sum to 1
     compact: bool = False  # always fit the room, for a view that is watched and not read
+    renamed_rows: bool = (
+        False  # the row labels change from one table to the next, and the cells must stay put
+    )
 
 
 class MatrixGeometry:
@@ -46,6 +49,8 @@ class MatrixGeometry:
         if table.unit == "weight":  # the rows are features, which have long names
             longest_label = 22 * self.em
         self.left = 2 * PAD + 1.6 * self.em + self._widest(table.row_labels, rows, longest_label)
+        if style.renamed_rows:
+            self.left = 2 * PAD + 1.6 * self.em + longest_label
         self.right = PAD + self._totals_width()
         self.bottom = PAD / 2
         if table.column_totals is not None:

@@ -19,6 +19,7 @@ from hmmstudio.workspace.workspace import Snapshot
 _CHANNEL = "recovery"
 _LEAST_DELAY = 300  # milliseconds after a change
 _REST_FACTOR = 10  # after a slow copy, the next waits this many times as long as it took
+_GROWTH_DELAY = 60_000  # milliseconds, when runs have only grown: their iterations can be computed again
 
 
 def recovery_folder() -> Path:
@@ -44,9 +45,10 @@ class Recovery(QObject):
         self._project = project
         self._lock: QLockFile | None = None
         self._copied: Snapshot | None = None
+        self._delay = _LEAST_DELAY
         self.copy = recovery_folder() / f"{secrets.token_hex(6)}{EXTENSION}"
         self.offer = Notice(closable=True)
-        self.timer = QTimer(self, singleShot=True, interval=_LEAST_DELAY)
+        self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self._keep_copy)
         controller.modified.connect(self._follow)
 
@@ -54,12 +56,16 @@ class Recovery(QObject):
         workspace = self._controller.workspace
         if not workspace.is_unsaved:
             self.discard()
-        elif workspace.snapshot() != self._copied and not self.timer.isActive():
-            self.timer.start()
+        elif (present := workspace.snapshot()) != self._copied:
+            delay = self._delay
+            if self._copied is not None and dict(present).keys() == dict(self._copied).keys():
+                delay = max(delay, _GROWTH_DELAY)
+            if not self.timer.isActive() or self.timer.remainingTime() > delay:
+                self.timer.start(delay)
 
     def _keep_copy(self) -> None:
         if self._controller.jobs.is_running(_CHANNEL):
-            self.timer.start()
+            self.timer.start(self._delay)
             return
         try:
             self._hold_lock()
@@ -74,7 +80,7 @@ class Recovery(QObject):
         )
 
     def _pace(self, seconds: float) -> None:
-        self.timer.setInterval(max(round(1000 * _REST_FACTOR * seconds), _LEAST_DELAY))
+        self._delay = max(round(1000 * _REST_FACTOR * seconds), _LEAST_DELAY)
 
     def _failed(self, error: StudioError) -> None:
         self._copied = None

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,6 @@ from hmmstudio.gui.shell.application import application, keep_responsive, open_f
 from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.views import DecodeView, LearnView, NewRun
 
-_ITERATIONS = 15
 _TYPICAL_LENGTH = 7
 
 
@@ -83,8 +83,8 @@ def _decode_view(window: Window) -> DecodeView:
 
 def _learn_view(window: Window) -> LearnView:
     setup = window.stage.learn.setup
-    new_run = NewRun(start=setup.start, options={"states": setup.options.states, "iterations": _ITERATIONS})
-    return LearnView(new_run=new_run, iteration=_ITERATIONS)
+    new_run = NewRun(start=setup.start, options=asdict(setup.options))
+    return LearnView(new_run=new_run, iteration=setup.options.iterations)
 
 
 def _save(window: Window, path: Path) -> Path:

@@ -10,12 +10,14 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
-from hmmstudio.core.arrays import Floats
+from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
 from hmmstudio.gui.figures.drawing import CENTRE, Figure, Type, pen
 from hmmstudio.gui.theme import Theme
 from hmmstudio.gui.widgets.layouts import column
+
+_MOST_POINTS = 400  # of a longer line, this many first points are drawn, and as many of the others
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Chart:
     axis: str
     lines: Sequence[Line]
     floor: float | None = None  # lower values run off the chart
+    ceiling: float | None = None  # with a floor: the top of the axis, if not the highest value
 
 
 @dataclass(frozen=True)
@@ -58,18 +61,25 @@ class _Drawn(NamedTuple):
     marks: Any
 
 
+def _drawn_points(count: int) -> Ints:
+    """So that a line of thousands of points is drawn as quickly as a short one."""
+    spread = np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
+    return np.union1d(np.arange(min(count, _MOST_POINTS)), spread)
+
+
 def _set_points(drawn: _Drawn, line: Line, has_names: bool) -> None:
     finite = np.isfinite(line.y)
     y = np.where(finite, line.y, np.nan)
     if finite.any():
-        drawn.curve.setData(line.x, y, connect="finite")
+        points = _drawn_points(len(y))
+        drawn.curve.setData(line.x[points], y[points], connect="finite")
     else:
         drawn.curve.clear()
     if line.star is not None:
         drawn.marks.setData(line.x[[line.star]], y[[line.star]], symbol="star", size=15)
     else:
         dotted = finite & (len(y) == 1 or has_names)
-        drawn.marks.setData(line.x[dotted], y[dotted], symbol="o", size=6)
+        drawn.marks.setData(line.x[dotted], y[dotted], symbol="o", size=8)
 
 
 class _Plots:
@@ -83,7 +93,8 @@ class _Plots:
         self._type = Type(0.85)
         self.widget = pyqtgraph.GraphicsLayoutWidget()
         self.widget.setBackground(colours.surface)
-        self.widget.ci.setContentsMargins(2, 6, 10, 2)
+        self.widget.ci.setContentsMargins(2, 0, 10, 2)
+        self.widget.ci.layout.setRowSpacing(0, self._type.size)  # or the legend touches the first chart
         self.legend = pyqtgraph.LegendItem(
             labelTextColor=colours.muted, labelTextSize=f"{self._type.size}px", colCount=2, verSpacing=-6
         )
@@ -125,7 +136,7 @@ class _Plots:
                 plot.enableAutoRange(axis="y")
             else:
                 ys = np.concatenate([line.y for line in chart.lines])
-                plot.setYRange(chart.floor, ys[np.isfinite(ys)].max(), padding=0.04)
+                plot.setYRange(chart.floor, chart.ceiling or ys[np.isfinite(ys)].max(), padding=0.04)
             self._set_horizontal_axis(plot, charts)
             self._cursors[n].setVisible(charts.cursor is not None)
             self._cursors[n].setValue(charts.cursor or 0)

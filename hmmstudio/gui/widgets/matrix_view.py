@@ -53,6 +53,8 @@ class MatrixView(Canvas):
         """A table with the same labels as the last keeps its order, zoom, selection and place."""
         before = self.matrix
         same = before is not None and _same_labels(before.table, table)
+        if before is not None and style is not None and style.renamed_rows:
+            same = before.table.shape == table.shape
         if rows is None:
             rows = np.arange(len(table.row_labels))
         if columns is None:

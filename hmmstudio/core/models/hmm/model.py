@@ -3,7 +3,7 @@
 Its numbers and its lattice are in `tables.py`. This class joins them to the other modules of the folder.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -135,8 +135,8 @@ class Hmm(HmmTables):
         for state in range(len(self.tags)):
             yield table.column(state)[: len(self.vocabulary)]
 
-    def held_out_log_likelihood(self, text: Corpus) -> float:
-        return watching.held_out_log_likelihood(self, text)
+    def held_out_measure(self, text: Corpus) -> Callable[[HmmTables], float]:
+        return watching.HeldOut(text, len(self.tags)).log_likelihood
 
     def excerpt_tables(self, excerpt: Excerpt) -> dict[str, Table]:
         return watching.excerpt_tables(self, excerpt)

@@ -12,17 +12,23 @@ from hmmstudio.core.models.learnable import Excerpt
 from hmmstudio.core.table import Table
 
 
-def held_out_log_likelihood(model: HmmTables, text: Corpus) -> float:
-    """log P(text). An unknown word counts as the average of the rarest known ones."""
-    ids = model.vocabulary.ids_of(text.words.labels)
-    rarest = np.flatnonzero(model.vocabulary.counts <= model.vocabulary.counts.min())
-    b = np.array(model.emissions.rows(np.maximum(ids, 0)).dense())
-    b[ids < 0] = model.emissions.rows(rarest).column_sums() / len(rarest)
-    batch = DenseBatch(text.offsets, text.words.ids, (len(ids), len(model.tags)))
-    likelihood, _, _, impossible = batch.expect(model.transitions.weights, b)
-    if len(impossible):
-        return -np.inf
-    return likelihood
+class HeldOut:
+    """A text that is laid out once, and scored under each model of a run."""
+
+    def __init__(self, text: Corpus, states: int) -> None:
+        self._words = text.words.labels
+        self._batch = DenseBatch(text.offsets, text.words.ids, (len(self._words), states))
+
+    def log_likelihood(self, model: HmmTables) -> float:
+        """log P(text). An unknown word counts as the average of the rarest known ones."""
+        ids = model.vocabulary.ids_of(self._words)
+        rarest = np.flatnonzero(model.vocabulary.counts <= model.vocabulary.counts.min())
+        b = np.array(model.emissions.rows(np.maximum(ids, 0)).dense())
+        b[ids < 0] = model.emissions.rows(rarest).column_sums() / len(rarest)
+        expectation = self._batch.expect(model.transitions.weights, b)
+        if len(expectation.impossible):
+            return -np.inf
+        return expectation.log_likelihood
 
 
 def excerpt_tables(model: HmmTables, excerpt: Excerpt) -> dict[str, Table]:

@@ -15,6 +15,7 @@ from hmmstudio.workspace.run import Run
 
 _FEW_STATES = 8
 _LONG_TEXT = 500  # tokens; above this, likelihoods are per token
+_ROOM_TO_CLIMB = 0.2  # as a share of the first value
 _HELD_OUT_COLOUR = 0
 _BEST_PATHS_COLOUR = 1
 _OTHER_RUNS_COLOUR = 4
@@ -23,22 +24,44 @@ _OTHER_RUNS_COLOUR = 4
 def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
     """Other runs on the same text are overlaid, except this very run as it went another time."""
     others = [each for each in runs if each.same_text_as(run) and not _is_replay(each, run)]
-    likelihood = _likelihood_chart(run, others)
+    likelihood = likelihood_chart(run, others)
     if others and iteration:
         likelihood = replace(likelihood, floor=_floor(likelihood.lines))
     charts = [likelihood]
     if run.monitor.gold is not None or run.judged_by is Measure.HELD_OUT_ACCURACY:
         charts.append(_accuracy_chart(run, others))
-    last = max(each.offset + len(each.frames) - 1 for each in (run, *others))
+    if not run.last and not others:
+        charts = [_with_room_to_climb(chart) for chart in charts]
+    last = max(each.offset + each.last for each in (run, *others))
     if not run.stopped:
         last = 10 * max(math.ceil(last / 10), 1)  # so that the axis does not move at every step
     return Charts("iteration", charts, run.offset + iteration, (0, last))
 
 
+def charts_hint(run: Run) -> str:
+    """What the curves mean."""
+    hint = "The log likelihood says how well the model predicts a text: higher is better."
+    if run.monitor.held_out is not None:
+        hint += "\nThe held-out text is never learned from, so it shows how the model does on new text."
+    if run.monitor.gold is not None and run.monitor.is_mapped:
+        hint += "\nThe match to tags is the accuracy if each state stands for its commonest gold tag (many-to-one)."
+    return hint
+
+
+def _with_room_to_climb(chart: Chart) -> Chart:
+    """At iteration 0, an axis that fitted the points would have the highest at its very top."""
+    values = np.concatenate([line.y for line in chart.lines])
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return chart
+    room = _ROOM_TO_CLIMB * max(float(np.abs(values).max()), 1)
+    return replace(chart, floor=values.min() - room / 10, ceiling=values.max() + room)
+
+
 def _is_replay(one: Run, other: Run) -> bool:
     if one is other:
         return True
-    shared = min(len(one.frames), len(other.frames))
+    shared = min(len(one.history), len(other.history))
     options = {replace(each.training.options, iterations=1) for each in (one, other)}
     ours = one.curve(Measure.LOG_LIKELIHOOD)[:shared]
     theirs = other.curve(Measure.LOG_LIKELIHOOD)[:shared]
@@ -50,13 +73,13 @@ def _line(run: Run, measure: Measure, factor: float, name: str = "", colour: int
     return Line(name, run.offset + np.arange(len(y), dtype=float), y, colour)
 
 
-def _likelihood_chart(run: Run, others: list[Run]) -> Chart:
+def likelihood_chart(run: Run, others: list[Run]) -> Chart:
     has_held_out = run.monitor.held_out is not None
     tokens = run.training.text.tokens
     axis = "log likelihood"
     factor = 1.0
     if has_held_out or tokens > _LONG_TEXT:
-        axis = "ln P per token"
+        axis = "log likelihood per token"
         factor = 1 / tokens
     lines = [_line(each, Measure.LOG_LIKELIHOOD, factor, colour=_OTHER_RUNS_COLOUR) for each in others]
     if others:
@@ -76,8 +99,8 @@ def _likelihood_chart(run: Run, others: list[Run]) -> Chart:
 
 def _held_out_line(run: Run, measure: Measure, factor: float) -> Line:
     """With a star, if this is the measure that picks the best iteration."""
-    line = replace(_line(run, measure, factor, "held-out (★ best)", _HELD_OUT_COLOUR), dashed=True)
-    if measure is not run.judged_by:
+    line = replace(_line(run, measure, factor, "held-out text (★ best)", _HELD_OUT_COLOUR), dashed=True)
+    if measure is not run.judged_by or not run.last:
         return line
     return replace(line, star=run.best_held_out)
 
@@ -99,8 +122,8 @@ def _accuracy_chart(run: Run, others: list[Run]) -> Chart:
     if run.judged_by is Measure.HELD_OUT_ACCURACY:
         lines.append(_held_out_line(run, Measure.HELD_OUT_ACCURACY, 100))
     if run.monitor.is_mapped:
-        return Chart("many-to-one %", lines)
-    return Chart("accuracy %", lines)
+        return Chart("% match to tags", lines)
+    return Chart("% tagged right", lines)
 
 
 def steady_scale(run: Run, table: Table) -> ColourScale:
@@ -118,7 +141,7 @@ def training_charts(passes: Passes) -> Charts:
     loss, accuracy = np.array(passes).T
     charts = [Chart("loss per token", [Line("loss", x, loss)])]
     if accuracy.min() >= 0:
-        charts.append(Chart("held-out accuracy %", [Line("accuracy", x, 100 * accuracy, _HELD_OUT_COLOUR)]))
+        charts.append(Chart("% right, held-out", [Line("accuracy", x, 100 * accuracy, _HELD_OUT_COLOUR)]))
     return Charts("pass through the training text", charts, span=(1, max(len(passes), 2)))
 
 

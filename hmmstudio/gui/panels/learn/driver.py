@@ -27,7 +27,7 @@ def _one_step(run: Run) -> Run:
 def _to_the_end(run: Run) -> Iterator[Run]:
     shown = time.monotonic()
     while run.stopped is None:
-        done = len(run.frames)
+        done = len(run.history)
         with progress.stage(f"Baum-Welch, iteration {done}", done / (run.training.options.iterations + 1)):
             run.advance()
         if run.stopped or time.monotonic() - shown > _REDRAW_SECONDS:
@@ -43,7 +43,10 @@ def _each_to_its_end(makers: list[Callable[[], Run]]) -> Iterator[Run]:
 
 
 class Driver(QObject):
-    """A run that is `lent` belongs to the open lesson, and is not the user's work."""
+    """A run that is `lent` belongs to the open lesson, and is not the user's work.
+
+    Nor is the `untouched` one, which only shows its iteration 0. It joins the workspace when it is advanced.
+    """
 
     started = Signal(object)
     grew = Signal(object)
@@ -54,6 +57,7 @@ class Driver(QObject):
         self._controller = controller
         self._workspace = controller.workspace
         self._jobs = controller.jobs
+        self.untouched: Run | None = None
         self.grew.connect(lambda: controller.modified.emit())
 
     @property
@@ -80,15 +84,34 @@ class Driver(QObject):
         add = partial(self._add, lent)
         self._jobs.start(CHANNEL, self._maker(setup, first), add, self.failed.emit, "Making the first model")
 
+    def preview(self, setup: Setup) -> None:
+        """Make the untouched run."""
+
+        def made(run: Run) -> None:
+            self.untouched = run
+            self.started.emit(run)
+
+        self._jobs.start(CHANNEL, self._maker(setup), made, self.failed.emit, "Making the first model")
+
+    def adopt(self, lent: bool = False) -> None:
+        """Put the untouched run, if there is one, into the workspace."""
+        if self.untouched is not None:
+            self._list(self.untouched, lent)
+
     def _add(self, lent: bool, run: Run) -> None:
+        self._list(run, lent)
+        self.started.emit(run)
+
+    def _list(self, run: Run, lent: bool) -> None:
+        self.untouched = None
         for each in self._workspace.runs:
             each.release()
         self._workspace.add(run, lent=lent)
-        self.started.emit(run)
 
     def advance(self, run: Run, to_the_end: bool = False) -> None:
         if self.is_busy or run.stopped is not None:
             return
+        self.adopt()
         title = ""
         if to_the_end or run.training.text.tokens > _SLOW_TOKENS:
             title = "Baum-Welch"

@@ -18,8 +18,8 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export, sheet_export
 from hmmstudio.gui.figures.colour_scale import ColourScale
 from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
-from hmmstudio.gui.panels.learn.charts import steady_scale
-from hmmstudio.gui.panels.learn.player import Moment
+from hmmstudio.gui.panels.learn.player import Moment, Still
+from hmmstudio.gui.panels.learn.tables import table_figures
 from hmmstudio.gui.panels.panel import Pane
 from hmmstudio.gui.widgets.controls import label, named
 from hmmstudio.gui.widgets.layouts import card, column, row, splitter
@@ -28,8 +28,19 @@ from hmmstudio.gui.widgets.sheet_view import SheetView
 
 Worked = TypeVar("Worked")
 _LONGEST_SENTENCE = 400
+_FEW_ROWS = 6
+_SHARES = {
+    False: [1000, 1000],
+    True: [1150, 850],
+}  # of A and B, by whether A's rows have words in their names
 _NOTHING = Sheet("", (), [])
-_POSTERIORS_HINT = "The E-step adds these up over the whole text, to get the expected counts."
+_POSTERIORS_HINT = (
+    "How likely each state is at each word. The E-step adds these up, to get the expected counts."
+)
+_SCORES_HINT = (
+    "Many-to-one is the accuracy if each state stands for its commonest gold tag; in one-to-one, no two states "
+    "share a tag. V-measure is 100% when the states and the tags tell all about each other."
+)
 _PATHS_HINT = "Counting along every path gives exactly what forward-backward gives without listing any."
 
 
@@ -60,8 +71,9 @@ class RunPage(Pane):
 def _explain(moment: Moment, name: str, entry: Entry) -> Explanation:
     run = moment.run
     model = run.model_at(moment.iteration)
-    cell = ShowEntry(name, *run.entry_in(model, name, *entry))
-    if moment.expecting and (counts := run.table(name, moment.iteration, counts=True)) is not None:
+    cell = ShowEntry(name, *run.shown.entry_in(model, name, *entry))
+    counts = run.shown.counts(run.picture_at(moment.iteration), name)
+    if moment.expecting and counts is not None:
         return em_views.explain_expected(
             model, run.training.text, cell, counts.at(*entry), run.training.options.hard
         )
@@ -74,42 +86,49 @@ class TablesPage(RunPage):
         self.a = MatrixView("A")
         self.b = MatrixView("B")
         self._names: dict[MatrixView, str] = {}  # of the table in each
+        self._shown: Moment | None = None
+        self._has_names = False
         for view in (self.a, self.b):
             view.selected.connect(partial(self._clicked, view))
         self._b_card = card(self.b)
         self._splitter = splitter((card(self.a), 1), (self._b_card, 1))
-        self.setLayout(column(self._splitter))
+        self.setLayout(column(self.notice, self._splitter, grow=self._splitter))
 
     def clear(self, message: str) -> None:
         self._names = {}
+        self._shown = None
         for view in (self.a, self.b):
             view.show_message(message)
 
     def present(self, moment: Moment) -> None:
-        run = moment.run
-        self._names = dict(zip((self.a, self.b), run.templates, strict=False))
+        if (still := Still.at_hand(moment)) is not None:
+            self._show(still)
+        else:
+            self.compute(partial(Still.recomputed, moment), self._show, "Recomputing the iteration")
+
+    def _show(self, still: Still) -> None:
+        run = still.moment.run
+        templates = run.shown.templates
+        self._shown = still.moment
+        self._names = dict(zip((self.a, self.b), templates, strict=False))
         self._b_card.setVisible(self.b in self._names)
-        if all(len(table.row_labels) <= 6 for table in run.templates.values()):
+        if all(len(each.row_labels) <= _FEW_ROWS for each in templates.values()):
             self._splitter.setOrientation(Qt.Orientation.Vertical)
         else:
             self._splitter.setOrientation(Qt.Orientation.Horizontal)
-        moves = []
-        if moment.iteration and not moment.expecting:
-            moves = run.moved_most(moment.iteration)
-        for view, name in self._names.items():
-            table = run.table(name, moment.iteration, moment.expecting) or run.table(name, moment.iteration)
-            assert table is not None
-            view.show_table(
-                table, MatrixStyle(scale=steady_scale(run, table), compact=True), fade=not moment.hurried
-            )
+        if run.shown.names_states != self._has_names:
+            self._has_names = run.shown.names_states
+            self._splitter.setSizes(_SHARES[self._has_names])
+        for view, figure in zip(self._names, table_figures(still), strict=True):
+            view.show_table(figure.table, figure.style, fade=not still.moment.hurried)
             if view.matrix is not None:
-                view.matrix.marked = {(move.row, move.column) for move in moves if move.table == name}
+                view.matrix.marked = figure.marked
+        self.catch_up(still.moment)
 
     def _clicked(self, view: MatrixView, entry: Entry) -> None:
-        if self.moment is not None and HEADER not in entry:
-            self.controller.explain_later(
-                partial(_explain, self.moment, self._names[view], entry), "Working it out"
-            )
+        if self._shown is not None and HEADER not in entry:
+            work = partial(_explain, self._shown, self._names[view], entry)
+            self.controller.explain_later(work, "Working it out")
 
     def exports(self) -> list[Exportable]:
         return [each for view, name in self._names.items() for each in matrix_export(f"{name} table", view)]
@@ -200,7 +219,8 @@ class StatesPage(RunPage):
         self.table = SheetView("States")
         self.scores = label(role="heading", wrap=True)
         shown = card(self.table)
-        self.setLayout(column(self.scores, self.notice, shown, grow=shown))
+        self._hint = label(_SCORES_HINT, "muted", wrap=True)
+        self.setLayout(column(self.scores, self._hint, self.notice, shown, grow=shown))
 
     def clear(self, message: str) -> None:
         self.table.show_sheet(_NOTHING)
@@ -216,6 +236,7 @@ class StatesPage(RunPage):
 
     def _show(self, moment: Moment, sheet: Sheet, match: StateMatch | None) -> None:
         self.table.show_sheet(sheet)
+        self._hint.setVisible(match is not None)
         self.scores.setText(f"Iteration {moment.run.offset + moment.iteration}{_scores(match)}")
         self.catch_up(moment)
 

@@ -3,30 +3,33 @@
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from hmmstudio.gui.controller import TRAINING, Controller
 from hmmstudio.gui.exporting import Exportable, ask_path, charts_export
 from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.panels.learn.animation import save_animation
-from hmmstudio.gui.panels.learn.charts import charts_of, training_charts, training_sheet
+from hmmstudio.gui.panels.learn.charts import charts_hint, charts_of, training_charts, training_sheet
 from hmmstudio.gui.panels.learn.keeping import keep
 from hmmstudio.gui.panels.learn.pages import PathsPage, PosteriorsPage, RunPage, StatesPage, TablesPage
 from hmmstudio.gui.panels.learn.player import Moment, Player
-from hmmstudio.gui.panels.learn.setup import SetupDialog
+from hmmstudio.gui.panels.learn.setup import EXPLAINED, SetupDialog
 from hmmstudio.gui.panels.learn.status import caption_of, status_of, training_status
 from hmmstudio.gui.panels.paged import Pages
 from hmmstudio.gui.panels.panel import Panel
-from hmmstudio.gui.widgets.controls import Choice, add_action, button, label, menu_button
+from hmmstudio.gui.widgets.controls import Choice, add_action, button, label, menu_button, tip
 from hmmstudio.gui.widgets.curves import Curves
-from hmmstudio.gui.widgets.layouts import card, column, row, splitter, toolbar
+from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter, toolbar
 from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.named_model import NamedModel, Passes
 from hmmstudio.workspace.run import Run
-from hmmstudio.workspace.run_setup import STARTS, TEXTS, Setup
-from hmmstudio.workspace.views import LearnView
+from hmmstudio.workspace.run_setup import STARTS, Setup
+from hmmstudio.workspace.views import LearnView, Start
 
 _RESTARTS = 4
+_QUICK_STARTS: tuple[Start, ...] = ("random", "clusters", "uniform", "dictionary", "model")
 
 
 class LearnPanel(Panel[LearnView]):
@@ -36,13 +39,20 @@ class LearnPanel(Panel[LearnView]):
         super().__init__(controller, "learn")
         self._setup: Setup | None = None
         self._passes_so_far: Passes = ()
+        self._failure = ""  # why the run that was asked for could not be made
+        self._sentence = ""  # in Decode, when the untouched run was made
+        self._soon = QTimer(self, singleShot=True, interval=0)  # by then, a link may have started its own run
         self.player = Player(self, controller)
         self.transport = self.player.transport
         self.curves = Curves("Likelihood and accuracy")
         self.runs = Choice("Run")
         self.runs.setMinimumWidth(120)
         self.status = label(wrap=True)
-        self.new_run = button("New run…", self._ask_setup)
+        self.starts = {
+            start: button(STARTS[start], partial(self._try_start, start), hint=EXPLAINED[start])
+            for start in _QUICK_STARTS
+        }
+        self.new_run = button("New run…", self._ask_setup, hint="Every start, and all the options")
         self.more = menu_button("Run", self._fill_menu)
         self.tables = TablesPage(controller)
         self.pages: Pages[RunPage] = Pages(
@@ -58,16 +68,18 @@ class LearnPanel(Panel[LearnView]):
         self._connect()
 
     def _lay_out(self) -> None:
-        bar = toolbar(
-            self.new_run, self.runs, None, self.pages.tabs, self.more, self.export_button(), grow=self.runs
-        )
-        body = splitter((card(self.curves), 1), (self.pages, 2))
+        starts = (label("Start from", "muted"), *self.starts.values(), self.new_run)
+        bar = toolbar(*starts, None, self.more, self.export_button())
+        charts = card(self.curves)
+        self._details = holder(column(toolbar(self.pages.tabs), self.pages, grow=self.pages))
+        body = splitter((holder(column(self.runs, charts, grow=charts)), 3), (self._details, 7))
         controls = row(self.transport, self.player.speed, grow=self.transport)
         self.setLayout(column(bar, self.notice, body, self.status, controls, grow=body))
 
     def _connect(self) -> None:
         self.player.moved.connect(self.invalidate)
-        self.player.failed.connect(self.notice.say)
+        self.player.failed.connect(self._fail)
+        self._soon.timeout.connect(self._fill_empty_stage)
         self.player.run_wanted.connect(lambda: self.player.driver.start(self.setup))
         self.runs.chosen.connect(self._choose_run)
         self.curves.clicked.connect(self.player.scrub_to)
@@ -93,13 +105,50 @@ class LearnPanel(Panel[LearnView]):
             return ()
         return named.passes
 
+    @property
+    def _is_untouched(self) -> bool:
+        return self.run is not None and self.run is self.player.driver.untouched
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if (
+            self._is_untouched
+            and self.setup.text == "sentence"
+            and self._sentence != self.controller.sentence
+        ):
+            self._choose_run(None)
+        super().showEvent(event)
+        self._soon.start()
+
+    def _fill_empty_stage(self) -> None:
+        is_waiting = self.player.driver.is_busy or self.controller.jobs.is_running(TRAINING)
+        is_settled = self.run is not None or self.passes or self._failure or self.player.was_cancelled
+        if self.isVisible() and not is_waiting and not is_settled:
+            self._preview()
+
+    def _preview(self) -> None:
+        self._sentence = self.controller.sentence
+        self.player.driver.preview(self.setup)
+
+    def _try_start(self, start: Start) -> None:
+        self._setup = next(each for each in Setup.worth_trying(self.workspace) if each.start == start)
+        self._choose_run(None)
+        self._preview()
+
+    def _fail(self, message: str) -> None:
+        if self.run is None:
+            self._failure = message
+            self.invalidate()
+        else:
+            self.notice.say(message)
+
     def _choose_run(self, run: Run | None) -> None:
         if run is not self.run:
             self.controller.explain(None)
+        self._failure = ""
         self.player.show_run(run)
 
     def _follow_runs(self) -> None:
-        if self.run is not None and self.run not in self.workspace.runs:
+        if self.run is not None and self.run not in self.workspace.runs and not self._is_untouched:
             self.player.show_run(None)
         self.invalidate()
 
@@ -107,9 +156,14 @@ class LearnPanel(Panel[LearnView]):
         """A run stays in the list, but leaves the stage when it belongs to another corpus or example."""
         run = self.run
         named = self.workspace.named_model
+        self._failure = ""
         if run is not None and named is not None and named.run_key == run.key:
             self._setup = replace(self.setup, start="model")
-        elif run is None or not run.belongs_with(self.workspace.dataset, self.workspace.model):
+        elif (
+            run is None
+            or self._is_untouched
+            or not run.belongs_with(self.workspace.dataset, self.workspace.model)
+        ):
             self._setup = None
             self.player.show_run(None)
         self.invalidate()
@@ -155,24 +209,32 @@ class LearnPanel(Panel[LearnView]):
         choices: dict[Run | None, str] = {run: run.name for run in self.workspace.runs}
         if moment is None:
             choices = {None: "Not started", **choices}
+        elif self._is_untouched:
+            choices[moment.run] = moment.run.name
+        offered = {setup.start for setup in Setup.worth_trying(self.workspace)}
+        for start, each in self.starts.items():
+            each.setVisible(start in offered)
         self.runs.set_choices(choices, self.run)
         for page in self.pages.pages.values():
             page.show_moment(moment)
-        for each in (self.pages, self.pages.tabs):
-            each.setVisible(moment is not None)
+        self._details.setVisible(moment is not None)
         self.status.clear()
+        self.curves.setToolTip("")
         self.transport.caption.clear()
         if moment is not None:
             self._show_moment(moment)
         elif self.passes:
             self._show_passes(self.passes)
+        elif self._failure or self.player.was_cancelled:
+            self.curves.show_message(self._failure or "Choose a start, or press play.")
         else:
-            plan = f"Learn from: {TEXTS[self.setup.text].lower()}. Start from: {STARTS[self.setup.start].lower()}."
-            self.curves.show_message(f"Press play to run Baum-Welch.\n{plan}\nNew run… has other starts.")
+            self.curves.show_message("Making the first model…")
+            self._soon.start()
 
     def _show_moment(self, moment: Moment) -> None:
         run = moment.run
         self.curves.show_charts(charts_of(run, self.workspace.runs, moment.iteration))
+        self.curves.setToolTip(tip(charts_hint(run)))
         self.transport.caption.setText(caption_of(moment))
         self.status.setText(isolated(status_of(moment, self.player.was_cancelled)))
         self._show_notes(run)
@@ -206,13 +268,14 @@ class LearnPanel(Panel[LearnView]):
                 add_action(menu, "Keep the best held-out model", partial(keep_at, best))
             branch = partial(keep_at, moment.iteration, editable=True)
             add_action(menu, "Branch from here: edit a copy, then start a new run", branch)
-            add_action(menu, "Remove this run", partial(self.controller.close, run))
+            remove = partial(self.controller.close, run)
+            add_action(menu, "Remove this run", remove, enabled=not self._is_untouched)
             menu.addSeparator()
         add_action(menu, f"Overlay {_RESTARTS} restarts from other seeds", self.restart)
 
     def view(self) -> LearnView:
         view = LearnView(page=self.pages.tabs.value, speed=self.player.speed.value)
-        if (moment := self.player.moment) is None:
+        if (moment := self.player.moment) is None or self._is_untouched:
             return view
         place = self.workspace.runs.index(moment.run)
         return LearnView(run=place, iteration=moment.iteration, e_step=moment.expecting).over(view)
@@ -227,6 +290,8 @@ class LearnPanel(Panel[LearnView]):
             self.player.show_run(self.workspace.runs[view.run])
         if view.new_run is not None:
             self._start(Setup.asked_for(view.new_run, self.workspace), self.controller.in_lesson)
+        elif view.iteration or view.play:
+            self.player.driver.adopt(self.controller.in_lesson)
         if view.iteration is not None:
             self.player.go_to(view.iteration, view.e_step)
         if view.restarts:
@@ -239,7 +304,7 @@ class LearnPanel(Panel[LearnView]):
             return []
         if (run := self.run) is None:
             return [charts_export("training curve", "Training", charts, partial(training_sheet, self.passes))]
-        return [charts_export("history", run.name, charts, run.history), *self.pages.current.exports()]
+        return [charts_export("history", run.name, charts, run.sheet), *self.pages.current.exports()]
 
     def fill_export_menu(self, menu: QMenu) -> None:
         super().fill_export_menu(menu)

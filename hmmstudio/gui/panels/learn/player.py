@@ -11,10 +11,11 @@ from hmmstudio.gui.panels.learn.driver import Driver
 from hmmstudio.gui.widgets.controls import Choice
 from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.run import Run
+from hmmstudio.workspace.run_pictures import Move, Picture
 from hmmstudio.workspace.views import Speed
 
 _STOPS = 2  # an iteration: its model, and then the E-step under that model
-_SPEEDS = {"slow": "E and M steps", "steady": "Steady", "full": "Full speed"}
+_SPEEDS = {"slow": "Slow: E, then M", "steady": "Steady speed", "full": "Full speed"}
 _MILLISECONDS = {"slow": 900, "steady": 240, "full": 240}
 _STRIDES = {"slow": 1, "steady": _STOPS, "full": _STOPS}
 
@@ -25,6 +26,37 @@ class Moment:
     iteration: int
     expecting: bool = False  # at the E-step that follows this iteration's model
     hurried: bool = False  # at full speed, fading would take processor time from the run
+
+
+@dataclass(frozen=True)
+class Still:
+    """A moment with its picture, and the cells that its M-step moved most."""
+
+    moment: Moment
+    picture: Picture
+    moves: list[Move]
+
+    @classmethod
+    def at_hand(cls, moment: Moment) -> "Still | None":
+        """None if a long run has let one of the pictures go."""
+        kept = moment.run.pictures
+        earlier = kept.get(max(moment.iteration - 1, 0))
+        picture = kept.get(moment.iteration)
+        if earlier is None or picture is None:
+            return None
+        return cls._between(moment, earlier, picture)
+
+    @classmethod
+    def recomputed(cls, moment: Moment) -> "Still":
+        """Slow: call it in the background."""
+        earlier = moment.run.picture_at(max(moment.iteration - 1, 0))
+        return cls._between(moment, earlier, moment.run.picture_at(moment.iteration))
+
+    @classmethod
+    def _between(cls, moment: Moment, earlier: Picture, picture: Picture) -> "Still":
+        if moment.expecting:
+            return cls(moment, picture, [])
+        return cls(moment, picture, moment.run.shown.moved_most(earlier, picture))
 
 
 class Player(QObject):
@@ -73,6 +105,8 @@ class Player(QObject):
         """At its last iteration."""
         self.transport.pause()
         self.driver.stop()
+        if run is not self.driver.untouched:
+            self.driver.untouched = None
         self.run = run
         self.was_cancelled = False
         self._wanted_position = None
@@ -130,7 +164,7 @@ class Player(QObject):
         last = 0
         self.transport.open_ended = self.run is None or self.run.stopped is None
         if self.run is not None:
-            newest = _STOPS * (len(self.run.frames) - 1)
+            newest = _STOPS * self.run.last
             last = newest + int(self.transport.open_ended)  # no E-step follows the final model
         if position is None:
             position = newest

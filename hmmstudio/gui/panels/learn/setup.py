@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.gui.exporting import ask_files
@@ -12,15 +12,16 @@ from hmmstudio.gui.widgets.controls import Choice, button, label, no_mnemonic
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.run_setup import STARTS, TEXTS, WITHOUT_LABELS, Setup, companions
+from hmmstudio.workspace.views import Start
 from hmmstudio.workspace.workspace import Workspace
 
-_EXPLAINED = {
-    "clusters": "Words that keep the same company start in the same state. This is the best start without labels.",
-    "random": "Each seed climbs to its own local maximum.",
+EXPLAINED = {
+    "clusters": "Words that keep the same company start in the same state. A better start, with less left to learn.",
+    "random": "The states start as noise, and find their words by themselves. Each seed ends somewhere else.",
     "uniform": "All states are alike, and so they will stay.",
     "dictionary": "Each word may have only the tags that it has in the corpus, or in a word list.",
     "labelled": "The tags give the first model, and are counted along with the text in every iteration.",
-    "model": "Iteration 0 is exactly the model that is selected at the top of the window.",
+    "model": "Iteration 0 is the model that is chosen at the top of the window.",
 }
 
 
@@ -29,6 +30,7 @@ class SetupDialog(Dialog):
         self, parent: QWidget, setup: Setup, workspace: Workspace, chosen: Callable[[Setup], object]
     ) -> None:
         super().__init__(parent, "New Baum-Welch run", "Start")
+        self._suggested = setup
         self._word_list = setup.word_list
         self._dataset = workspace.dataset
         self.start = Choice("Start", STARTS)
@@ -62,21 +64,32 @@ class SetupDialog(Dialog):
 
     def _show_what_matters(self) -> None:
         start = self.start.value
-        self._hint.setText(_EXPLAINED[start])
+        self._hint.setText(EXPLAINED[start])
         self._form.setRowVisible(self._browse, start == "dictionary")
         self._show_source_of_tags(start == "labelled")
         self.options.show_field("states", start in WITHOUT_LABELS)
         self.options.show_field("seed", start in ("clusters", "random"))
         self.options.show_field("labelled_weight", start == "labelled")
         self.options.show_field("end_state", start != "model")
+        self._suggest_smoothing(start)
         self.shrink_to_fit()
+
+    def _suggest_smoothing(self, start: Start) -> None:
+        """A pseudo-count that was chosen for one start is not carried over to another, unless it was typed."""
+        field = self.options.fields["pseudo_count"]
+        assert isinstance(field, QLineEdit)
+        if field.isModified():
+            return
+        field.setText("0")
+        if start == self._suggested.start:
+            field.setText(f"{self._suggested.options.pseudo_count:g}")
 
     def _show_source_of_tags(self, is_wanted: bool) -> None:
         setup = Setup(text=self.text.value, beside=self.beside.value)
         self._form.setRowVisible(self.beside, is_wanted and self.beside.count() > 1)
         self._form.setRowVisible(self.tagged, is_wanted and setup.hides_tags(self._dataset))
         if is_wanted and self._dataset is not None:
-            self._hint.setText(f"{setup.source_of_tags(self._dataset)} {_EXPLAINED['labelled']}")
+            self._hint.setText(f"{setup.source_of_tags(self._dataset)} {EXPLAINED['labelled']}")
 
     def _setup(self) -> Setup:
         options = EmOptions(**self.options.values())
