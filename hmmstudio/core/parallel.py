@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -47,3 +48,13 @@ def in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
     finally:
         for future in pending:
             future.cancel()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Result], worth_a_thread: bool = True) -> Iterator[Callable[[], Result]]:
+    """Does the work on a thread of its own during the block, which gets a function that waits for the result."""
+    if thread_count() == 1 or not worth_a_thread:
+        yield work
+        return
+    with ThreadPoolExecutor(1, thread_name_prefix="hmmstudio-kernel") as thread:
+        yield thread.submit(work).result

@@ -5,7 +5,18 @@ from tests.benchmarks.harness import corpus, say
 from tests.benchmarks.taggers import brown_split
 
 
+def with_raw_text():
+    whole = corpus("en_ewt-ud-train.conllu", "upos")
+    few = whole.take(range(0, len(whole), 125))
+    test = corpus("en_ewt-ud-test.conllu", "upos")
+    for kind in ("trigram-hmm", "maxent", "memm", "crf"):
+        models = [hmmstudio.train(few, kind, raw_text=raw, segmenter=False) for raw in (None, whole)]
+        alone, helped = (100 * hmmstudio.evaluate(model, test).accuracy for model in models)
+        say(f"{kind} from every 125th sentence of EWT", f"{alone:.2f}; with all as raw text {helped:.2f}")
+
+
 def run():
+    with_raw_text()
     sets = {
         **{
             f"EWT {column.upper()}": (
@@ -21,7 +32,7 @@ def run():
         scores = {
             name: hmmstudio.evaluate(hmmstudio.train(train, kind, segmenter=False), test)
             for name, (train, test) in sets.items()
-            if name != "Brown" or "hmm" in kind
+            if name != "Brown" or "hmm" in kind or kind == "crf"
         }
         say(
             kind,

@@ -79,7 +79,8 @@ _GROUPS = {
 GROUPS = tuple(_GROUPS)
 _OF_A_COLUMN = (
     "c@0; c@-1; c@1; c@-2; c@2; c@-1 + c@0; c@0 + c@1; c@-2 + c@-1; c@1 + c@2; "
-    "c@-2 + c@-1 + c@0; c@-1 + c@0 + c@1; c@0 + c@1 + c@2; w@-1 + c@0; w@0 + c@1; c@-1 + w@0; c@0 + w@1"
+    "c@-2 + c@-1 + c@0; c@-1 + c@0 + c@1; c@0 + c@1 + c@2; w@-1 + c@0; w@0 + c@1; c@-1 + w@0; c@0 + w@1; "
+    "w@0 + c@0; c@-1 + c@1; w@-1 + c@-1; w@1 + c@1; c@-1 + w@0 + c@1; w@-2 + w@-1; w@1 + w@2; w@-1 + w@1"
 )
 
 
@@ -98,7 +99,7 @@ def templates_for(groups: Sequence[str], columns: Sequence[str] = ()) -> list[Te
         templates += _parse_templates(_GROUPS[group], _SHORT)
     for name in columns:
         templates += _parse_templates(_OF_A_COLUMN, {**_SHORT, "c": COLUMN + name})
-    return templates
+    return list(dict.fromkeys(templates))
 
 
 def template_name(template: Template) -> str:

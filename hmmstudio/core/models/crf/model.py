@@ -6,11 +6,12 @@ The two are trained apart and make different mistakes, so their product beats ei
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, SparseRows
+from hmmstudio.core.arrays import Floats, Ints, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.weights import candidate_scores
 from hmmstudio.core.lattice.inference import posteriors
@@ -21,8 +22,10 @@ from hmmstudio.core.models.explanation import Term
 from hmmstudio.core.models.loglinear.model import Crf
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.trigram.model import TrigramHmm
+from hmmstudio.core.parallel import meanwhile
 
 FLOOR = 1e-3  # so that the HMM can rule nothing out
+_TOKENS_FOR_A_THREAD = 2000
 _PRUNED_BATCH_TOKENS = 60_000
 
 
@@ -43,12 +46,15 @@ class GuidedCrf(Crf):
     def lattice(self, text: Corpus) -> Lattice:
         if self.hmm is None:
             return super().lattice(text)
-        opinions = posteriors(self.hmm.lattice(text))
-        if self.hmm_prunes:
-            scores = candidate_scores(self.features(text), self.weights, opinions)
-            nodes = opinions.with_values(scores + self._log_votes(opinions.values))
-            return Lattice(text.offsets, np.arange(text.tokens), nodes, self.transition)
-        return self.lattice_from(text, self._with_votes(self.scores(text), opinions))
+        of_hmm = partial(posteriors, self.hmm.lattice(text))
+        with meanwhile(of_hmm, text.tokens > _TOKENS_FOR_A_THREAD) as opinions:
+            if self.hmm_prunes:
+                return self._pruned_lattice(text, self.features(text), opinions())
+            return self.lattice_from(text, self._with_votes(self.scores(text), opinions()))
+
+    def _pruned_lattice(self, text: Corpus, features: Ints, opinions: SparseRows) -> Lattice:
+        scores = candidate_scores(features, self.weights, opinions) + self._log_votes(opinions.values)
+        return Lattice(text.offsets, np.arange(text.tokens), opinions.with_values(scores), self.transition)
 
     def _log_votes(self, probabilities: Floats) -> Floats:
         return self.power * np.log(probabilities + self.floor)

@@ -25,6 +25,7 @@ from hmmstudio.core.options import option
 
 HMM = "trigram-hmm"
 POWER = 0.6  # the weight of the HMM's vote
+_LEAST_TOLD_BY_WORDS = 0.88  # parts of speech are over 0.9, and chunks near 0.84
 _MOST_DENSE_MOVES = 1e9  # from tag to tag, in one pass
 _FEATURES = (*ALL_FEATURES, HMM)
 
@@ -39,18 +40,20 @@ class CrfOptions(FeatureOptions):
 
 
 def train_crf(corpus: Corpus, options: CrfOptions, vectors: WordVectors | None = None) -> GuidedCrf:
-    """With many tags, the CRF weighs only those that the HMM allows each word."""
-    if HMM not in options.features:
+    """With many tags, the CRF weighs only those that the HMM allows each word.
+
+    An HMM reads only the words, so it is left out where other columns or the context say most about a tag.
+    """
+    labels = Labels.of(corpus)
+    if HMM not in options.features or options.feature_columns or not _words_tell_tags(labels):
         return train_log_linear(GuidedCrf, corpus, options, vectors)
     if RAW_TEXT not in options.features:
         vectors = None
-    labels = Labels.of(corpus)
     with progress.stage("Training the trigram HMM"):
         hmm = trigram_from(labels, TrigramOptions(), vectors)
     size = len(labels.tags)
     prunes = 0 < options.candidates < size and labels.tagged.tokens * size**2 > _MOST_DENSE_MOVES
-    # An HMM learns about context only from tags that stand side by side. Without any, it counts half.
-    power = round(POWER * float(1 + np.mean(labels.previous[labels.positions] != NOT_GIVEN)) / 2, 2)
+    power = _power(labels)
     examples = examples_of(labels, options)
     learner: Learner
     if prunes:
@@ -63,3 +66,14 @@ def train_crf(corpus: Corpus, options: CrfOptions, vectors: WordVectors | None =
 
     run_passes(learner, options.passes, model)
     return model()
+
+
+def _words_tell_tags(labels: Labels) -> bool:
+    """Whether nearly every token has its word's commonest tag."""
+    return bool(labels.tagged.lexicon.row_maxima().sum() >= _LEAST_TOLD_BY_WORDS * labels.tagged.tokens)
+
+
+def _power(labels: Labels) -> float:
+    """An HMM learns about context only from tags that stand side by side. Without any, its vote counts half."""
+    side_by_side = float(np.mean(labels.previous[labels.positions] != NOT_GIVEN))
+    return round(POWER * (1 + side_by_side) / 2, 2)

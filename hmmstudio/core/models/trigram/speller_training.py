@@ -13,6 +13,7 @@ from hmmstudio.core.models.trigram.speller import TEMPLATES, Relatives, Speller
 from hmmstudio.core.models.trigram.tables import RARE
 
 PASSES = 4
+PASSES_WITH_VECTORS = 8
 RATE = 0.15
 VECTOR_RATE = 0.5
 DROPOUT = 0.2
@@ -35,9 +36,11 @@ def train_speller(corpus: Corpus, vectors: WordVectors | None) -> Speller:
     gold = np.searchsorted(open_tags, examples.columns)
     shares = examples.values / corpus.words.counts[rare][examples.rows]
     scorer = Scorer(Weights(features, gold, (len(index), len(open_tags)), RATE), features)
+    passes = PASSES
     if vectors is not None:
+        passes = PASSES_WITH_VECTORS
         scorer.add_vectors(vectors, vectors.rows_around(described, 1)[examples.rows], VECTOR_RATE)
-    _descend(scorer, gold, shares, rng)
+    _descend(scorer, gold, shares, passes, rng)
     learned = scorer.weights.learned()
     used = np.diff(learned.starts) > 0
     return Speller(
@@ -59,14 +62,14 @@ def _open_tags(examples: SparseRows) -> Ints:
     return np.sort(np.argsort(-popularity, kind="stable")[: min(wanted, _MOST_OPEN_TAGS)])
 
 
-def _descend(scorer: Scorer, gold: Ints, shares: Floats, rng: np.random.Generator) -> None:
+def _descend(scorer: Scorer, gold: Ints, shares: Floats, passes: int, rng: np.random.Generator) -> None:
     """An example counts for its tag's share of its word."""
     batch_size = min(len(gold) // 100 + 1, 64)
-    for done in range(PASSES):
+    for done in range(passes):
         order = rng.permutation(len(gold))
         hidden = np.where(rng.random((len(gold), scorer.slots), np.float32) < DROPOUT, np.int32(NONE), 0)
         for start in range(0, len(order), batch_size):
-            progress.report("Learning from the spelling of rare words", (done + start / len(order)) / PASSES)
+            progress.report("Learning from the spelling of rare words", (done + start / len(order)) / passes)
             batch = order[start : start + batch_size]
             shown = scorer.shown(batch, hidden[start : start + batch_size])
             _, gradient = token_loss(scorer.scores(shown), gold[batch])
