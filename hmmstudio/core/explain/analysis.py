@@ -147,6 +147,8 @@ def compare_paths(decoding: Decoding, ours: Ints, theirs: Ints, names: tuple[str
     )
     if their_product.value == -math.inf:  # a ratio of 0 says more than one of infinity
         result = Term.log(f"{their_name} / {our_name}", -math.inf)
+    elif our_product.is_score:
+        result = Term.score(f"lead of {our_name}", our_product.value - their_product.value)
     else:
         result = Term.log(f"{our_name} / {their_name}", our_product.value - their_product.value)
     if not our_terms and not their_terms:

@@ -107,7 +107,9 @@ class Term:
 
     def text(self, base: float | None = None) -> str:
         """The value to five digits. A probability is shown as its log if there is a base."""
-        if self.is_log and (base is not None or not self.is_score):
+        if self.is_score and base is None:
+            return notation.number(round(self.value, 3), 5)
+        if self.is_log:
             return notation.in_base(self.value, base, 5)
         return notation.number(self.value, 5)
 

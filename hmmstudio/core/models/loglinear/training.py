@@ -29,8 +29,9 @@ from hmmstudio.core.options import Options, option
 # Is given each pass's loss per token, and a way to get its model.
 Watcher = Callable[[float, Callable[[], Tagger]], object]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-SENTENCES_PER_BATCH = 16
+SENTENCES_PER_BATCH = 32
 FEWEST_BATCHES = 100
+FEWEST_BATCHES_OF_PARTS = 60
 DROPOUT = 0.2
 VECTOR_RATE = 0.3
 REACH = 1  # how many untagged words, on each side of a tagged one, a CRF sums over
@@ -63,13 +64,16 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def training_batches(labels: Labels, rng: np.random.Generator) -> list[Batch]:
-    """Runs of like length go together; in a small corpus, fewer at a time. Words far from any tag are left out."""
+def training_batches(labels: Labels, rng: np.random.Generator, most: int = 16) -> list[Batch]:
+    """Runs of like length go together, `most` at a time in a large corpus. Words far from any tag are left out."""
     offsets = labels.runs(REACH)
     lengths = np.diff(offsets)
     order = rng.permutation(np.flatnonzero(np.diff(np.searchsorted(labels.positions, offsets))))
     order = order[np.argsort(-lengths[order], kind="stable")]
-    width = int(np.clip(len(order) // FEWEST_BATCHES, 1, SENTENCES_PER_BATCH))
+    fewest_batches = FEWEST_BATCHES
+    if len(offsets) > len(labels.text.offsets):  # the runs are short, so more of them make a batch
+        fewest_batches = FEWEST_BATCHES_OF_PARTS
+    width = int(np.clip(len(order) // fewest_batches, 1, most))
     return [Batch.of(labels, offsets, order[at : at + width]) for at in range(0, len(order), width)]
 
 
@@ -150,7 +154,7 @@ class BatchLearner:
             self._scorer.add_vectors(vectors, vectors.rows_around(labels.text, 3), VECTOR_RATE)
         self._transitions = TransitionWeights(size)
         self._rng = np.random.default_rng(seed)
-        self._batches = training_batches(labels, self._rng)
+        self._batches = training_batches(labels, self._rng, SENTENCES_PER_BATCH)
         self._masks = dropout_masks(self._rng, self._scorer.slots, keep_last=kind.previous_tag_is_feature)
 
     def run_pass(self, report: Callable[[float], object]) -> float:
