@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from hmmstudio import __version__
 from hmmstudio.cli.failures import plain_errors
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.errors import StudioWarning
+from hmmstudio.version import __version__
 
 COMMANDS = (
     "open",

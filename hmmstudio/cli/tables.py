@@ -9,7 +9,7 @@ from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export.tables import extension

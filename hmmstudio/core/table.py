@@ -5,12 +5,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, log
-from hmmstudio.core.notation import log_name
+from hmmstudio.core.notation import log_name, plural
+from hmmstudio.core.showing import Shown
 
 Cell = str | float | int | None
 START = "(start)"
@@ -49,9 +51,9 @@ class Groups(NamedTuple):
     of_row: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Its values are sparse, as a table of words and tags is mostly empty."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Shown):
+    """Its values are sparse, as a table of words and tags is mostly empty. `table[row, column]` takes labels."""
 
     title: str
     row_title: str
@@ -79,6 +81,27 @@ class Table:
     ) -> "Table":
         """From dense (rows, columns) values. `axes` are the row title and the column title."""
         return cls(title, *axes, rows, columns, SparseRows.from_dense(values), unit)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.title}: {len(self.row_labels):,} × {len(self.column_labels):,}>"
+
+    def __getitem__(self, labels: tuple[str, str]) -> float:
+        if not isinstance(labels, tuple) or len(labels) != 2:
+            raise TypeError("Give two labels, as in table[row, column]; for an array, use table.dense().")
+        row, column = map(str, labels)
+        if row not in self.row_labels or column not in self.column_labels:
+            raise KeyError(labels)
+        return self.at(self.row_labels.index(row), self.column_labels.index(column))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.asarray(self.dense(), dtype)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the labels. pandas must be installed."""
+        frame = import_module("pandas").DataFrame(
+            self.dense(), list(self.row_labels), list(self.column_labels)
+        )
+        return frame.rename_axis(index=self.row_title, columns=self.column_title)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -207,8 +230,8 @@ class Table:
         return Sheet(title, header, _TableRows(self, height), is_matrix=True)
 
 
-@dataclass(frozen=True)
-class Sheet:
+@dataclass(frozen=True, repr=False)
+class Sheet(Shown):
     """Rows of mixed text and numbers. Everything that is exported as a table passes through this."""
 
     title: str
@@ -216,6 +239,13 @@ class Sheet:
     rows: "Sequence[Sequence[Cell]] | _TableRows"
     rates: tuple[str, ...] = ()  # the columns that people read as percentages
     is_matrix: bool = False  # the header holds labels, so only the title says what the numbers are
+
+    def __repr__(self) -> str:
+        return f"<Sheet {self.title}: {plural(len(self.rows), 'row')}>"
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the header. pandas must be installed."""
+        return import_module("pandas").DataFrame(list(self.rows), columns=list(self.header))
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,13 @@ def prepare(needs_screen: bool) -> None:
         raise StudioError(f"The display {os.environ['DISPLAY']} does not answer. Check DISPLAY; {_SNAPSHOT}.")
 
 
+def can_draw() -> bool:
+    """Whether figures can be drawn with no screen."""
+    if find_spec("PySide6") is None:
+        return False
+    return not sys.platform.startswith("linux") or not missing_packages(x11=False)
+
+
 def missing_packages(x11: bool) -> list[str]:
     return [
         package for library, package in (_ALWAYS | (_FOR_X11 if x11 else {})).items() if not _loads(library)

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED, Corpus
 from hmmstudio.core.corpus.glossary import UNIVERSAL_TAGS
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import Loaded, load, read_text

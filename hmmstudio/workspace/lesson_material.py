@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import Loaded
 from hmmstudio.core.errors import StudioError

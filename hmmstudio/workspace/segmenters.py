@@ -3,7 +3,7 @@
 import threading
 from weakref import WeakKeyDictionary
 
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.segmenting.learning import learn_segmenter
 from hmmstudio.core.segmenting.segmenter import Segmenter
 from hmmstudio.workspace.dataset import Dataset

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.significance import accuracy_interval
 from hmmstudio.core.learning.suggestions import suggest
 from hmmstudio.core.models.tagger import Tagger

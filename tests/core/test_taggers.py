@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from hmmstudio import Corpus, StudioError, evaluate, load_model, read_corpus, save_model, split, train
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.evaluation.spans import are_span_tags

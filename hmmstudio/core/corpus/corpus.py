@@ -1,109 +1,40 @@
 """A corpus: one id per token in each column, and the offsets at which sentences start."""
 
-import unicodedata
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, count, pairwise, repeat
-from typing import TypeVar
+from itertools import chain, pairwise
+from numbers import Integral
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from hmmstudio.core.arrays import Bools, Ints, SparseRows, freeze_fields, gather_rows, offsets_of, renumber
+from hmmstudio.core.arrays import Bools, Ints, SparseRows, freeze_fields, gather_rows, offsets_of
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.original import Excerpt
 from hmmstudio.core.corpus.report import Report, Source
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap, mapped
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import plural
+from hmmstudio.core.showing import Shown
 
 UNTAGGED = "_"  # the tag of a token that is not tagged yet
 
 Value = TypeVar("Value")
 
 
-def normalised(word: str) -> str:
-    return unicodedata.normalize("NFC", word)
-
-
 @dataclass(frozen=True, eq=False)
-class Column:
-    """Token n holds `labels[ids[n]]`."""
+class Corpus(Shown):
+    """A sequence of sentences, each a list of (word, tag). A tag is None where none is given.
 
-    labels: tuple[str, ...]
-    ids: Ints
+    >>> corpus = Corpus.from_sentences([["cats", "sleep"], ["dogs"]], [["N", "V"], [None]])
+    >>> corpus[0], corpus[1]
+    ([('cats', 'N'), ('sleep', 'V')], [('dogs', None)])
+    >>> corpus[:1] + corpus
+    <Corpus text: 3 sentences, 5 tokens>
+    """
 
-    def __post_init__(self) -> None:
-        freeze_fields(self, ids=np.int32)
-
-    def validate(self) -> None:
-        if self.ids.ndim != 1 or not 0 <= self.ids.min(initial=0) <= self.ids.max(initial=0) < max(
-            len(self.labels), not len(self.ids)
-        ):
-            raise ValueError("an id has no label")
-
-    @classmethod
-    def of(cls, values: Iterable[str]) -> "Column":
-        index: dict[str, int] = defaultdict(count().__next__)
-        ids = np.fromiter(map(index.__getitem__, values), np.int32)
-        return cls(tuple(index), ids)
-
-    @classmethod
-    def filled(cls, label: str, size: int) -> "Column":
-        """The same label for every token."""
-        return cls((label,), np.zeros(size, np.int32))
-
-    @cached_property
-    def index(self) -> dict[str, int]:
-        return dict(zip(self.labels, count()))
-
-    @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.ids, minlength=len(self.labels))
-
-    def values(self, start: int = 0, stop: int | None = None) -> list[str]:
-        return list(map(self.labels.__getitem__, self.ids[start:stop].tolist()))
-
-    def ids_in(self, index: Mapping[str, int]) -> Ints:
-        """Each label's id in another numbering, or -1."""
-        return np.fromiter(map(index.get, self.labels, repeat(-1)), np.int32, len(self.labels))
-
-    def same_values(self, other: "Column") -> bool:
-        return np.array_equal(self.ids, other.ids_in(self.index)[other.ids])
-
-    def differences(self, other: "Column") -> Ints:
-        """The positions at which the two hold different labels."""
-        return np.flatnonzero(self.ids != other.ids_in(self.index)[other.ids])
-
-    def with_values(self, positions: Ints, values: Sequence[str]) -> "Column":
-        """Labels are added and dropped as need be."""
-        widened = Column(tuple(dict.fromkeys([*self.labels, *values])), self.ids)
-        ids = self.ids.copy()
-        ids[positions] = [widened.index[value] for value in values]
-        return Column(widened.labels, ids).take(slice(None))
-
-    def take(self, positions: Ints | slice) -> "Column":
-        """These tokens, with only the labels that they use."""
-        used, ids = renumber(self.ids[positions], len(self.labels))
-        return Column(tuple(map(self.labels.__getitem__, used.tolist())), ids)
-
-    def relabelled(self, labels: Iterable[str]) -> "Column":
-        """Labels that become equal are merged."""
-        merged = Column.of(labels)
-        return Column(merged.labels, merged.ids[self.ids])
-
-    def normalised(self) -> "Column":
-        in_form = unicodedata.is_normalized("NFC", " ".join(self.labels))
-        return self if in_form else self.relabelled(map(normalised, self.labels))
-
-    def by_frequency(self) -> "Column":
-        order = np.argsort(-self.counts, kind="stable")
-        return Column(tuple(self.labels[n] for n in order), np.argsort(order).astype(np.int32)[self.ids])
-
-
-@dataclass(frozen=True, eq=False)
-class Corpus:
     words: Column
     offsets: Ints
     columns: Mapping[str, Column] = field(default_factory=dict)
@@ -146,7 +77,7 @@ class Corpus:
     @classmethod
     def from_sentences(
         cls,
-        words: Iterable[Sequence[str]],
+        words: Iterable[Sequence[str | int]],
         tags: Iterable[Sequence[str | None]] | None = None,
         name: str = "text",
     ) -> "Corpus":
@@ -154,9 +85,7 @@ class Corpus:
         sentences = list(words)
         if any(isinstance(sentence, str) for sentence in sentences):
             raise StudioError("A sentence must be a list of words; model.tokenise(text) makes one.")
-        column = Column.of(chain.from_iterable(sentences))
-        if not all(isinstance(word, str) for word in column.labels):
-            raise StudioError("Every word must be a string.")
+        column = _column_of(sentences, "word")
         column = column.normalised()
         lengths = list(map(len, sentences))
         if tags is None:
@@ -164,8 +93,7 @@ class Corpus:
         taggings = list(tags)
         if list(map(len, taggings)) != lengths:
             raise StudioError("Every sentence needs exactly one tag for each word.")
-        given = (UNTAGGED if tag is None else tag for tag in chain.from_iterable(taggings))
-        tag_column = Column.of(given).by_frequency()
+        tag_column = _column_of(taggings, "tag", missing=UNTAGGED).by_frequency()
         return cls(column, offsets_of(lengths), {"tag": tag_column}, "tag", name)
 
     def __len__(self) -> int:
@@ -247,8 +175,51 @@ class Corpus:
     def taggings(self) -> list[list[str]]:
         return self.by_sentence(self.tags.values())
 
-    def __iter__(self) -> Iterator[list[tuple[str, str]]]:
-        return (list(zip(self.sentence(n), self.tagging(n), strict=True)) for n in range(len(self)))
+    def tagged_sentences(self) -> list[list[tuple[str, str]]]:
+        """Each as a list of (word, tag), with `_` where no tag is given."""
+        return self.by_sentence(list(zip(self.words.values(), self.tags.values(), strict=True)))
+
+    def __iter__(self) -> Iterator[list[tuple[str, str | None]]]:
+        return (self[n] for n in range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> list[tuple[str, str | None]]: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Corpus": ...
+
+    def __getitem__(self, index: int | slice) -> "list[tuple[str, str | None]] | Corpus":
+        if isinstance(index, slice):
+            return self.take(range(len(self))[index])
+        number = range(len(self))[index]
+        words = self.sentence(number)
+        if not self.is_tagged:
+            return [(word, None) for word in words]
+        tags = [None if tag == UNTAGGED else tag for tag in self.tagging(number)]
+        return list(zip(words, tags, strict=True))
+
+    def __add__(self, other: "Corpus") -> "Corpus":
+        """The sentences of both, with the columns that both have. It is a new corpus, tied to no file."""
+        if not isinstance(other, Corpus):
+            return NotImplemented
+        columns = {
+            name: column.followed_by(other.columns[name])
+            for name, column in self.columns.items()
+            if name in other.columns
+        }
+        tag_column = self.tag_column or other.tag_column
+        if tag_column is not None:
+            if other.tag_column not in (None, tag_column):
+                tag_column = "tag"
+            columns[tag_column] = self._tags_or_blanks().followed_by(other._tags_or_blanks()).by_frequency()
+        offsets = np.append(self.offsets, self.tokens + other.offsets[1:])
+        name = " + ".join(dict.fromkeys([self.name, other.name]))
+        return Corpus(self.words.followed_by(other.words), offsets, columns, tag_column, name)
+
+    def _tags_or_blanks(self) -> Column:
+        if self.is_tagged:
+            return self.tags
+        return Column.filled(UNTAGGED, self.tokens)
 
     def sentence_of(self, positions: Ints) -> Ints:
         return np.searchsorted(self.offsets, positions, side="right") - 1
@@ -312,10 +283,7 @@ class Corpus:
             raise StudioError(f"A position must be from 0 to {self.tokens - 1:,}.")
         if not all(isinstance(tag, str) and tag.strip() for tag in tags):
             raise StudioError("A tag needs a name.")
-        before = Column.filled(UNTAGGED, self.tokens)
-        if self.is_tagged:
-            before = self.tags
-        return self.with_tags(before.with_values(places, tags).by_frequency())
+        return self.with_tags(self._tags_or_blanks().with_values(places, tags).by_frequency())
 
     def uncounted(self) -> "Corpus":
         """A copy without the cached counts, so that a timed training does all of its own work."""
@@ -350,3 +318,21 @@ class Corpus:
             mixed *= np.uint64(multiplier)
         running = np.concatenate((np.zeros(1, np.uint64), np.cumsum(mixed, out=mixed)))
         return np.diff(running[self.offsets]).view(np.int64)
+
+
+def _column_of(sentences: Iterable[Iterable[Any]], what: str, missing: str | None = None) -> Column:
+    """Whole numbers serve as symbols, and None stands for `missing`."""
+    try:
+        column = Column.of(chain.from_iterable(sentences))
+    except TypeError:
+        raise StudioError(f"A sentence must be a list, with a string for each {what}.") from None
+    labels: list[Any] = list(column.labels)
+    if all(isinstance(label, str) for label in labels):
+        return column
+    labels = [missing if label is None else label for label in labels]
+    for label in labels:
+        if not isinstance(label, str | Integral):
+            raise StudioError(
+                f"Every {what} must be a string or a whole number, and {label!r:.40} is neither."
+            )
+    return column.relabelled(map(str, labels))

@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Mapping
 from itertools import pairwise
 
-from hmmstudio.core.corpus.corpus import Corpus, normalised
+from hmmstudio.core.corpus.column import normalised
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import Document, ReadOptions, on_spaces
 from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.corpus.io.headers import is_header

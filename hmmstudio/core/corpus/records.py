@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.original import SETTLING_OPTIONS, Excerpt, Original
 from hmmstudio.core.corpus.report import Problem, Report, Source, shared_folder_length
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap

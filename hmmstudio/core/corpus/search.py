@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from hmmstudio.core.arrays import Bools, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus, normalised
+from hmmstudio.core.corpus.column import Column, normalised
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import quoted
 from hmmstudio.core.table import END, START, Cell, Sheet
@@ -26,10 +27,13 @@ def escaped(text: str | None) -> str:
     return re.sub(r"[\\*/ \t]", r"\\\g<0>", text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Matches:
     positions: Ints  # of each match's first token
     length: int
+
+    def __repr__(self) -> str:
+        return f"<Matches: {len(self.positions):,}>"
 
 
 def search(corpus: Corpus, pattern: str, match_case: bool = False) -> Matches:

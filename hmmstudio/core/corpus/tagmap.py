@@ -13,12 +13,15 @@ from hmmstudio.core.notation import quoted
 _BROWN_AFFIXES = re.compile(r"^fw-(?=.)|(?<=.)(-(tl|hl|nc))+$|(?<=.)-tl(?=\+)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TagEdit:
     title: str
     renames: Mapping[str, str] = field(default_factory=dict)
     covers_all: bool = False  # a map file: letter case may differ, and tags that it lacks are listed
     strips_brown: bool = False
+
+    def __repr__(self) -> str:
+        return f"<TagEdit {self.title}>"
 
     @cached_property
     def _folded(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import regex
 
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 
 _SPACE = re.compile(r"[ \t\n\r\f\v\u3000]+")  # no-break spaces belong to their word
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Ints, offsets_of
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.segmenting.segmentation import Segmentation
 
 

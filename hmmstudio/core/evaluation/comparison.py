@@ -15,6 +15,7 @@ from hmmstudio.core.evaluation.significance import PairedTest, accuracy_interval
 from hmmstudio.core.evaluation.tag_sets import edit_conflict, gold_for, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent, plural
+from hmmstudio.core.showing import Shown
 from hmmstudio.core.table import Cell, Sheet, Table
 
 
@@ -62,13 +63,16 @@ def _per_sentence(corpus: Corpus, per_token: np.ndarray) -> Ints:
     return np.diff(np.append(0, np.cumsum(per_token))[corpus.offsets])
 
 
-@dataclass(frozen=True)
-class Trial:
+@dataclass(frozen=True, repr=False)
+class Trial(Shown):
     """One model on one held-out part, or one kind of model on every fold."""
 
     evaluations: tuple[Evaluation, ...]
     training_seconds: float | None
     tagging_seconds: float
+
+    def __repr__(self) -> str:
+        return f"<Trial: {self.accuracy_on() or 0:.2%} over {plural(len(self.evaluations), 'part')}>"
 
     @classmethod
     def of(cls, model: Tagger, held_out: Corpus, training_seconds: float | None = None) -> "Trial":

@@ -9,6 +9,8 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, ratio
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.notation import plural
+from hmmstudio.core.showing import Shown
 from hmmstudio.core.table import Cell, Sheet, Table
 
 SHARES = {
@@ -55,12 +57,15 @@ class Scores(NamedTuple):
         return Sheet(title, (what, *rates, "support"), rows, rates)
 
 
-@dataclass(frozen=True, eq=False)
-class Confusion:
+@dataclass(frozen=True, eq=False, repr=False)
+class Confusion(Shown):
     """How often each gold tag was given each tag."""
 
     labels: tuple[str, ...]
     counts: Floats  # rows are gold, columns predicted
+
+    def __repr__(self) -> str:
+        return f"<Confusion: {plural(len(self.labels), 'tag')}, {self.accuracy:.2%} on the diagonal>"
 
     @classmethod
     def given(cls, labels: Sequence[str], counts: Sequence[Sequence[float]]) -> "Confusion":

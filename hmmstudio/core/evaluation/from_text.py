@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.surface import surface
 from hmmstudio.core.evaluation.alignment import Alignment, Spelling, matching_sentences
 from hmmstudio.core.evaluation.cut_errors import CutError, cut_errors, errors_sheet
@@ -40,11 +41,14 @@ class Matches(NamedTuple):
         return f"2 × {self.right:,} right / ({self.found:,} found + {self.gold:,} gold)"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TextEvaluation(Evaluation):
     """As an `Evaluation` it is of the gold words. One that the tagger did not find has the tag CUT_OTHERWISE."""
 
     alignment: Alignment = field(kw_only=True)
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: F1 {self.word_f1:.2%} words, {self.sentence_f1:.2%} sentences, {self.tag_f1:.2%} tags>"
 
     @classmethod
     def aligned(cls, gold: Corpus, alignment: Alignment, found_tags: Column) -> "TextEvaluation":

@@ -7,7 +7,8 @@ from os.path import commonprefix
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions, find_column
 from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.screening import choose_tags, is_blank

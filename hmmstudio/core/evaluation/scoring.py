@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from hmmstudio.core.arrays import Bools, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.splits import part_for
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.confusion import Confusion, Scores
@@ -17,6 +18,7 @@ from hmmstudio.core.evaluation.states import StateMatch, cross_counts, require_l
 from hmmstudio.core.evaluation.tag_sets import edit_conflict, gold_for, later_edits, tags_as_in
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import percent, plural
+from hmmstudio.core.showing import Shown
 from hmmstudio.core.table import Sheet
 
 SLICES = ("all", "known", "unknown", "ambiguous")
@@ -25,8 +27,8 @@ MOST_FOREIGN = 0.2  # a larger share of tags that the other side lacks points to
 _USUAL_OVERLAP = 0.15  # short sentences such as "Thanks!" recur between any two parts of a corpus
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Shown):
     """A tagging of a corpus beside its gold tags. Arrays have a value per token.
 
     A token whose gold tag is `_` is not scored: it is in no slice, and is neither right nor an error.
@@ -41,6 +43,9 @@ class Evaluation:
     is_training_data: bool = False
     warnings: tuple[str, ...] = ()
     tag_names: tuple[str, ...] = ()  # what each of the model's tags was scored as
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: {self.accuracy:.2%} of {plural(self.tokens, 'token')}>"
 
     @classmethod
     def of(cls, corpus: Corpus, predicted: Column) -> "Evaluation":

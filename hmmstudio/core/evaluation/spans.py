@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED
 
 _SPAN_TAG = re.compile(r"([BIESLU])[-_](.+)|([BIES])|O", re.IGNORECASE)
 _BEGINS = ("B", "S", "U")

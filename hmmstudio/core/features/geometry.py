@@ -7,7 +7,8 @@ from scipy import sparse
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, ratio
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 
 FITTED_WORDS = 4000
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Bools, Ints, SparseRows, freeze_fields, offsets_of, renumber
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.search import escaped
 from hmmstudio.core.features.kernels import look_up
 from hmmstudio.core.features.templates import COLUMN, Template, template_name

@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, ratio, sums_by
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.geometry import k_means, main_directions, pooled, root_shares, unit
 from hmmstudio.core.features.templates import shape
 from hmmstudio.core.features.vectors import WordVectors

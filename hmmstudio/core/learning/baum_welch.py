@@ -27,7 +27,7 @@ CANCELLED = "cancelled"
 _ROUNDING = 1e-13  # a gain under this share of the objective is noise
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Step:
     """One iteration: a model, how well it fits the text, and the model re-estimated from it."""
 
@@ -37,6 +37,9 @@ class Step:
     objective: float  # what never falls: it differs with hard EM, pseudo-counts or tagged text
     following: Learnable  # the next model, whose count tables are this step's expected counts
     stopped: str | None = None  # on the last step, why
+
+    def __repr__(self) -> str:
+        return f"<Step {self.iteration}: log-likelihood {self.log_likelihood:,.4f}>"
 
 
 class Training:

@@ -6,7 +6,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.geometry import company, k_means, main_directions, pooled, unit
 from hmmstudio.core.models.hmm.suffixes import Shape, shape_of
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED, Corpus
 from hmmstudio.core.lattice.inference import best_paths, posteriors
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.tagger import Tagger
@@ -16,6 +17,9 @@ class Guesses(NamedTuple):
 
     tags: Column  # `_` where the model has no path through the sentence
     probabilities: Floats
+
+    def __repr__(self) -> str:
+        return f"<Guesses: tags and probabilities for {len(self.probabilities):,} tokens>"
 
 
 class Beliefs(NamedTuple):

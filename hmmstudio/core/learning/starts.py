@@ -7,7 +7,8 @@ import psutil
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, SparseRows
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import TagDictionary, dictionary_of
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.em_options import EmOptions

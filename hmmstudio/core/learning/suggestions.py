@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Bools, Ints, gather_rows
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.learning.guessing import beliefs
 from hmmstudio.core.learning.suspects import suspects

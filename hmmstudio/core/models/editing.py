@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self, TypeVar, cast
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.tagger import Tagger

@@ -1,19 +1,18 @@
 """The word vectors that go with a training corpus. They are kept, so that new labels do not mean new vectors."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from hmmstudio.core.arrays import offsets_of
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.vectors import WordVectors
 
-RawText = Corpus | Iterable[Corpus] | Iterable[Sequence[str]] | None
 FEWEST_RAW_WORDS = 1000
 RAW_WORDS_PER_LABEL = 1  # with fewer, the labels already say what the vectors would
 
@@ -40,18 +39,6 @@ class _Texts:
         labels = tuple(chain.from_iterable(corpus.words.labels for corpus in self.corpora))
         words = Column(labels, np.concatenate(ids)).relabelled(labels).take(slice(None))
         return Corpus(words, offsets_of(np.concatenate([np.diff(each.offsets) for each in self.corpora])))
-
-
-def as_corpora(raw_text: RawText) -> list[Corpus]:
-    """Raw text may be a corpus, several, or sentences as lists of words."""
-    if raw_text is None:
-        return []
-    if isinstance(raw_text, Corpus):
-        return [raw_text]
-    given: list[Any] = list(raw_text)
-    if all(isinstance(each, Corpus) for each in given):
-        return given
-    return [Corpus.from_sentences(given)]
 
 
 def vectors_for(corpus: Corpus, raw_text: Sequence[Corpus]) -> WordVectors | None:

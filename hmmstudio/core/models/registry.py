@@ -1,7 +1,7 @@
 """The kinds of model that can be trained. A new one is a module and a line in `KINDS`."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram
 from hmmstudio.core.models.loglinear.model import MaxEnt, Memm
 from hmmstudio.core.models.loglinear.record import MaxEntRecord, MemmRecord
 from hmmstudio.core.models.loglinear.training import FeatureOptions, train_log_linear
-from hmmstudio.core.models.raw_text import RawText, as_corpora, vectors_for
+from hmmstudio.core.models.raw_text import vectors_for
 from hmmstudio.core.models.records import ModelRecord
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.trigram.model import TrigramHmm
@@ -106,15 +106,15 @@ def train(
     corpus: Corpus,
     kind: str = DEFAULT_KIND,
     seed: int = 0,
-    raw_text: RawText = (),
+    raw_text: Sequence[Corpus] = (),
     *,
     segmenter: bool | Segmenter = True,
     **options: Any,
 ) -> Tagger:
     """The options are the fields of the kind's options class. Counting needs no seed, and ignores it.
 
-    The tag `_` means "not tagged yet". Such words are raw text, like those of `raw_text`: a corpus, several, or
-    lists of words. The model also learns to cut running text, where the corpus shows how, unless `segmenter` is
+    The tag `_` means "not tagged yet". Such words are raw text, like those of `raw_text`.
+    The model also learns to cut running text, where the corpus shows how, unless `segmenter` is
     False or gives one.
     """
     if kind not in KINDS:
@@ -127,7 +127,7 @@ def train(
     if not len(part.tags.ids):
         raise StudioError(f"{corpus.name} has no sentences to train on.")
     progress.report(f"Training {chosen.title} on {corpus.name}")
-    model = _train_tagger(kind, part, settings, as_corpora(raw_text))
+    model = _train_tagger(kind, part, settings, raw_text)
     if isinstance(segmenter, Segmenter):
         return model.with_segmenter(segmenter)
     if segmenter and (learned := learn_segmenter(corpus)):
@@ -135,7 +135,7 @@ def train(
     return model
 
 
-def _train_tagger(kind: str, corpus: Corpus, settings: Options, texts: list[Corpus]) -> Tagger:
+def _train_tagger(kind: str, corpus: Corpus, settings: Options, texts: Sequence[Corpus]) -> Tagger:
     chosen = KINDS[kind]
     if chosen.reads_raw_text:
         return chosen.train(corpus, settings, vectors_for(corpus, texts))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from hmmstudio.core.arrays import Floats
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.io.escapes import escaped_tags, escaped_words
 from hmmstudio.core.corpus.io.slash import unmistakable
 from hmmstudio.core.corpus.io.streaming import Block

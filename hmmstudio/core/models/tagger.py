@@ -4,6 +4,7 @@ With K tags, a tag's id is its place in `tags`, and K is the boundary: the start
 """
 
 import math
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,7 @@ from hmmstudio.core.models.dead_ends import DeadEnd
 from hmmstudio.core.models.diagram import Diagram
 from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.origin import Origin
+from hmmstudio.core.models.parameters import Parameters
 from hmmstudio.core.models.sampling import TaggedSentence
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
@@ -32,6 +34,7 @@ from hmmstudio.core.notation import log_name, plural, quoted
 from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.rules import RuleSegmenter
 from hmmstudio.core.segmenting.segmenter import Segmenter
+from hmmstudio.core.showing import Shown
 from hmmstudio.core.table import END, START, Sheet, Table
 
 TableMakers = dict[str, Callable[[], Table]]
@@ -147,6 +150,10 @@ class Tagger(ABC):
         """As states and arcs: all of a small model, or the neighbourhood of the state `focus` in a large one."""
         raise StudioError("Only bigram and arc HMMs have a state diagram.")
 
+    def parameters(self) -> Parameters:
+        """The start probabilities, A and B, with a row for each state, as `hmmstudio.hmm` takes them."""
+        raise StudioError(f"Only a bigram HMM is just start, A and B. For a {self.kind}, see `tables()`.")
+
     def word_sheet(self, text: Corpus, t: int) -> Sheet:
         """The whole working for word t of one sentence."""
         raise StudioError("Only MaxEnt tags each word by itself, from its features.")
@@ -207,11 +214,11 @@ class Tagger(ABC):
             parts.append(paths)
         return np.concatenate(parts)
 
-    def tag(self, words: Sequence[str]) -> list[str]:
+    def tag(self, words: Sequence[str | int]) -> list[str]:
         """The best tags for one sentence."""
         return self.tag_all([words])[0]
 
-    def tag_all(self, sentences: Iterable[Sequence[str]] | Corpus) -> list[list[str]]:
+    def tag_all(self, sentences: Iterable[Sequence[str | int]] | Corpus) -> list[list[str]]:
         """The best tags for each sentence. One with no path raises NoPathError."""
         if not isinstance(sentences, Corpus):
             sentences = Corpus.from_sentences(sentences)
@@ -230,7 +237,9 @@ class Tagger(ABC):
         words = cut.corpus.by_sentence(written_words(cut, written_forms(cut)))
         return list(map(TextSentence, written_sentences(cut), words, self.tag_all(cut.corpus)))
 
-    def decode(self, words: Sequence[str] | Corpus, pins: Mapping[int, str] | None = None) -> "Decoding":
+    def decode(
+        self, words: Sequence[str | int] | Corpus, pins: Mapping[int, str] | None = None
+    ) -> "Decoding":
         """`pins` fixes the tags at some positions, counted from 0; the rest is decoded around them."""
         text = words if isinstance(words, Corpus) else Corpus.from_sentences([words])
         if len(text) != 1 or not text.tokens:
@@ -262,14 +271,20 @@ def _are_candidates(lattice: Lattice, pins: dict[int, int]) -> bool:
     return True
 
 
-@dataclass(frozen=True, eq=False)
-class Decoding:
+@dataclass(frozen=True, eq=False, repr=False)
+class Decoding(Shown):
     """One decoded sentence of T words: its best path, its scores and its lattice."""
 
     model: Tagger
     text: Corpus
     trellis: Trellis
     pins: dict[int, int] = field(default_factory=dict)  # tag ids by position
+
+    def __repr__(self) -> str:
+        if self.tags is None:
+            return f"<Decoding: no path through {plural(len(self.words), 'word')}>"
+        tokens = " ".join(map("/".join, zip(self.words, self.tags, strict=True)))
+        return f"<Decoding: {textwrap.shorten(tokens, 60, placeholder=' …')}>"
 
     @cached_property
     def words(self) -> list[str]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io import streaming
 from hmmstudio.core.corpus.io.base import Document, ReadOptions
 from hmmstudio.core.corpus.io.conllu import NUMBERS

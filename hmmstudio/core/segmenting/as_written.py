@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.segmenting.segmentation import Segmentation
 
 _BREAKING_SPACE = re.compile(r"\s{2,}|[\t-\r\x1c-\x1f\x85\u2028\u2029]")

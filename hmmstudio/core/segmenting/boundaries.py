@@ -8,7 +8,8 @@ import numpy as np
 import regex
 
 from hmmstudio.core.arrays import Bools, Floats, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.segmenting.chain import Chain, templates_of, train_chain
 from hmmstudio.core.segmenting.cuts import CutKind, Pins

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.treebank import EMPTY
 from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.segmentation import Segmentation

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Ints, gather_rows, offsets_of
-from hmmstudio.core.corpus.corpus import Column, normalised
+from hmmstudio.core.corpus.column import Column, normalised
 from hmmstudio.core.lattice.inference import best_paths
 from hmmstudio.core.segmenting.boundaries import KINDS, Boundaries, token_spans
 from hmmstudio.core.segmenting.cuts import Cut, CutKind

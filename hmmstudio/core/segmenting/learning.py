@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.splits import roles
 from hmmstudio.core.corpus.tokeniser import Tokeniser
 from hmmstudio.core.segmenting.boundaries import learn_boundaries, token_spans

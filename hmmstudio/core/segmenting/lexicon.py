@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.segmenting.chain import templates_of
 from hmmstudio.core.segmenting.spelling import Analysis, words_of
 from hmmstudio.core.segmenting.substrings import Substrings, Tally

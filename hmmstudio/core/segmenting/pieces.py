@@ -12,7 +12,8 @@ import numpy as np
 import regex
 
 from hmmstudio.core.arrays import Bools, Ints, renumber
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.tokeniser import UNSPACED
 from hmmstudio.core.segmenting.passages import Passages, code_points
 

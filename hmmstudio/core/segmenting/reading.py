@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from hmmstudio.core import progress
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.io.base import CutText, Document, RawSentence, ReadOptions
 from hmmstudio.core.corpus.io.text import is_wrapped
 from hmmstudio.core.corpus.tokeniser import Tokeniser

@@ -8,7 +8,7 @@ import regex
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import offsets_of
-from hmmstudio.core.corpus.corpus import Column, normalised
+from hmmstudio.core.corpus.column import Column, normalised
 from hmmstudio.core.corpus.tokeniser import SizedToken, Tokeniser, sentence_ends
 from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.segmenting.cuts import PINNED, Cut, CutKind, in_context

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Bools, Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 
 
 class Token(NamedTuple):

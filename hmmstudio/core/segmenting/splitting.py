@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column
+from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.lattice.inference import best_paths
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.segmenting.chain import Chain, train_chain

@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED, Corpus
 from hmmstudio.core.evaluation.spans import are_span_tags, spans_of
 from hmmstudio.gui.figures.drawing import Type, is_right_to_left, pen, rounded
 from hmmstudio.gui.figures.list_figures import PAD, ListFigure, bracket

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from hmmstudio import __version__
 from hmmstudio.core.storage.models import example_models
 from hmmstudio.gui.exporting import ask_files
 from hmmstudio.gui.shell.file_actions import FileActions, recent
@@ -16,6 +15,7 @@ from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.widgets.controls import Handler, add_action, add_choices, label, live_menu
 from hmmstudio.gui.widgets.layouts import row
 from hmmstudio.gui.widgets.options_form import Dialog, form
+from hmmstudio.version import __version__
 from hmmstudio.workspace.lessons import bundled_lessons, read_lesson
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QVariantAnimation
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.table import Table
 from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixFigure, MatrixStyle
 from hmmstudio.gui.widgets.canvas import Canvas

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from hmmstudio.core.arrays import Ints, offsets_of
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import Fields, Malformed, Reading
 from hmmstudio.core.corpus.limits import MAX_PROBLEMS, MAX_TOKEN_LENGTH
 from hmmstudio.core.corpus.report import Problem, Report, Source

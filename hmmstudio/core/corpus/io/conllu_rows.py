@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.corpus.io.base import Document, Malformed, RawSentence, on_spaces
 from hmmstudio.core.notation import quoted
 

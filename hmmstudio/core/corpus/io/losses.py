@@ -2,7 +2,8 @@
 
 import re
 
-from hmmstudio.core.corpus.corpus import Corpus, normalised
+from hmmstudio.core.corpus.column import normalised
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io import headers
 from hmmstudio.core.corpus.io.screening import is_blank
 from hmmstudio.core.corpus.kept_columns import filled_columns

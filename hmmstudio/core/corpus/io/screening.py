@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED, Corpus
 from hmmstudio.core.corpus.limits import MAX_PROBLEMS, MAX_TAGS
 from hmmstudio.core.corpus.report import Problem
 from hmmstudio.core.errors import FileError

@@ -75,7 +75,9 @@ def _spellings(corpus: Corpus, to: str) -> Iterator[str]:
         yield "".join(f"<s> {line[:-1]} </s>\n" for line in map(_slash, escaped, taggings))
     if to == "tsv":
         rows = [("sentence", "word", "tag")]
-        rows += [(str(n), *pair) for n, sentence in enumerate(corpus, 1) for pair in sentence]
+        rows += [
+            (str(n), *pair) for n, sentence in enumerate(corpus.tagged_sentences(), 1) for pair in sentence
+        ]
         yield "".join("\t".join('"' + cell.replace('"', '""') + '"' for cell in row) + "\n" for row in rows)
 
 

@@ -184,8 +184,8 @@ def _countings(source: Tagger | Corpus, words: list[str], assignment: Assignment
 
     exercise = None
     if isinstance(source, Corpus):
-        if source.tokens <= _MOST_COUNTED_TOKENS:
-            exercise = Counting.of_sentences(list(source), has_end)
+        if source.labelled_tokens == source.tokens <= _MOST_COUNTED_TOKENS:
+            exercise = Counting.of_sentences(source.tagged_sentences(), has_end)
     elif len(set(words or source.vocabulary.words)) <= _MOST_COUNTED_TOKENS:
         exercise = Counting.of_model(source, words or list(source.vocabulary.words))
     if exercise is None or not fits(counting.sheet(exercise)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, ratio
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.editing import (
     MAX_TEXT_CELLS,

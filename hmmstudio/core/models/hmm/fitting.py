@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from hmmstudio.core.arrays import sums_by
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.tables import HmmTables, Model
 from hmmstudio.core.models.hmm.transitions import Transitions

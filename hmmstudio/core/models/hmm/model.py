@@ -19,6 +19,7 @@ from hmmstudio.core.models.hmm.tables import HmmTables
 from hmmstudio.core.models.hmm.transitions import previous_in_row
 from hmmstudio.core.models.learnable import Diagnosis, Excerpt, Learner, Parameter
 from hmmstudio.core.models.origin import Origin
+from hmmstudio.core.models.parameters import Parameters
 from hmmstudio.core.models.sampling import TaggedSentence
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import StepNotation, Structure
@@ -54,6 +55,27 @@ class Hmm(HmmTables):
 
     def sample(self, sentences: int = 10, seed: int = 0) -> list[TaggedSentence]:
         return pictures.sample(self, sentences, seed)
+
+    def parameters(self) -> Parameters:
+        size = len(self.tags)
+        a = self.transitions.probabilities
+        b = self.tables()["emission"]()
+        symbols = tuple(b.row_labels)
+        end = None
+        if self.has_end:
+            end = a[:size, size].copy()
+        return Parameters(
+            start=a[size, :size].copy(),
+            A=Table.of(
+                "A: P(to | from)", ("from", "to"), self.tags, self.tags, a[:size, :size], "probability"
+            ),
+            B=Table.of(
+                "B: P(symbol | state)", ("state", "symbol"), self.tags, symbols, b.dense().T, "probability"
+            ),
+            end=end,
+            states=self.tags,
+            symbols=symbols,
+        )
 
     # Editing
 

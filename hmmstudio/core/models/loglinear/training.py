@@ -11,7 +11,8 @@ import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import find_column
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.features.index import NONE, FeatureIndex, usual_tags

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields
-from hmmstudio.core.corpus.corpus import Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.templates import COLUMN, Template
 from hmmstudio.core.features.vectors import VectorFeatures

@@ -4,7 +4,6 @@ import base64
 import html
 from collections.abc import Mapping
 
-from hmmstudio import __version__
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.comparison import Trial
 from hmmstudio.core.evaluation.scoring import Evaluation
@@ -12,6 +11,7 @@ from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural, visible
 from hmmstudio.core.storage.export.tables import sheet_text
 from hmmstudio.core.table import Sheet
+from hmmstudio.version import __version__
 
 _LISTED_FILES = 8
 _STYLE = """

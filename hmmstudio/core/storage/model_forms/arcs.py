@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hmmstudio.core.corpus.corpus import Column, normalised
+from hmmstudio.core.corpus.column import Column, normalised
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.models.arcs.model import ArcHmm
 from hmmstudio.core.models.editing import MAX_TEXT_CELLS

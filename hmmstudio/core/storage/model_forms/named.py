@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, SparseRows
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.editing import MAX_TEXT_CELLS

@@ -5,7 +5,7 @@ from functools import partial
 
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.checks import Finding, check
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.corpus.lexicon import lexicon_sheet
 from hmmstudio.core.corpus.report import Report
 from hmmstudio.core.corpus.search import escaped

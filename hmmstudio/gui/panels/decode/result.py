@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hmmstudio.core.arrays import Ints
-from hmmstudio.core.corpus.corpus import UNTAGGED, Column, Corpus
+from hmmstudio.core.corpus.column import Column
+from hmmstudio.core.corpus.corpus import UNTAGGED, Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.analysis import Path
