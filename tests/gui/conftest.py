@@ -100,9 +100,11 @@ class User:
     def answer(self, text):
         self.click(next(each for each in self.dialog.findChildren(QPushButton) if each.text() == text))
 
-    def pick_file(self, path):
+    def pick_file(self, path, file_type=None):
         dialog = self.dialog
         assert isinstance(dialog, QFileDialog)
+        if file_type is not None:
+            dialog.selectNameFilter(file_type)
         dialog.findChild(QLineEdit).setText(str(path))
         dialog.accept()
         self.wait()

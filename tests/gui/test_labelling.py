@@ -11,7 +11,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio import read_corpus
-from hmmstudio.workspace.views import ConfusionView, SentencesView
+from hmmstudio.gui.shell.corpus_saver import WITH_GUESSES
+from hmmstudio.workspace.views import ConfusionView, LabelView, SentencesView
 
 Key = Qt.Key
 KILLED_MIDWAY = """
@@ -98,6 +99,16 @@ def test_the_whole_loop_by_keyboard_survives_a_kill_and_exports_valid_conllu(use
     assert user.workspace.model.kind == "crf" and "_" not in user.workspace.model.tags
     assert "random check" in queue.progress.text() and queue.curves.charts is not None
 
+    user.command("Save the corpus…")
+    user.pick_file(tmp_path / "out.conllu", WITH_GUESSES)
+    assert labels_of(read_corpus(tmp_path / "out.conllu")) == sorted(answers)
+    assert (tmp_path / "out.conllu").read_text().count("Guessed=Yes") == gold().tokens - len(answers)
+    validate = pytest.importorskip("udtools.validator", reason="the peers extra has the official validator")
+    state = validate.Validator(lang="en", level=2, output=None, max_store=0).validate_files(
+        [str(tmp_path / "out.conllu")]
+    )
+    assert {kind.name for kinds in state.error_counter.values() for kind in kinds} <= {"SYNTAX", "ENHANCED"}
+
 
 def test_a_check_hides_its_guess_and_is_never_trained_on(user, raw_text):
     start_labelling(user, raw_text)
@@ -167,6 +178,15 @@ def test_a_mistake_is_corrected_where_it_is_listed(user):
     keys(user, "", Key.Key_Escape)
     user.wait()
     assert panel.scored.evaluation.right.sum() == before + 1
+
+
+def test_a_fully_tagged_corpus_lists_its_doubtful_labels(user, file):
+    good = "the/DET cat/NOUN sleeps/VERB\na/DET dog/NOUN barks/VERB\n" * 20
+    user.open(file("noisy.txt", good + "the/DET dog/VERB sleeps/VERB\n"))
+    tokens = user.view(LabelView()).queue.tokens
+    assert (tokens.cursor_position, tokens.bar.marked) == (121, "NOUN")
+    keys(user)
+    assert user.workspace.dataset.corpus.tagging(40) == ["DET", "NOUN", "VERB"]
 
 
 def test_labels_follow_their_sentences_when_the_file_changes(user, file):

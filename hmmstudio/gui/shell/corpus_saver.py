@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from hmmstudio.core.corpus.io.saving import Output, output_for, output_of, own_suffix, replacements
 from hmmstudio.core.files import check_output, is_same_file
+from hmmstudio.core.learning.guess_files import output_with_guesses
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.questions import Question
@@ -16,6 +18,7 @@ from hmmstudio.workspace.dataset import Dataset
 CONLLU = "CoNLL-U (*.conllu)"
 SLASH = "word/TAG (*.txt)"
 CORPUS_FILTERS = (CONLLU, SLASH, "Columns (*.tsv)", "JSON Lines (*.jsonl)")
+WITH_GUESSES = "CoNLL-U, with the model's guesses marked (*.conllu)"
 _TITLE = "Save the corpus"
 
 
@@ -29,13 +32,19 @@ class CorpusSaver:
         filters = list(CORPUS_FILTERS)
         if suffix := own_suffix(dataset.corpus):
             filters.insert(0, f"As it was read, with everything (*{suffix})")
-        ask_path(self._window, _TITLE, dataset.name, filters, partial(self._chosen, dataset))
+        model = self._controller.workspace.model
+        if model is not None and dataset.corpus.labelled_tokens < dataset.corpus.tokens:
+            filters.append(WITH_GUESSES)
+        ask_path(self._window, _TITLE, dataset.name, filters, partial(self._chosen, dataset, model))
 
-    def _chosen(self, dataset: Dataset, path: str, filter: str) -> None:
+    def _chosen(self, dataset: Dataset, model: Tagger | None, path: str, filter: str) -> None:
         inputs = self._controller.inputs()
         saved = self._saved.setdefault(dataset.key, {})
 
         def prepare() -> Output | dict[str, Output]:
+            if filter == WITH_GUESSES and model is not None:
+                check_output(path, inputs)
+                return output_with_guesses(dataset.corpus, model)
             if _is_own_file(dataset, path):
                 return replacements(dataset.corpus, saved)
             check_output(path, inputs)
