@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from hmmstudio.cli.paths import OUTPUT, STANDARD_STREAM
-from hmmstudio.cli.terminal import printable
+from hmmstudio.cli.terminal import note, printable
 from hmmstudio.core import progress
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import atomic_write
@@ -20,6 +20,7 @@ from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet, ex
 from hmmstudio.core.table import Sheet, Table
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
+_COLUMNS_ON_A_PAGE = 60
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 exact_flag = click.option(
@@ -127,6 +128,8 @@ def save_table(table: Table, path: str, exact: bool = False, diagonal: bool = Fa
     """As a heat map or as numbers: the extension chooses."""
     if extension(path) in FIGURE_FORMATS:
         figures().save_matrix(table, path, diagonal)
+        if len(table.column_labels) > _COLUMNS_ON_A_PAGE:
+            note(f"Note: {path} is far wider than a page. --top-tags 20 or --tag would narrow it.")
     else:
         export_sheet(table.sheet(), path, exact)
 

@@ -9,6 +9,7 @@ import click
 
 from hmmstudio.cli import output as out
 from hmmstudio.cli.paths import OUTPUT
+from hmmstudio.cli.tag_choice import tag_flags, with_chosen_tags
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.evaluation.confusion import SHARES
 from hmmstudio.core.evaluation.scoring import Evaluation
@@ -21,6 +22,8 @@ class Results:
 
     confusion: str | None
     shares: str
+    tags: tuple[str, ...]
+    top_tags: int | None
     per_tag: str | None
     beta: float
     as_json: bool
@@ -41,7 +44,9 @@ class Results:
 
     def _save_tables(self, result: Evaluation) -> None:
         if self.confusion:
-            out.save_table(result.confusion.table(self.shares), self.confusion, self.exact, diagonal=True)
+            whole = result.confusion.table(self.shares)
+            table = with_chosen_tags(whole, result.confusion.commonest, self.tags, self.top_tags)
+            out.save_table(table, self.confusion, self.exact, diagonal=True)
         if self.per_tag and extension(self.per_tag) in out.FIGURE_FORMATS:
             out.figures().save_scores(result.confusion, self.beta, self.per_tag)
         elif self.per_tag:
@@ -59,6 +64,7 @@ def shows_results(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--shares", type=click.Choice(list(SHARES)), default="counts", help="What the confusion matrix holds."
     )
+    @tag_flags("the confusion matrix")
     @click.option(
         "--per-tag",
         type=OUTPUT,
@@ -77,6 +83,10 @@ def shows_results(command: Callable[..., Any]) -> Callable[..., Any]:
     def wrapped(**values: Any) -> Any:
         results = Results(**{name: values.pop(name) for name in Results.__dataclass_fields__})
         out.check_extension(results.confusion, "--confusion")
+        if (results.tags or results.top_tags) and not results.confusion:
+            raise click.UsageError(
+                "--tag and --top-tags choose the tags of --confusion FILE, so give that too."
+            )
         out.check_extension(results.per_tag, "--per-tag")
         return command(results=results, **values)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmstudio.cli import output as out
 from hmmstudio.cli.flags import model_argument
+from hmmstudio.cli.tag_choice import tag_flags, with_chosen_tags
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.column import normalised
@@ -40,6 +41,7 @@ _ROWS_ON_SCREEN = 100
 )
 @click.option("--column", "columns", multiple=True, metavar="TAG", help="Only this column. Repeatable.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the N rows with the largest values.")
+@tag_flags("the table")
 @click.option(
     "--tags-as-rows", is_flag=True, help="Turn B, so that it has a row for each tag, as in textbooks."
 )
@@ -59,6 +61,8 @@ def command(
     columns: tuple[str, ...],
     top: int | None,
     tags_as_rows: bool,
+    tags: tuple[str, ...],
+    top_tags: int | None,
     as_text: bool,
     as_json: bool,
     exact: bool,
@@ -74,7 +78,7 @@ def command(
     if as_text:
         out.emit(model_text(model), output)
         return
-    table = _named(model, name)
+    table = with_chosen_tags(_named(model, name), model.tags, tags, top_tags)
     if rows or columns:
         row_numbers = _numbers(rows, table.row_labels, table.row_title)
         column_numbers = _numbers(columns, table.column_labels, table.column_title)

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
@@ -137,6 +137,13 @@ class Table(Shown):
     def largest_rows(self) -> Ints:
         """Row numbers, by falling sum of absolute values."""
         return np.argsort(-self.values.with_values(np.abs(self.values.values)).row_sums(), kind="stable")
+
+    def places_without(self, tags: Set[str]) -> tuple[Ints, Ints]:
+        """The rows and the columns that are left. Rows that are words or features all stay."""
+        rows = np.arange(len(self.row_labels))
+        if START in self.row_labels[:1] or self.row_labels == self.column_labels:
+            rows = np.flatnonzero([label not in tags for label in self.row_labels])
+        return rows, np.flatnonzero([label not in tags for label in self.column_labels])
 
     def with_totals(self, rows: bool = True, columns: bool = True) -> "Table":
         """With the sum of each row, of each column, or both. Cells that are not stored count too."""

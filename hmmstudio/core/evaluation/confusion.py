@@ -80,6 +80,11 @@ class Confusion(Shown):
         """The diagonal / the total."""
         return float(ratio(np.trace(self.counts), self.counts.sum(), np.nan))
 
+    @property
+    def commonest(self) -> list[str]:
+        """The tags, by how often they are in the gold."""
+        return [self.labels[n] for n in np.argsort(-self.counts.sum(axis=1), kind="stable")]
+
     def scores(self, beta: float = 1.0) -> Scores:
         """Of each tag."""
         return Scores.of(np.diag(self.counts), self.counts.sum(axis=0), self.counts.sum(axis=1), beta)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
-from PySide6.QtCore import QVariantAnimation
+from PySide6.QtCore import QVariantAnimation, Signal
 
 from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.column import normalised
@@ -23,11 +23,14 @@ class _Order(NamedTuple):
 class MatrixView(Canvas):
     """Shows one table at a time."""
 
+    hidden_tag_wanted = Signal()
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.table: Table | None = None
         self._style = MatrixStyle()
         self._query = ""
+        self._hidden: frozenset[str] = frozenset()
         self._natural = _Order(np.arange(0), np.arange(0))
         self._order = self._natural
         self._sorted_by: Entry | None = None
@@ -91,6 +94,26 @@ class MatrixView(Canvas):
         self._query = query
         self._rebuild()
 
+    def hide_tags(self, tags: frozenset[str]) -> None:
+        """A search still finds them."""
+        if tags != self._hidden:
+            self._hidden = tags
+            self._rebuild()
+
+    def select(self, item: Hashable | None, announce: bool = False) -> None:
+        """A link may lead to a cell of a hidden tag."""
+        if self._hidden and self.matrix and item is not None and self.matrix.box_of(item) is None:
+            self.hidden_tag_wanted.emit()
+        super().select(item, announce)
+
+    def _without_hidden(self, table: Table) -> _Order:
+        if not self._hidden:
+            return self._order
+        kept = table.places_without(self._hidden)
+        return _Order(
+            *(order[np.isin(order, places)] for order, places in zip(self._order, kept, strict=True))
+        )
+
     def _rebuild(self, keep_place: bool = False) -> None:
         table = self.table
         if table is None:
@@ -107,7 +130,7 @@ class MatrixView(Canvas):
         """What the query leaves, or None if nothing matches it."""
         terms = normalised(self._query).split()
         if not terms:
-            return self._order
+            return self._without_hidden(table)
         rows = _matches(table.row_labels, terms)
         columns = _matches(table.column_labels, terms)
         if not len(rows) and not len(columns):

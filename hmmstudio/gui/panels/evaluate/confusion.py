@@ -17,10 +17,19 @@ from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.evaluate.errors import ErrorList
 from hmmstudio.gui.panels.evaluate.page import ScoredPage
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.controls import Choice, IconButton, Segments, add_action, add_choices, menu_button
+from hmmstudio.gui.widgets.controls import (
+    Choice,
+    IconButton,
+    Segments,
+    add_action,
+    add_choices,
+    menu_button,
+    search_field,
+)
 from hmmstudio.gui.widgets.layouts import card, column, splitter, toolbar
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.options_form import ask_text
+from hmmstudio.gui.widgets.tag_limit import TagLimit
 from hmmstudio.workspace.scores import Scored
 from hmmstudio.workspace.views import MOST_BETA, ConfusionView, Order
 
@@ -52,6 +61,9 @@ class ConfusionPage(ScoredPage[ConfusionView]):
         self.options = menu_button("Options", self._fill_options)
         self.matrix = MatrixView("Confusion matrix")
         self.matrix.selected.connect(self._cell_chosen)
+        self.limit = TagLimit(self.matrix)
+        self.search = search_field("Find tags", lambda: self.matrix.narrow(self.search.text()))
+        self.search.hide()
         self.bars = Canvas("Scores per tag")
         self.bars.selected.connect(self._bar_chosen)
         self.errors = ErrorList(controller)
@@ -59,7 +71,9 @@ class ConfusionPage(ScoredPage[ConfusionView]):
         self.errors.hide()
         pictures = splitter((card(self.matrix), 5), (card(self.bars), 2))
         body = splitter((pictures, 3), (self.errors, 2), vertical=True)
-        bar = toolbar(self.shares, self.part, self.options, None, self.matrix.zoom_buttons())
+        bar = toolbar(
+            self.shares, self.part, self.limit, self.search, self.options, None, self.matrix.zoom_buttons()
+        )
         self.setLayout(column(bar, self.notice, body, grow=body))
 
     def _fill_options(self, menu: QMenu) -> None:
@@ -106,6 +120,10 @@ class ConfusionPage(ScoredPage[ConfusionView]):
             return
         self.confusion = confusion
         self.errors.hide()
+        self.limit.offer(confusion.commonest)
+        self.search.setHidden(self.limit.isHidden())
+        if self.search.isHidden() or self._wanted.cell is not None:
+            self.search.clear()
         self.matrix.show_table(confusion.table(self.shares.value), MatrixStyle(diagonal=True))
         self.matrix.select(None)
         self.bars.show_figure(scores_figure(confusion, self._beta))

@@ -18,6 +18,7 @@ from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.controls import Choice, Segments, search_field
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
 from hmmstudio.gui.widgets.matrix_view import MatrixView
+from hmmstudio.gui.widgets.tag_limit import TagLimit
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import Form, TableView
 
@@ -84,12 +85,19 @@ class TablesPage(Panel[TableView]):
         self.group.chosen.connect(lambda group: self.restore(TableView(group=group)))
         self.matrix = MatrixView("Table")
         self.matrix.selected.connect(self._explain)
+        self.limit = TagLimit(self.matrix)
         self.search = search_field("Find tags or words", lambda: self.matrix.narrow(self.search.text()))
         self.editor = Editor(controller, self.matrix, self.notice)
         controller.base_changed.connect(self.invalidate)
         shown = card(self.matrix)
         bar = toolbar(
-            self.form, self.search, self.group, self.sort, self.matrix.zoom_buttons(), grow=self.search
+            self.form,
+            self.search,
+            self.limit,
+            self.group,
+            self.sort,
+            self.matrix.zoom_buttons(),
+            grow=self.search,
         )
         self.setLayout(column(bar, self.editor, self.notice, shown, grow=shown))
 
@@ -129,6 +137,7 @@ class TablesPage(Panel[TableView]):
         self.editor.follow(named.key, arranged.name)
         table = arranged.table
         style = MatrixStyle(check_sums=table.unit == "probability")
+        self.limit.offer(named.model.tags)
         self.matrix.show_table(table, style, self._in_group(table, arranged.rows), arranged.columns)
         if entry := _located(table, self._wanted_entry):
             self.matrix.select(entry, announce=True)
