@@ -87,7 +87,7 @@ def _counting(
     assignment = replace(assignment, credit=model.origin.credit)
     if is_counted_example(path) and not sentence:
         return set_homework(reader.read([path]), [], assignment)
-    return set_homework(model, _words(model, sentence, tokenised), assignment)
+    return _set(model, _words(model, sentence, tokenised), assignment)
 
 
 def _on_a_sentence(
@@ -97,13 +97,17 @@ def _on_a_sentence(
         raise click.MissingParameter(param_type="argument", param_hint="SENTENCE")
     words = _words(model, sentence or model.origin.sentences[:1], tokenised)
     assignment = replace(assignment, credit=model.origin.credit)
+    return _set(model, words, assignment, may_shorten=not sentence)
+
+
+def _set(model: Tagger, words: list[str], assignment: Assignment, may_shorten: bool = False) -> Homework:
     try:
         return set_homework(model, words, assignment)
     except TooLargeError as error:
         size = error.size
         if size is None:
             raise
-        if not sentence:
+        if may_shorten:
             note(f"Note: {error} That is what this sheet has.")
             return set_homework(model, words[: size.words], replace(assignment, top_tags=size.top_tags))
         if size.top_tags is not None:

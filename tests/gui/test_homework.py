@@ -2,6 +2,7 @@ import re
 
 import pytest
 from click.testing import CliRunner
+from PySide6.QtCore import Qt
 
 from hmmstudio.cli.main import studio
 
@@ -19,7 +20,8 @@ def test_setting_homework_from_decode(user, tmp_path):
     dialog = user.dialog
     assert "does not fit" in dialog.notice.message.text() and not dialog.confirm.isEnabled()
     user.click(dialog.notice.remedies[0])
-    user.type(dialog.variants, "2")
+    user.press(dialog.varied, Qt.Key.Key_Space)
+    user.type(dialog.students, "2")
     assert dialog.summary.text().startswith("2 sheets")
     user.answer("Save…")
     user.pick_file(tmp_path / "week.pdf")

@@ -23,10 +23,11 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.questions import Question
 from hmmstudio.gui.exporting import ask_path
 from hmmstudio.gui.figures.pages import save_document
-from hmmstudio.gui.widgets.controls import Choice, label
+from hmmstudio.gui.widgets.controls import Choice, check_box, label
 from hmmstudio.gui.widgets.options_form import Dialog, form
 
 _CHANNEL = "homework"
+_CLASS_SIZE = 20
 _FILTERS = ("PDF (*.pdf)", "LaTeX (*.tex)", "HTML (*.html)", "Markdown (*.md)")
 
 
@@ -44,17 +45,20 @@ class SetHomework(Dialog):
 
         self.exercise = Choice("Exercise", TITLES)
         self.exercise.set_value(view)
-        self.variants = QSpinBox(maximum=MOST_VARIANTS)
-        self.variants.setSpecialValueText("None: the model's own numbers")
+        self.varied = check_box("A different exercise for each student", False)
+        self.students = QSpinBox(minimum=1, maximum=MOST_VARIANTS, value=_CLASS_SIZE)
         self.seed = QSpinBox(maximum=2**31 - 1)
         self.seed.setToolTip("The same seed gives the same variants.")
         self.summary = label(wrap=True)
         self.exercise.chosen.connect(lambda _: self._use(Size(len(decoding.words), None)))
-        self.variants.valueChanged.connect(self._make)
+        self.varied.toggled.connect(self._make)
+        self.students.valueChanged.connect(self._make)
         self.seed.valueChanged.connect(self._make)
         self.finished.connect(lambda: controller.jobs.drop(_CHANNEL))
-        fields = form(("Exercise", self.exercise), ("Variants", self.variants), ("Seed", self.seed))
-        self.fill(fields, self.summary, accept=self._ask_where)
+        self._fields = form(
+            ("Exercise", self.exercise), ("", self.varied), ("Students", self.students), ("Seed", self.seed)
+        )
+        self.fill(self._fields, self.summary, accept=self._ask_where)
         self._make()
 
     def _use(self, size: Size) -> None:
@@ -63,9 +67,12 @@ class SetHomework(Dialog):
 
     def _make(self) -> None:
         model = self._decoding.model
+        variants = 0
+        if self.varied.isChecked():
+            variants = self.students.value()
         assignment = Assignment(
             self.exercise.value,
-            self.variants.value(),
+            variants,
             self.seed.value(),
             self._size.top_tags,
             model.origin.credit,
@@ -73,7 +80,8 @@ class SetHomework(Dialog):
         words = self._decoding.words[: self._size.words]
         self._homework = None
         self.confirm.setEnabled(False)
-        self.seed.setEnabled(assignment.variants > 0)
+        for field in (self.students, self.seed):
+            self._fields.setRowVisible(field, self.varied.isChecked())
         work = partial(_made, model, self._corpus, words, assignment)
         self._controller.jobs.start(_CHANNEL, work, partial(self._show, words), self._refuse, "")
 

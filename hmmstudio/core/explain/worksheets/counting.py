@@ -37,16 +37,16 @@ class Counting:
         return replace(cls.of_model(model, list(model.vocabulary.words)), sentences=sentences)
 
     @classmethod
-    def of_model(cls, model: Tagger, words: list[str]) -> "Counting":
-        """The counts of these words, and of the tags that they have."""
-        require_counts(model)
+    def of_model(cls, model: Tagger, words: list[str], top_tags: int | None = None) -> "Counting":
+        """The counts of these words, and of the tags that they most often have. See `require_counts`."""
         if unseen := model.vocabulary.unseen(tuple(words)):
             raise StudioError(f"The model has no counts for {unseen[0]!r}. Choose words from its corpus.")
         words = list(dict.fromkeys(words))
         transitions = model.tables()["transition-counts"]().dense()
         emissions = model.tables()["emission-counts"]()
         b = emissions.block(model.vocabulary.ids_of(words)).T
-        tags = np.flatnonzero(b.any(axis=1))
+        shares = (b / b.sum(axis=0)).max(axis=1)
+        tags = np.sort(np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)][:top_tags])
         states = [name(model.tags[tag]) for tag in tags]
         columns = tags.tolist()
         targets = states

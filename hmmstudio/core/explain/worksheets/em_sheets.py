@@ -6,6 +6,7 @@ import numpy as np
 
 from hmmstudio.core.document import Blanks, Block, Grids, Listing, Paragraph, Text, joined, text
 from hmmstudio.core.explain.worksheets import trellis_sheets, writing
+from hmmstudio.core.explain.worksheets.fitting import fits
 from hmmstudio.core.explain.worksheets.posing import END, START
 from hmmstudio.core.explain.worksheets.problem import Entry, Given, Move, Problem
 from hmmstudio.core.explain.worksheets.writing import heading, number
@@ -15,7 +16,15 @@ _TERMS_IN_A_ROW = 4
 
 
 def sheet(problem: Problem) -> list[Block]:
-    """The tables, and blanks for α, β, the expected counts and the new tables."""
+    """The tables, and blanks for α, β, the new tables and, if there is room, the expected counts."""
+    trellises, counts, estimates = _results(problem)
+    whole = _sheet(problem, [trellises, counts, estimates])
+    if fits(whole):
+        return whole
+    return _sheet(problem, [trellises, estimates])
+
+
+def _sheet(problem: Problem, blanks: list[list[Given]]) -> list[Block]:
     task = text(
         "Do one step of Baum-Welch on ",
         writing.sentence(problem.words),
@@ -28,7 +37,7 @@ def sheet(problem: Problem) -> list[Block]:
         *writing.givens(problem),
         heading("Your task"),
         Paragraph(task),
-        *(Grids([writing.blank(table, _BOX) for table in group]) for group in _results(problem)),
+        *(Grids([writing.blank(table, _BOX) for table in group]) for group in blanks),
         Blanks([text("Total probability of the sentence, before the step")]),
     ]
 

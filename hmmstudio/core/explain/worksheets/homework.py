@@ -26,6 +26,7 @@ TITLES = {
 }
 MOST_VARIANTS = 1000
 _MOST_COUNTED_TOKENS = 80
+_GREATEST_LOG = 228  # of 1e99
 
 Exercise = Problem | Counting
 
@@ -121,9 +122,13 @@ def _problems(model: Tagger, words: list[str], assignment: Assignment) -> list[P
         decoding = model.decode(words)
         if decoding.dead_end:
             raise StudioError(decoding.dead_end)
+        if abs(decoding.trellis.best_score) > _GREATEST_LOG:
+            raise StudioError(
+                "This sentence's scores are beyond what a calculator can hold. Choose fewer words."
+            )
         problem = _posed(decoding, assignment.view, assignment.top_tags)
     if problem is None:
-        raise _too_large(model, words, assignment)
+        raise _too_large(words, _largest_size(model, words, assignment))
     if assignment.variants:
         return variants_of(problem, assignment.variants, assignment.seed)
     return [problem]
@@ -145,11 +150,10 @@ def _posed(decoding: Decoding, view: str, top_tags: int | None) -> Problem | Non
     return problem
 
 
-def _too_large(model: Tagger, words: list[str], assignment: Assignment) -> TooLargeError:
+def _too_large(words: list[str], size: Size | None) -> TooLargeError:
     refusal = f"A sheet for {plural(len(words), 'word')} and their tags does not fit on a page."
-    size = _largest_size(model, words, assignment)
     if size is None:
-        return TooLargeError(f"{refusal} Choose up to {MOST_WORDS} short words that the model can tag.")
+        return TooLargeError(f"{refusal} Three or four short words with as many tags would.")
     advice = "It would"
     if size.words < len(words):
         advice = f"The first {plural(size.words, 'word')} would"
@@ -182,15 +186,28 @@ def _countings(source: Tagger | Corpus, words: list[str], assignment: Assignment
     if assignment.variants:
         return small_corpora.small_corpora(source, has_end, assignment.variants, assignment.seed)
 
+    if exercise := _counted(source, words, assignment.top_tags):
+        return [exercise]
+    for length in range(min(len(words), MOST_WORDS), 0, -1):
+        for top_tags in (None, small_corpora.MOST_TAGS, small_corpora.MOST_TAGS - 1):
+            if _counted(source, words[:length], top_tags):
+                raise _too_large(words, Size(length, top_tags))
+    raise TooLargeError(
+        f"These counts do not fit on a page. About {small_corpora.MOST_WORDS} different words with "
+        f"{small_corpora.MOST_TAGS} tags would. Or ask for variants: each has a few short sentences of its own."
+    )
+
+
+def _counted(source: Tagger | Corpus, words: list[str], top_tags: int | None) -> Counting | None:
+    """None if its sheet does not fit on a page."""
     exercise = None
     if isinstance(source, Corpus):
-        if source.labelled_tokens == source.tokens <= _MOST_COUNTED_TOKENS:
-            exercise = Counting.of_sentences(source.tagged_sentences(), has_end)
-    elif len(set(words or source.vocabulary.words)) <= _MOST_COUNTED_TOKENS:
-        exercise = Counting.of_model(source, words or list(source.vocabulary.words))
+        if source.tokens <= _MOST_COUNTED_TOKENS:
+            exercise = Counting.of_sentences(source.tagged_sentences(), has_end=True)
+    else:
+        counting.require_counts(source)
+        if len(set(words or source.vocabulary.words)) <= _MOST_COUNTED_TOKENS:
+            exercise = Counting.of_model(source, words or list(source.vocabulary.words), top_tags)
     if exercise is None or not fits(counting.sheet(exercise)):
-        raise TooLargeError(
-            f"These counts do not fit on a page. About {small_corpora.MOST_WORDS} different words with "
-            f"{small_corpora.MOST_TAGS} tags would. Or ask for variants: each has a few short sentences of its own."
-        )
-    return [exercise]
+        return None
+    return exercise
