@@ -128,7 +128,7 @@ def save_table(table: Table, path: str, exact: bool = False, diagonal: bool = Fa
     """As a heat map or as numbers: the extension chooses."""
     if extension(path) in FIGURE_FORMATS:
         figures().save_matrix(table, path, diagonal)
-        if len(table.column_labels) > _COLUMNS_ON_A_PAGE:
+        if len(table.column_labels) > _COLUMNS_ON_A_PAGE and table.column_title != "word":
             note(f"Note: {path} is far wider than a page. --top-tags 20 or --tag would narrow it.")
     else:
         export_sheet(table.sheet(), path, exact)

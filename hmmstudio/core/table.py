@@ -139,11 +139,12 @@ class Table(Shown):
         return np.argsort(-self.values.with_values(np.abs(self.values.values)).row_sums(), kind="stable")
 
     def places_without(self, tags: Set[str]) -> tuple[Ints, Ints]:
-        """The rows and the columns that are left. Rows that are words or features all stay."""
-        rows = np.arange(len(self.row_labels))
-        if START in self.row_labels[:1] or self.row_labels == self.column_labels:
-            rows = np.flatnonzero([label not in tags for label in self.row_labels])
-        return rows, np.flatnonzero([label not in tags for label in self.column_labels])
+        """The rows and the columns that are left. Words and features all stay."""
+
+        def places(title: str, labels: Sequence[str]) -> Ints:
+            return np.flatnonzero([title in ("word", "feature") or label not in tags for label in labels])
+
+        return places(self.row_title, self.row_labels), places(self.column_title, self.column_labels)
 
     def with_totals(self, rows: bool = True, columns: bool = True) -> "Table":
         """With the sum of each row, of each column, or both. Cells that are not stored count too."""

@@ -263,7 +263,7 @@ def test_a_refusal_says_what_would_fit(sample_model):
             set_homework(sample_model, words, Assignment())
         size = refusal.value.size
         assert set_homework(sample_model, words[: size.words], Assignment(top_tags=size.top_tags)).exercises
-    with pytest.raises(TooLargeError, match="It would, with only the . likeliest tags"):
+    with pytest.raises(TooLargeError, match=r"It would, with only the \d likeliest tags"):
         set_homework(sample_model, "I want to book that race".split(), Assignment("counting"))
     with pytest.raises(StudioError, match="at least two words"):
         set_homework(sample_model, ["book"], Assignment(variants=2))
