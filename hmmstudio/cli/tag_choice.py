@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from hmmstudio.cli.flags import Command
-from hmmstudio.core.corpus.corpus import normalised
+from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.table import Table
 

@@ -62,14 +62,8 @@ def _pools(source: Corpus | Tagger, seed: int) -> Iterator[list[Sentence]]:
     """A corpus's own short sentences; and for when they run out, some that are generated from its counts."""
     if isinstance(source, Corpus):
         lengths = np.diff(source.offsets)
-        yield list(
-            map(
-                tuple,
-                source.take(
-                    np.flatnonzero((lengths >= _SHORTEST) & (lengths <= _LONGEST))
-                ).tagged_sentences(),
-            )
-        )
+        short = source.take(np.flatnonzero((lengths >= _SHORTEST) & (lengths <= _LONGEST)))
+        yield list(map(tuple, short.tagged_sentences()))
         source = train_bigram(source, BigramOptions(smoothing="none"))
     counting.require_counts(source)
     yield [
