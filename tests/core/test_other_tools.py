@@ -105,6 +105,11 @@ def test_lemmas_are_kept_as_a_column(name):
 @pytest.mark.parametrize("encoding, words", [
     ("cp1250", "Děti čtou knihu Řeka teče městem"),
     ("cp1250", "Żółta łódka płynie Książka leży"),
+    ("cp1250", "Brod počeo ploviti"),
+    ("cp1250", "To jest koń"),
+    ("cp1250", "Ez az első hajó"),
+    ("cp1254", "Bu bir başka gemi"),
+    ("cp1257", "Tas nevarēja peldēt"),
     ("cp1251", "Кошка спит на окне"),
     ("cp1253", "Η γάτα κοιμάται"),
     ("cp1254", "Çocuk ışığı açtı Kuş uçtu"),
@@ -122,6 +127,10 @@ def test_another_code_page_is_asked_for(encoding, words, file):
 @pytest.mark.parametrize("words", [
     "A lição é fácil ações têm razão",
     "Þetta er góð þýðing Ég á bók þá",
+    "Perché così è più facile",
+    "Tha cèilidh anns an tìr mhòr",
+    "Træer ved søen",
+    "Mon cœur connaît la pièce",
     "Hääyö on pitkä pöytä jää",
     "Zoë’s café in São Paulo — «für» Søren 5m² ½",
 ])  # fmt: skip

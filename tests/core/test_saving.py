@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from hmmstudio import read_corpus, save_corpus
+from hmmstudio import Corpus, read_corpus, save_corpus
 from hmmstudio.core.corpus import tagmap
+from hmmstudio.core.corpus.io.reading import read_text
 from hmmstudio.core.corpus.io.saving import SAME, output_of, replacements
+from hmmstudio.core.corpus.io.writing import corpus_text
 from hmmstudio.core.errors import StudioError, StudioWarning
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -118,3 +120,13 @@ def test_a_public_treebank_comes_back(public, name):
     original = Path(corpus.report.sources[0].name).read_bytes()
     halves = [corpus.take(range(100)), corpus.take(range(100, len(corpus)))]
     assert b"".join(output_of(half, "conllu").data for half in halves) == original
+
+
+@pytest.mark.parametrize("to", ["conllu", "jsonl"])
+def test_one_unwritable_word_far_down_a_corpus_is_found(to):
+    words = [["a", f"word{n}"] for n in range(600)]
+    tags = [["DT", "NN"]] * 600
+    assert read_text(corpus_text(Corpus.from_sentences(words, tags), to)).sentences() == words
+    words[550] = ["a", "bad\0word"]
+    with pytest.raises(StudioError, match="would read back differently"):
+        corpus_text(Corpus.from_sentences(words, tags), to)

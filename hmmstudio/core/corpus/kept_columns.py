@@ -1,7 +1,7 @@
 """The columns of a CoNLL-U file that were not parsed when it was read. Each is fetched when it is wanted."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hmmstudio.core.corpus.column import Column
@@ -21,31 +21,44 @@ from hmmstudio.core.corpus.treebank import (
 from hmmstudio.core.errors import FileError
 
 
-def _values_by_column(corpus: Corpus) -> dict[str, set[str]]:
-    values: dict[str, set[str]] = {}
+def _treebank_texts(corpus: Corpus) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each CoNLL-U file's text, and the names of its columns."""
     for source in corpus.report.sources:
-        if source.original is None or not is_treebank(source):
-            continue
-        text = source.original.text()
-        columns = Treebank(text[:2000].splitlines()).columns
-        rows = (line.split("\t") for line in re.split("[\r\n]+", text) if not line.startswith("#"))
-        full_rows = [row for row in rows if len(row) == len(columns)]
-        for place, name in enumerate(columns):
-            if name not in ("id", "form"):
-                values.setdefault(name, set()).update(row[place] for row in full_rows)
-    return {name: found for name, found in values.items() if not found <= {"", EMPTY}}
+        if source.original is not None and is_treebank(source):
+            text = source.original.text().replace("\r", "\n")
+            yield "\n" + text, Treebank(text[:2000].splitlines()).columns
+
+
+def _cell_pattern(place: int, width: int) -> re.Pattern[str]:
+    """Finds the cell at this place in the rows that fill it."""
+    cell = r"[^\t\n]*+"
+    before = rf"(?:{cell}\t){{{place}}}"
+    after = rf"(?:\t{cell}){{{width - place - 1}}}"
+    return re.compile(rf"\n(?!#){before}(?!{EMPTY}?(?![^\t\n]))({cell}){after}(?![^\n])")
 
 
 def filled_columns(corpus: Corpus) -> list[str]:
     """The columns of its CoNLL-U files that hold anything, beside the words and their numbers."""
-    return list(_values_by_column(corpus))
+    filled: dict[str, bool] = {}
+    for text, columns in _treebank_texts(corpus):
+        for place, name in enumerate(columns):
+            if name not in ("id", "form") and not filled.get(name):
+                filled[name] = _cell_pattern(place, len(columns)).search(text) is not None
+    return [name for name, is_filled in filled.items() if is_filled]
+
+
+def _features(corpus: Corpus) -> set[str]:
+    cells: set[str] = set()
+    for text, columns in _treebank_texts(corpus):
+        if "feats" in columns:
+            cells.update(_cell_pattern(columns.index("feats"), len(columns)).findall(text))
+    return {name for feats in cells for name in features_of(feats)}
 
 
 def tag_columns(corpus: Corpus) -> list[str]:
     """All that can be the tag column: those that are loaded, the other kept ones, then each feature."""
-    values = _values_by_column(corpus)
-    features = {name for feats in values.get("feats", ()) for name in features_of(feats)}
-    names = [*corpus.columns, *values, *(FEATURE_PREFIX + name for name in sorted(features))]
+    features = [FEATURE_PREFIX + name for name in sorted(_features(corpus))]
+    names = [*corpus.columns, *filled_columns(corpus), *features]
     return list(dict.fromkeys(names))
 
 

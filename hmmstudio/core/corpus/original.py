@@ -1,6 +1,7 @@
 """What a corpus keeps of its files, so that it can give them back."""
 
 import codecs
+import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -52,7 +53,10 @@ class Original:
 
     def lines(self) -> list[str]:
         """Line n of the file, with its ending, is `lines()[n - 1]`."""
-        return _LINE.findall(self.text())
+        text = self.text()
+        if "\r\r\n" in text:
+            return _LINE.findall(text)
+        return io.StringIO(text, newline="").readlines()
 
 
 @dataclass(frozen=True, eq=False)

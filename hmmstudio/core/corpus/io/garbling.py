@@ -4,7 +4,6 @@ Nothing here decodes a corpus or tries again: `files.decode_text` does the one d
 """
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import charset_normalizer
@@ -12,26 +11,16 @@ import regex
 
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.doubt import Choice, DoubtfulReading, choice_of
+from hmmstudio.core.corpus.io.western import are_garbled
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.files import decode_text
 from hmmstudio.core.notation import quoted
 
 _FOREIGN_WORD = re.compile(r"[A-Za-z]*+[^\0-\x7f][A-Za-z\x80-\uffff]*+")
-_GARBLED_WORD = re.compile(
-    r"[^\0-\x7f‘’“”«»…–—\xa0]{3}|^[^\0-\x7f‘’“”«»…–—\xa0þÞ]{2}(?![a-z])|[A-Za-z][³¹¿±¶¼¾£¥¯ƒ‚ˆ][a-z]|[a-z]{3}[³¹¿±¶¼]|^[³£¯][a-z]"
-)
 _ODD_WORD = regex.compile(
     r"[\p{Latin}--a-zA-Z]{3}|[a-zA-Z]\P{Latin}|\P{Latin}[a-zA-Z]|\p{Ll}\p{Lu}|[\p{S}\p{C}\p{No}\uff61-\uff9f]",
     regex.V1,
 )
-_WESTERN = (
-    "àâæçéèêëîïôœùûüÿ äöüßé áéíñóúü áàâãçéêíóôõú àèéìíòóù àçèéíïòóúü æøåéóô åäöéšž áðéíóúýþæöø äöõüšž éèëïöüá"
-).split()
-_LOOKALIKES = {  # alphabets that pass for accented Western letters
-    "cp1250": ("áčďéěíňóřšťúůýžľôä", "ąćęłńóśźż", "áéíóöőúüű", "čćđšž", "ăâîşţ"),
-    "cp1254": ("çğıöşüâİ",),
-    "cp1257": ("ąčęėįšųūž", "āčēģīķļņšūž"),
-}
 _OTHER_ENCODINGS = (
     "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 iso8859_2 koi8_r cp874 cp932 euc_jp gb18030 big5 cp949"
 ).split()
@@ -61,7 +50,7 @@ def legible_text(data: bytes, name: str, options: ReadOptions, first_line: int =
     if encoding == "cp1252" and options.encoding is None:
         _refuse_stray_byte(data, name, first_line)
         words = _foreign_words(text)
-        if _are_garbled(words):
+        if are_garbled(words):
             western = choice_of(
                 f"Windows-1252: {_shown(words)}", options, replace(options, encoding="cp1252")
             )
@@ -92,31 +81,6 @@ def _foreign_words(text: str) -> list[str]:
     return [
         word for token in text[start : start + _SAMPLE].split() for word in _FOREIGN_WORD.findall(token[:99])
     ]
-
-
-def _are_garbled(words: list[str]) -> bool:
-    """Runs of accents and signs, or letters that fit another code page's language and no Western one."""
-    lettered = [word for word in words if len(word) > 1 and re.search(r"[^\W\d]|[^\0-\x7f]{2}", word)]
-    if sum(_GARBLED_WORD.search(word) is not None for word in lettered) > len(lettered) / 4:
-        return True
-    letters = Counter(
-        letter for letter in "".join(lettered).lower() if letter.isalpha() and not letter.isascii()
-    )
-    if letters.total() < 3:
-        return False
-    western = max(_coverage(letters, alphabet) for alphabet in _WESTERN)
-    if not letters.keys() & set("áéíóúøæ") and letters.keys() & set("ýþð"):
-        western = 0  # Icelandic has these, but never alone
-    foreign = max(
-        _coverage(letters, alphabet.encode(encoding).decode("cp1252", "ignore").lower())
-        for encoding, alphabets in _LOOKALIKES.items()
-        for alphabet in alphabets
-    )
-    return foreign >= 0.95 and foreign > western + 0.1
-
-
-def _coverage(letters: Counter[str], alphabet: str) -> float:
-    return sum(letters[letter] for letter in set(alphabet)) / letters.total()
 
 
 def _encodings(data: bytes, options: ReadOptions) -> list[Choice]:

@@ -97,6 +97,10 @@ def sentences_in(value: Any, depth: int = 0) -> Iterator[Any]:
 
 
 def _sentences_in_object(value: dict[Any, Any], depth: int) -> Iterator[Any]:
+    match value:
+        case {"words": [str(), *_]} | {"tokens": [str(), *_]}:  # as most are, and it is quick to see
+            yield value
+            return
     inner = _inner_list(value)
     parts = list(value.values())
     if inner is None and not (parts and all(isinstance(each, dict) for each in parts)):

@@ -59,10 +59,11 @@ def _other_text(corpus: Corpus) -> list[str]:
     for column in [*corpus.columns.values(), *corpus.as_read.values()]:
         held += column.labels
     known = set(_LETTERS_OR_DIGITS.findall(normalised(" ".join(held))))
-    others: dict[str, None] = {}
+    pieces: dict[str, None] = {}
     for source in corpus.report.sources:
         if source.original is None or is_treebank(source) or source.format == "text":
             continue
         text = re.sub(r"\\u[0-9a-fA-F]{4}|\\x\{\w+\}", " ", source.original.text())
-        others.update(dict.fromkeys(_LETTERS_OR_DIGITS.findall(normalised(text))))
+        pieces.update(dict.fromkeys(text.split()))
+    others = dict.fromkeys(_LETTERS_OR_DIGITS.findall(normalised(" ".join(pieces))))
     return [each for each in others if each not in known and not headers.is_known_name(each)]
