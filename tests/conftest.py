@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -91,3 +92,24 @@ def file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def validate_conllu(file):
+    """Runs the official validator, after filling in the syntax that a tagger cannot give."""
+
+    def validate(text):
+        pytest.importorskip("udtools", reason="the official validator is in the peers extra")
+        lines = [line.split("\t") for line in text.split("\n")]
+        for cells in lines:
+            if cells[0].isdigit():
+                cells[6:8] = ["0", "root"] if cells[0] == "1" else ["1", "dep"]
+        path = file("validated.conllu", "\n".join(map("\t".join, lines)))
+        program = "import sys; from udtools.cli import main; sys.exit(main())"
+        checked = subprocess.run(
+            [sys.executable, "-X", "utf8", "-c", program, "--lang", "ud", "--level", "2", path],
+            capture_output=True,
+        )
+        assert checked.returncode == 0, checked.stderr.decode()
+
+    return validate

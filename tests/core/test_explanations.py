@@ -136,3 +136,11 @@ def test_tiny_probabilities_never_print_as_zero():
         probability(value)
         for value in (-5000 * math.log(10), math.log(0.25), math.log(9.99999e-5), -math.inf)
     ] == ["1e-5000", "0.25", "1e-4", "0"]
+
+
+@pytest.mark.parametrize("kind", ["baseline", "bigram-hmm", "trigram-hmm", "maxent", "memm", "crf"])
+def test_a_word_that_is_spelled_like_a_tag_is_quoted(kind):
+    model = train([[("to", "to"), ("race", "vb")]] * 3, kind)
+    decoding = model.decode(["to", "race"])
+    explanation = explain_cell(decoding, "viterbi", 0, model.tag_index["to"])
+    assert any('"to"' in term.label for working in explanation.workings for term in working.terms)

@@ -4,8 +4,6 @@ import gzip
 import io
 import json
 import random
-import subprocess
-import sys
 from itertools import pairwise
 
 import numpy as np
@@ -208,21 +206,10 @@ def test_a_compressed_text_keeps_its_characters(model, tmp_path):
     assert output == tagged(model, "I don’t race.\n")
 
 
-def test_the_validator_misses_only_the_syntax(model, file):
-    pytest.importorskip("udtools", reason="the official validator is in the peers extra")
+def test_the_validator_misses_only_the_syntax(model, validate_conllu):
     rng = random.Random(2)
     composed = [bit for bit in BITS if "\u0301" not in bit]  # the validator wants NFC
-    lines = [line.split("\t") for line in tagged(model, "".join(rng.choices(composed, k=600))).split("\n")]
-    for cells in lines:
-        if cells[0].isdigit():
-            cells[6:8] = ["0", "root"] if cells[0] == "1" else ["1", "dep"]
-    path = file("out.conllu", "\n".join(map("\t".join, lines)))
-    program = "import sys; from udtools.cli import main; sys.exit(main())"
-    checked = subprocess.run(
-        [sys.executable, "-X", "utf8", "-c", program, "--lang", "ud", "--level", "2", path],
-        capture_output=True,
-    )
-    assert checked.returncode == 0, checked.stderr.decode()
+    validate_conllu(tagged(model, "".join(rng.choices(composed, k=600))))
 
 
 def test_confidence_is_the_posterior_in_every_format(sample_model, gold):

@@ -34,17 +34,17 @@ os._exit(9)
 
 
 def gold():
-    return read_corpus("example:sample").take(range(150))
+    """Sentences that the rules cut as the sample does."""
+    sample = read_corpus("example:sample")
+    plain = [
+        n for n, words in enumerate(sample.sentences()) if "".join(words[:-1]).isalpha() and words[-1] == "."
+    ]
+    return sample.take(plain[:120])
 
 
 @pytest.fixture
 def raw_text(file):
-    """The sample's words, as a CoNLL-U file with no tags."""
-    sentences = [
-        "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1))
-        for words in gold().sentences()
-    ]
-    return file("raw.conllu", "\n".join(sentences) + "\n")
+    return file("raw.txt", "".join(" ".join(words[:-1]) + ".\n" for words in gold().sentences()))
 
 
 def keys(user, text="", key=Key.Key_Return, *modifiers):
@@ -76,7 +76,9 @@ def labels_of(corpus):
     return sorted([position, tag] for position, tag in enumerate(corpus.tags.values()) if tag != "_")
 
 
-def test_the_whole_loop_by_keyboard_survives_a_kill_and_exports_valid_conllu(user, raw_text, tmp_path):
+def test_the_whole_loop_by_keyboard_survives_a_kill_and_exports_valid_conllu(
+    user, raw_text, tmp_path, validate_conllu
+):
     root = Path(__file__).parents[2]
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     killed = subprocess.run(
@@ -103,11 +105,7 @@ def test_the_whole_loop_by_keyboard_survives_a_kill_and_exports_valid_conllu(use
     user.pick_file(tmp_path / "out.conllu", WITH_GUESSES)
     assert labels_of(read_corpus(tmp_path / "out.conllu")) == sorted(answers)
     assert (tmp_path / "out.conllu").read_text().count("Guessed=Yes") == gold().tokens - len(answers)
-    validate = pytest.importorskip("udtools.validator", reason="the peers extra has the official validator")
-    state = validate.Validator(lang="en", level=2, output=None, max_store=0).validate_files(
-        [str(tmp_path / "out.conllu")]
-    )
-    assert {kind.name for kinds in state.error_counter.values() for kind in kinds} <= {"SYNTAX", "ENHANCED"}
+    validate_conllu((tmp_path / "out.conllu").read_text("utf-8"))
 
 
 def test_a_check_hides_its_guess_and_is_never_trained_on(user, raw_text):

@@ -241,7 +241,7 @@ def _label(decoding: Decoding, view: str, t: int, *tags: int) -> str:
     word = decoding.words[t]
     if word.isdigit() or decoding.words.count(word) > 1:  # it would read as a position, or name two
         return f"{view}[{names}, t={t + 1}]"
-    return f"{view}[{names}, {word}]"
+    return f"{view}[{names}, {decoding.model.word_name(word)}]"
 
 
 def _cell(decoding: Decoding, view: str, t: int, j: int) -> Term:

@@ -16,6 +16,8 @@ MAX_WORDS = 500
 _ALWAYS_SHOWN = 4  # a word with no more candidates than this shows them all
 _SMALL_TAG_SET = 8  # every tag gets a row
 _PER_COLUMN = 6
+_LEAST_PER_COLUMN = 3
+_GRID_ROW_TO_PACKED = 0.55  # a node that holds its tag is taller, and the type must not shrink to make room
 _WORTH_SHOWING = np.log(1e-4)  # a candidate's posterior, beside the best one's
 _MOST_LINKS = 150  # between two columns; past this only the weighty ones are drawn
 _LEAST_WEIGHT = 0.01
@@ -99,7 +101,8 @@ class Scene:
         normalise = normalise and view == "forward"
         trellis = decoding.trellis
         live = [_live(decoding, t) for t in range(len(trellis))]
-        chosen = [_chosen(decoding, t, tags, paths, show_all) for t, tags in enumerate(live)]
+        depth = min(max(int(max_rows * _GRID_ROW_TO_PACKED) - 1, _LEAST_PER_COLUMN), _PER_COLUMN)
+        chosen = [_chosen(decoding, t, tags, paths, show_all, depth) for t, tags in enumerate(live)]
         for cell in cells:
             if cell.t < len(chosen):
                 chosen[cell.t].add(cell.tag)
@@ -179,22 +182,24 @@ def _live(decoding: Decoding, t: int) -> set[int]:
     return set(tags[scores > -np.inf].tolist())
 
 
-def _chosen(decoding: Decoding, t: int, live: set[int], paths: Sequence[Ints], show_all: bool) -> set[int]:
+def _chosen(
+    decoding: Decoding, t: int, live: set[int], paths: Sequence[Ints], show_all: bool, depth: int
+) -> set[int]:
     tags = {int(path[t]) for path in paths}
     if decoding.path is not None:
         tags.add(int(decoding.path[t]))
     if show_all or len(live) <= _ALWAYS_SHOWN:
         return tags | live
-    return tags | _notable(decoding.trellis, t)
+    return tags | _notable(decoding.trellis, t, depth)
 
 
-def _notable(trellis: Trellis, t: int) -> set[int]:
-    """The likeliest candidates, and the one that looks best from the left alone."""
+def _notable(trellis: Trellis, t: int, depth: int) -> set[int]:
+    """The `depth` likeliest candidates, and the one that looks best from the left alone."""
     viterbi = trellis.column("viterbi", t)
     weights = viterbi
     if trellis.path is not None:
         weights = trellis.column("posterior", t)
-    best = np.argsort(-weights, kind="stable")[:_PER_COLUMN]
+    best = np.argsort(-weights, kind="stable")[:depth]
     best = best[weights[best] >= weights.max() + _WORTH_SHOWING]
     return set(trellis.candidates(t)[np.append(best, viterbi.argmax())].tolist())
 

@@ -25,7 +25,7 @@ def hmm_vote(hmm: Tagger, step: PathStep, power: float, floor: float) -> Term:
     """power × log(P(tag | sentence) + floor), with the HMM's P."""
     _, posteriors = _decoded(hmm, step.text)
     value = power * math.log(posteriors[step.t, step.tag] + floor)
-    vote = Term.score(f"HMM's vote({hmm.tags[step.tag]}, {step.word})", value)
+    vote = Term.score(f"HMM's vote({hmm.tags[step.tag]}, {hmm.word_name(step.word)})", value)
     link = partial(_explain_vote, hmm, step, vote, power, floor)
     return Term.score(vote.label, value, link).as_factor("vote", step.tag)
 

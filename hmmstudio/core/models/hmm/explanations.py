@@ -77,7 +77,11 @@ def transition_term(model: HmmTables, previous: int, tag: int, score: float) -> 
 
 def _emission_term(model: HmmTables, word: str, tag: int, score: float) -> Term:
     name = "P" if model.is_probability([word]) else "guess"
-    return Term.log(f"{name}({word} | {model.tags[tag]})", score, partial(explain_emission, model, word, tag))
+    return Term.log(
+        f"{name}({model.word_name(word)} | {model.tags[tag]})",
+        score,
+        partial(explain_emission, model, word, tag),
+    )
 
 
 def _is_expected(model: HmmTables) -> bool:
@@ -176,7 +180,7 @@ def _explain_known(model: HmmTables, word: str, tag: int) -> Explanation:
         notes.append(
             "Witten-Bell: the n in the denominator keeps a share for words not yet seen with this tag."
         )
-    parts = [_count(model, f"{name}, {word}", table.weights.at(row, tag), sentences)]
+    parts = [_count(model, f"{name}, {model.word_name(word)}", table.weights.at(row, tag), sentences)]
     if table.added and result.value > -np.inf:
         parts.append(Term("k", table.added))
     workings = smoothed_ratio(result, parts, _denominator(model, tag))

@@ -99,20 +99,20 @@ def _largest(names: list[str], values: Floats) -> tuple[Term, ...]:
 
 def word_probability(model: LogLinearTables, step: PathStep) -> Term:
     """MaxEnt's P(tag | words)."""
-    name = f"P({model.tags[step.tag]} | {step.word})"
+    name = f"P({model.tags[step.tag]} | {model.word_name(step.word)})"
     return Term.log(name, step.score, partial(_explain_token, model, step, name)).as_factor("word", step.tag)
 
 
 def step_probability(model: LogLinearTables, step: PathStep) -> Term:
     """A MEMM's P(tag | previous tag, words)."""
-    name = f"P({model.tags[step.tag]} | {model.tag_name(step.previous, START)}, {step.word})"
+    name = f"P({model.tags[step.tag]} | {model.tag_name(step.previous, START)}, {model.word_name(step.word)})"
     link = partial(_explain_token, model, step, name, with_previous_tag=True)
     return Term.log(name, step.score, link).as_factor("word", step.previous, step.tag)
 
 
 def word_score(model: LogLinearTables, step: PathStep) -> Term:
     """A CRF's score for the features of a word."""
-    name = f"features({model.tags[step.tag]}, {step.word})"
+    name = f"features({model.tags[step.tag]}, {model.word_name(step.word)})"
     return Term.score(name, step.node, partial(_explain_token, model, step, None)).as_factor("word", step.tag)
 
 

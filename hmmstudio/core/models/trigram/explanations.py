@@ -109,7 +109,7 @@ def explain_transition(model: TrigramTables, history: int, previous: int, tag: i
 def emission_term(model: TrigramTables, step: PathStep) -> Term:
     """P(word | tag), or a score where the spelling has a say."""
     name = "score" if _spelling_weight(model, step.word) else "P"
-    result = Term.log(f"{name}({step.word} | {model.tags[step.tag]})", step.node)
+    result = Term.log(f"{name}({model.word_name(step.word)} | {model.tags[step.tag]})", step.node)
     link = partial(_explain_emission, model, step.word, step.tag, result)
     return replace(result, link=link).as_factor("word", step.tag)
 
