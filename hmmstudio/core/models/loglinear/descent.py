@@ -12,12 +12,13 @@ import numpy as np
 
 from hmmstudio.core.arrays import Bools, Floats, Ints, SparseRows, offsets_of
 from hmmstudio.core.features import kernels
-from hmmstudio.core.features.vectors import VectorFeatures, WordVectors
+from hmmstudio.core.features.vectors import NO_VECTOR, VectorFeatures, WordVectors
 
 RATE = 0.12
 TRANSITION_RATE = 0.1
 NEGLIGIBLE = 0.02  # a gradient
 FIRST_SQUARE = 0.1
+HIDING = 0.7  # the chance that training hides the vector of a word that was seen once
 FULL_COUNT = 3  # a rarer feature gets weights only for the tags that it was seen with
 _MOST_FULL_CELLS = 40_000_000
 _LEAST_WEIGHT = 0.01
@@ -112,8 +113,14 @@ class Scorer:
         self.features = features
         self._vectors: WordVectors | None = None
 
-    def add_vectors(self, vectors: WordVectors, rows: Ints, rate: float) -> None:
-        """`rows`, (tokens, places), says which vectors each token sees."""
+    def add_vectors(self, vectors: WordVectors, rows: Ints, rate: float, rng: np.random.Generator) -> None:
+        """`rows`, (tokens, places), says which vectors each token sees.
+
+        New text has words that the raw text lacks. To learn what to do with those, rare words' vectors are
+        often hidden.
+        """
+        self._rng = rng
+        self._chance_of_hiding = np.append(HIDING / vectors.counts, 0)
         self._vectors = vectors
         self._rows = rows
         self._rate = rate
@@ -131,7 +138,9 @@ class Scorer:
         features |= hidden  # NONE has every bit set
         if self._vectors is None:
             return Shown(features, None)
-        vectors = self._vectors.table.take(self._rows[tokens], axis=0)
+        rows = self._rows[tokens]
+        rows[self._rng.random(rows.shape) < self._chance_of_hiding[rows]] = NO_VECTOR
+        vectors = self._vectors.table.take(rows, axis=0)
         return Shown(features, vectors.reshape(len(tokens), len(self._values)))
 
     def scores(self, shown: Shown) -> Floats:

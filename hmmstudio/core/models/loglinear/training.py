@@ -1,5 +1,6 @@
 """One trainer for MaxEnt, the MEMM and the CRF. They differ only in what is normalised."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -35,6 +36,7 @@ FEWEST_BATCHES = 100
 FEWEST_BATCHES_OF_PARTS = 60
 DROPOUT = 0.2
 VECTOR_RATE = 0.3
+PLENTY_OF_TEXT = 40  # words for each label
 REACH = 1  # how many untagged words, on each side of a tagged one, a CRF sums over
 RAW_TEXT = "raw-text"
 ALL_FEATURES = (*GROUPS, RAW_TEXT)
@@ -143,6 +145,7 @@ class BatchLearner:
         labels = examples.labels
         size = len(labels.tags)
         self._kind = kind
+        self._rng = np.random.default_rng(seed)
         self._label_count = labels.tagged.tokens
         self._feature_count = len(examples.index)
         features = examples.features
@@ -152,9 +155,10 @@ class BatchLearner:
         shape = (self._feature_count + size + 1, size)
         self._scorer = Scorer(Weights(features[labels.positions], labels.tagged.tags.ids, shape), features)
         if vectors is not None:
-            self._scorer.add_vectors(vectors, vectors.rows_around(labels.text, 3), VECTOR_RATE)
+            self._scorer.add_vectors(
+                vectors, vectors.rows_around(labels.text, 3), _vector_rate(vectors, labels), self._rng
+            )
         self._transitions = TransitionWeights(size)
-        self._rng = np.random.default_rng(seed)
         self._batches = training_batches(labels, self._rng, SENTENCES_PER_BATCH)
         self._masks = dropout_masks(self._rng, self._scorer.slots, keep_last=kind.previous_tag_is_feature)
 
@@ -191,6 +195,12 @@ class BatchLearner:
         transition = self._transitions.values.copy()
         transition[:, : weights.width] += weights.take(np.arange(self._feature_count, len(weights))).dense()
         return Learned(weights, transition, self._scorer.learned_vectors())
+
+
+def _vector_rate(vectors: WordVectors, labels: Labels) -> float:
+    """Vectors from little more than the tagged text are mostly noise, so their weights move less."""
+    words_per_label = int(vectors.counts.sum()) / labels.tagged.tokens
+    return VECTOR_RATE * math.sqrt(min(words_per_label / PLENTY_OF_TEXT, 1))
 
 
 def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
