@@ -142,17 +142,14 @@ def in_nltk_data() -> list[Path]:
     return [found for paths in choices if (found := next(filter(os.path.exists, paths), None))]
 
 
+def _size(name: str) -> str:
+    if is_cached(name):
+        return "downloaded"
+    return f"{CATALOGUE[name].megabytes:g} MB"
+
+
 def listing() -> Sheet:
-    rows = [
-        (
-            name,
-            each.title,
-            each.credit,
-            each.licence,
-            "downloaded" if is_cached(name) else f"{each.megabytes:g} MB",
-        )
-        for name, each in CATALOGUE.items()
-    ]
+    rows = [(name, each.title, each.credit, each.licence, _size(name)) for name, each in CATALOGUE.items()]
     rows += [
         (str(path), path.name, "see its README", "see its README", "in nltk_data") for path in in_nltk_data()
     ]

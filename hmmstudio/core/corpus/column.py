@@ -92,8 +92,9 @@ class Column:
         return Column(merged.labels, merged.ids[self.ids])
 
     def normalised(self) -> "Column":
-        in_form = unicodedata.is_normalized("NFC", " ".join(self.labels))
-        return self if in_form else self.relabelled(map(normalised, self.labels))
+        if unicodedata.is_normalized("NFC", " ".join(self.labels)):
+            return self
+        return self.relabelled(map(normalised, self.labels))
 
     def by_frequency(self) -> "Column":
         order = np.argsort(-self.counts, kind="stable")

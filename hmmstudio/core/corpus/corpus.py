@@ -55,8 +55,9 @@ class Corpus(Shown):
         per_token = [
             *(column.ids for column in self.columns.values()),
             *(column.ids for column in self.as_read.values()),
-            *([] if self.lines is None else [self.lines]),
         ]
+        if self.lines is not None:
+            per_token.append(self.lines)
         sound = (
             self.offsets[0] == 0 and self.offsets[-1] == self.tokens and (np.diff(self.offsets) >= 0).all()
         )
@@ -195,7 +196,7 @@ class Corpus(Shown):
         words = self.sentence(number)
         if not self.is_tagged:
             return [(word, None) for word in words]
-        tags = [None if tag == UNTAGGED else tag for tag in self.tagging(number)]
+        tags = map(_tag_or_none, self.tagging(number))
         return list(zip(words, tags, strict=True))
 
     def __add__(self, other: "Corpus") -> "Corpus":
@@ -225,14 +226,20 @@ class Corpus(Shown):
         return np.searchsorted(self.offsets, positions, side="right") - 1
 
     def source(self, sentence: int) -> Source | None:
-        return None if self.source_ids is None else self.report.sources[self.source_ids[sentence]]
+        if self.source_ids is None:
+            return None
+        return self.report.sources[self.source_ids[sentence]]
 
     def place(self, position: int) -> tuple[str, int]:
         """The file and line of a token; for typed text, the corpus and the sentence's number."""
         sentence = int(self.sentence_of(np.array(position)))
         source = self.source(sentence)
-        line = sentence + 1 if self.lines is None else int(self.lines[position])
-        return source.name if source else self.name, line
+        line = sentence + 1
+        if self.lines is not None:
+            line = int(self.lines[position])
+        if source is None:
+            return self.name, line
+        return source.name, line
 
     @cached_property
     def extent(self) -> Excerpt | None:
@@ -255,8 +262,8 @@ class Corpus(Shown):
             words=self.words.take(positions),
             offsets=offsets,
             columns={name: column.take(positions) for name, column in self.columns.items()},
-            lines=None if self.lines is None else self.lines[positions],
-            source_ids=None if self.source_ids is None else self.source_ids[rows],
+            lines=_taken(self.lines, positions),
+            source_ids=_taken(self.source_ids, rows),
             as_read={name: column.take(positions) for name, column in self.as_read.items()},
             excerpt=excerpt,
         )
@@ -329,10 +336,23 @@ def _column_of(sentences: Iterable[Iterable[Any]], what: str, missing: str | Non
     labels: list[Any] = list(column.labels)
     if all(isinstance(label, str) for label in labels):
         return column
-    labels = [missing if label is None else label for label in labels]
+    if None in labels:
+        labels[labels.index(None)] = missing
     for label in labels:
         if not isinstance(label, str | Integral):
             raise StudioError(
                 f"Every {what} must be a string or a whole number, and {label!r:.40} is neither."
             )
     return column.relabelled(map(str, labels))
+
+
+def _taken(values: Ints | None, places: Ints) -> Ints | None:
+    if values is None:
+        return None
+    return values[places]
+
+
+def _tag_or_none(tag: str) -> str | None:
+    if tag == UNTAGGED:
+        return None
+    return tag

@@ -54,7 +54,8 @@ def is_final(token: str) -> bool:
 
 def sentence_ends(tokens: Sequence[str], cased: bool = True) -> Iterator[int]:
     """After final punctuation and its closing marks; if `cased`, not before a lower-case word."""
-    finished, quoting = False, False
+    finished = False
+    quoting = False
     for position, token in enumerate(tokens):
         closes = _CLOSING.fullmatch(token) or (token == '"' and quoting)
         if finished and not closes and not is_final(token):
@@ -172,7 +173,9 @@ class Tokeniser:
             return _ABBREVIATION.fullmatch(pieces[0]) is not None
         if joined in self._counts:
             return True
-        sign, amount = sorted(pieces, key=lambda piece: piece[0].isdigit()) if len(pieces) == 2 else "  "
+        if len(pieces) != 2:
+            return False
+        sign, amount = sorted(pieces, key=lambda piece: piece[0].isdigit())
         return amount[0].isdigit() and sign in "$€£¥%" and not self._stands_alone(sign)
 
     def _cut_word(self, word: str) -> list[SizedToken]:
@@ -203,7 +206,9 @@ class Tokeniser:
         if word in self._contractions:
             return self._contractions[word].split("\t")
         parts = self._contractions.get(word.lower(), "")
-        return (parts[0].upper() + parts[1:]).split("\t") if parts and word.istitle() else []
+        if parts and word.istitle():
+            return (parts[0].upper() + parts[1:]).split("\t")
+        return []
 
     def _split_clitic(self, word: str) -> list[str]:
         """Cut beside an apostrophe where the corpus does: do + n't, John + 's, l' + eau."""
@@ -217,7 +222,9 @@ class Tokeniser:
             if 0 < at < len(word) and self._stands_alone(clitic)
         ]
         count, at = max(usable, default=(0, 0))
-        return [word[:at], word[at:]] if count > self._counts.get(word, 0) else []
+        if count > self._counts.get(word, 0):
+            return [word[:at], word[at:]]
+        return []
 
     def _stands_alone(self, piece: str) -> bool:
         return self._count(piece) > self._attached[piece.lower()] or (not self._counts and len(piece) == 1)
@@ -242,7 +249,11 @@ class Tokeniser:
         """Typed quotation marks, apostrophes and brackets become the ones that the corpus has."""
         if piece in self._counts or not self._counts:
             return piece
-        options = ("``" if opens else "''",) if piece == '"' else _RESPELLINGS.get(piece, ())
+        options = _RESPELLINGS.get(piece, ())
+        if piece == '"' and opens:
+            options = ("``",)
+        elif piece == '"':
+            options = ("''",)
         if known := [option for option in options if option in self._counts]:
             return known[0]
         return _APOSTROPHE.sub(self._apostrophe, piece)
@@ -256,19 +267,26 @@ class Tokeniser:
         marks = regex.findall(r"\X", run)
         if not self._counts:
             return marks
-        best = [(0.0, 0)]
+        best = [0.0]  # for each place, the log probability of the likeliest words up to it
+        last_start = [0]  # and where the last of those words starts
         for stop in range(1, len(marks) + 1):
             starts = range(max(stop - _LONGEST_UNSPACED_WORD, 0), stop)
-            best.append(max((best[n][0] + self._log_chance(marks[n:stop]), n) for n in starts))
-        words, stop = [], len(marks)
+            score, start = max((best[n] + self._log_chance(marks[n:stop]), n) for n in starts)
+            best.append(score)
+            last_start.append(start)
+        words = []
+        stop = len(marks)
         while stop:
-            words.append("".join(marks[best[stop][1] : stop]))
-            stop = best[stop][1]
+            words.append("".join(marks[last_start[stop] : stop]))
+            stop = last_start[stop]
         return words[::-1]
 
     def _log_chance(self, marks: list[str]) -> float:
-        count = self._counts.get("".join(marks)) or (0.1 if len(marks) == 1 else 0)
-        return math.log(count / self._total) if count else -math.inf
+        if count := self._counts.get("".join(marks)):
+            return math.log(count / self._total)
+        if len(marks) == 1:  # an unknown character can always stand alone
+            return math.log(0.1 / self._total)
+        return -math.inf
 
     @cached_property
     def _total(self) -> float:

@@ -40,23 +40,23 @@ class SentenceCutter:
         first = 1
         for block in self._document.blocks("\n\n"):
             for paragraph in _GAP.split(block):
-                stop = first + paragraph.count("\n") + 1
-                if sentence := self._at_once(paragraph, stop):
+                body = _COMMENTS.sub("\n", paragraph, 1)
+                comments = paragraph.count("\n", 0, len(paragraph) - len(body) + 1)
+                lines = range(first + comments, first + comments + body.count("\n"))
+                if sentence := self._at_once(body, lines):
                     yield sentence
                 else:
                     yield from self._line_by_line(enumerate(paragraph.split("\n"), first))
-                first = stop + 1
+                first = lines.stop + 1
         contractions.update(self._contractions())
 
-    def _at_once(self, paragraph: str, stop: int) -> RawSentence | None:
-        """One well-formed sentence is cut out by one search. `stop` is the line after it."""
-        body = _COMMENTS.sub("\n", paragraph, 1)
-        rows = body.count("\n")
+    def _at_once(self, body: str, lines: range) -> RawSentence | None:
+        """One well-formed sentence is cut out by one search. Each row of `body` starts with a line feed."""
+        rows = len(lines)
         records = self._word_row.findall(body)
         if not records or body.count("\t") != 9 * rows:
             return None
         last_word = body.rfind(f"\n{len(records)}\t")
-        lines = range(stop - rows, stop)
         if len(records) == rows:
             if body.startswith("\n1\t") and last_word == body.rfind("\n"):
                 return lines, records

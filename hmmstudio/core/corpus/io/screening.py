@@ -51,9 +51,9 @@ def _awaits_labels(corpus: Corpus, column: str) -> bool:
 
 
 def _positions_of(column: Column, label: str) -> Ints:
-    return (
-        np.flatnonzero(column.ids == column.labels.index(label)) if label in column.labels else np.arange(0)
-    )
+    if label not in column.labels:
+        return np.arange(0)
+    return np.flatnonzero(column.ids == column.labels.index(label))
 
 
 def _set_aside(corpus: Corpus, positions: Ints, problems: list[Problem]) -> Corpus:
@@ -63,10 +63,13 @@ def _set_aside(corpus: Corpus, positions: Ints, problems: list[Problem]) -> Corp
     bad[corpus.sentence_of(positions)] = True
     if bad.sum() > len(corpus) / 2:
         first = problems[0]
+        verb = "are"
+        if bad.sum() == 1:
+            verb = "is"
         raise FileError(
             first.file,
             f"{first.message}. Read as {corpus.report.format}, {bad.sum():,} of {plural(len(corpus), 'sentence')} "
-            f"{'is' if bad.sum() == 1 else 'are'} malformed, so the format or the tag column is probably another",
+            f"{verb} malformed, so the format or the tag column is probably another",
             first.line,
         )
     report = corpus.report
