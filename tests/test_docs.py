@@ -44,7 +44,10 @@ def test_the_python(tmp_path, monkeypatch):
 
 def test_the_models_and_the_lesson(file):
     models = [parse_model(block, "docs") for block in blocks("hmm")]
-    assert [model.tag(model.origin.sentences[0].split()) for model in models] == [list("HHH"), list("qqqqq")]
+    assert [model.tag(model.origin.sentences[0].split()) for model in models] == [
+        *[list("HHH")] * 4,
+        list("qqqqq"),
+    ]
     assert read_lesson(file("lesson.toml", blocks("toml")[0])).steps[0].view.cell == LatticeCell(3, "RB")
 
 

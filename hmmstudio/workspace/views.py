@@ -68,6 +68,7 @@ class TableView(View, frozen=True, tag="table"):
     search: str | None = None
     sort: Literal["model", "name"] | None = None
     group: str | None = None  # of rows; empty for all
+    tags_as_rows: bool | None = None  # in B
     entry: tuple[int | str, int | str] | None = None  # to select, by numbers or by labels
 
 
@@ -108,6 +109,9 @@ class DecodeView(View, frozen=True, tag="decode"):
     prune: bool | None = None
     tokenised: bool | None = None
     practice: bool | None = None
+    normalised: bool | None = None  # forward values, each column divided by its sum
+    trellis: str | None = None  # a student's own, to mark; empty for none
+    own_tags: list[str] | None = None  # with `words`, the path of a student's own decoder
     paths: bool | None = None
     cuts: bool | Literal["if learned"] | None = None
     cut: Count | None = None  # to select, by how many characters come before it

@@ -70,7 +70,7 @@ def test_inherited_errors_are_told_from_new_ones():
     marking = mark_trellis(decoding, "viterbi", "C .1 .008 .00064 .00777\nH .1 .037 .02072 .0016576")
     assert marking.cells("wrong") == [Cell(1, 1), Cell(3, 0)]
     assert marking.cells("inherited") == [Cell(2, 1), Cell(3, 1)]
-    assert "H at word 2" in marking.headline() and "None of the usual" in marking.headline()
+    assert "H for word 2" in marking.headline() and "None of the usual" in marking.headline()
 
 
 @pytest.mark.parametrize("text", [

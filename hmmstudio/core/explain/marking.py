@@ -67,7 +67,7 @@ class Marking:
         words = self.decoding.words
         if cell.t == len(words):
             return "the final value"
-        return f"{self.decoding.model.tags[cell.tag]} at word {cell.t + 1}, “{words[cell.t]}”"
+        return f"{self.decoding.model.tags[cell.tag]} for word {cell.t + 1}, “{words[cell.t]}”"
 
     def remark(self, cell: Cell) -> str:
         """What the student is told about one cell."""
@@ -97,12 +97,12 @@ class Marking:
             return f"Your trellis is right: {plural(len(self.marks), 'cell')} checked."
         return f"First wrong cell: {self.place(self.first_wrong)}. {self.remark(self.first_wrong)}"
 
-    def tally(self) -> str:
+    def tally(self, new: str = "with a new error", inherited: str = "with an inherited error") -> str:
         """How the table was read, and how its cells came out."""
         counts = {
             "right": len(self.cells("right")),
-            "with a new error": len(self.cells("wrong")),
-            "with an inherited error": len(self.cells("inherited")),
+            new: len(self.cells("wrong")),
+            inherited: len(self.cells("inherited")),
             "left blank": self.blanks,
         }
         direction = "across"

@@ -14,16 +14,27 @@ _TOTAL_NAMES = ("(total)", "total", "sum")
 Grid = list[list[str]]
 
 
-def paste(model: Model, table: str, text: str, rows: Sequence[int], columns: Sequence[int]) -> Model:
-    """Bare numbers go to `rows` and `columns`, from the selected cell on. A block with labels goes by them."""
+def paste(
+    model: Model, table: str, text: str, rows: Sequence[int], columns: Sequence[int], turned: bool = False
+) -> Model:
+    """Bare numbers go to `rows` and `columns`, from the selected cell on. A block with labels goes by them.
+
+    With `turned`, the table is on show with its rows as columns.
+    """
     grid = _grid(text)
     if not grid:
         raise StudioError("There is nothing on the clipboard to paste.")
-    grid = _with_missing_labels(grid, model.tables()[table](), rows, columns)
+    shown = model.tables()[table]()
+    if turned:
+        shown = shown.transposed()
+    grid = _with_missing_labels(grid, shown, rows, columns)
     if _has_labels(grid):
         model, cells = model.making_room(table, _labelled_cells(grid))
         return _by_labels(model, table, cells)
-    return with_entries(model, table, _by_place(grid, rows, columns))
+    entries = _by_place(grid, rows, columns)
+    if turned:
+        entries = {(column, row): value for (row, column), value in entries.items()}
+    return with_entries(model, table, entries)
 
 
 def _grid(text: str) -> Grid:

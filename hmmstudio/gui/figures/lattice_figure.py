@@ -183,6 +183,10 @@ class LatticeFigure(Figure):
         return cell in self.progress.pending or self.scene.columns[cell.t][cell.tag] == -np.inf
 
     def _outline(self, cell: Cell, theme: Theme) -> QPen:
+        if self.progress.standing(cell) == "wrong":
+            return pen(theme.accent, 2)
+        if self.progress.standing(cell) == "inherited":
+            return pen(theme.second, 1.4, Qt.PenStyle.DashLine)
         if cell in self.progress.wrong:
             return pen(theme.accent, 1.6, Qt.PenStyle.DotLine)
         if self._is_blank(cell):
@@ -200,7 +204,7 @@ class LatticeFigure(Figure):
             colour = theme.muted
         fill = theme.surface
         tag_colour = colour
-        if self._is_best(cell):
+        if self._is_best(cell) or self.progress.standing(cell) == "wrong":
             fill = theme.soft
             tag_colour = theme.accent
         rounded(painter, box, fill, self._outline(cell, theme), 6)
@@ -212,4 +216,19 @@ class LatticeFigure(Figure):
         text = self.text_of(cell)
         if cell in self.progress.wrong:
             text = "✗"
-        geometry.value.draw(painter, box, text, colour)
+        if self.progress.standing(cell) in ("wrong", "inherited"):
+            self._paint_own_value(painter, cell, box, theme)
+        else:
+            geometry.value.draw(painter, box, text, colour)
+
+    def _paint_own_value(self, painter: QPainter, cell: Cell, box: QRectF, theme: Theme) -> None:
+        """The student's number, with a cross beside a new error."""
+        geometry = self._geometry
+        mark = self.progress.marks[cell]
+        colour = theme.second
+        if mark.standing == "wrong":
+            colour = theme.accent
+            badge = centred_on(geometry.box(cell).topRight(), QSizeF(geometry.em, geometry.em))
+            rounded(painter, badge, theme.accent, None, geometry.em / 2)
+            geometry.bold.draw(painter, badge.adjusted(-4, -4, 4, 4), "×", theme.surface)
+        geometry.value.draw(painter, box, notation.number(mark.answer.value), colour)

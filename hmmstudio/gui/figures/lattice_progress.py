@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from hmmstudio.core.arrays import Ints
+from hmmstudio.core.explain.marking import Mark, Standing
 from hmmstudio.core.explain.scene import Cell, Stage
 
 
@@ -15,6 +16,13 @@ class Progress:
     traced_to: int | None = 0  # the best path shows from this position on; None hides it
     wrong: set[Cell] = field(default_factory=set)
     asking: bool = False
+    marks: dict[Cell, Mark] = field(default_factory=dict)  # a student's own trellis
+
+    def standing(self, cell: Cell) -> Standing | None:
+        """How the student's own value of the cell was marked, if they gave one."""
+        if cell in self.marks:
+            return self.marks[cell].standing
+        return None
 
     def is_active(self, cell: Cell) -> bool:
         """Whether the present step works on the cell."""

@@ -91,7 +91,7 @@ class MatrixGeometry:
             return 0.0
         widest = cell_text(float(totals.max(initial=0)), "count")
         if self.style.check_sums:
-            widest = "≠1 0.00123"
+            widest = "0.00123, not 1"
         return self.small.widest([widest, "total", "0.123"]) + PAD
 
     def _cell_size(self, room: QSizeF | None, magnification: float | None, label_width: float) -> QSizeF:

@@ -14,6 +14,8 @@ from hmmstudio.gui.figures.matrix_geometry import PAD, MatrixGeometry
 from hmmstudio.gui.figures.matrix_numbers import cell_text, rounded_to_fit
 from hmmstudio.gui.theme import LIGHT, Theme
 
+_NOT_ONE = ", not 1"
+
 
 class _Legend(NamedTuple):
     low: str
@@ -125,7 +127,7 @@ class MatrixLabels:
         text = self._total_text(total)
         wrong = not self._table.by_column and self._is_not_one(total)
         if wrong:
-            text = "≠1 " + text
+            text += _NOT_ONE
         self._geometry.small.draw(painter, box, text, _ink(wrong, theme.muted, theme), RIGHT)
 
     def paint_columns(
@@ -170,10 +172,8 @@ class MatrixLabels:
         room = box.width() - 1
         text = self._total_text(total)
         wrong = self._table.by_column and self._is_not_one(total)
-        if wrong:
-            text = "≠1 " + text
-            if small.width(text) > room:
-                text = "≠1"
+        if wrong and small.width(text + _NOT_ONE) <= room:
+            text += _NOT_ONE
         elif small.width(text) > room:
             text = rounded_to_fit(total, small, room)
         small.draw(painter, box, text, _ink(wrong, theme.muted, theme))

@@ -32,7 +32,7 @@ from hmmstudio.workspace.projects import is_project_file
 
 _RECENT = 10
 _MODEL_AS_TEXT = "A and B as text, without counts or unknown words (*.hmm)"
-_MODEL_FILTERS = ("HMM Studio model (*.model)", _MODEL_AS_TEXT)
+_MODEL_FILTERS = ("HMM Studio model (*.model)", _MODEL_AS_TEXT, "A and B of a bigram HMM, as JSON (*.json)")
 
 
 def recent() -> list[list[str]]:

@@ -23,7 +23,7 @@ _HISTORY = 100
 HELP: dict[PanelName, str] = {
     "corpus": "The text that models learn from. Click a tag to change it, or double-click a sentence to decode it.",
     "model": "What the model has learned. Click any cell to see the counts behind it.",
-    "decode": "Each cell is one tag for one word, and the thick line is the best path. Click a cell for its working.",
+    "decode": "Each cell is one tag for one word. In Viterbi, orange is the best path. Click a cell for its working.",
     "learn": "Baum-Welch learns A and B from words alone, without their tags. Play it, or step through it.",
     "evaluate": "How often the model is right on sentences that it has not seen. Click a cell for its mistakes.",
 }

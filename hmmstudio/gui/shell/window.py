@@ -133,6 +133,7 @@ class Window(QMainWindow):
                 Command("Train a model…", self.ask_train, "Ctrl+T"),
                 Command("New model by hand…", partial(NewModelDialog, self, controller), Key.New),
                 Command("Tag a text…", files.ask_tag_text),
+                Command("Check my decoder's output…", stage.decode.checked.ask),
                 Command(
                     "Score another tagger's output…",
                     partial(ask_files, self, "Tagged output", stage.evaluate.ask_gold),

@@ -68,6 +68,7 @@ class Canvas(QAbstractScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.figure: Figure | None = None
         self.takes_typing = False
+        self.first_keys = "0123456789.,-"  # that start the editing of an item
         self.editor: QLineEdit | None = None
         self._placeholder = ""
         self._least_scale, self._greatest_scale = scales
@@ -342,7 +343,7 @@ class Canvas(QAbstractScrollArea):
             self.select(target, announce=True)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and item is not None:
             self.activated.emit(item)
-        elif self.takes_typing and item is not None and event.text() and event.text() in "0123456789.,-":
+        elif self.takes_typing and item is not None and event.text() and event.text() in self.first_keys:
             self.typed.emit(item, event.text())
         elif event.text() in _ZOOM_KEYS:
             self.zoom(_ZOOM_KEYS[event.text()])

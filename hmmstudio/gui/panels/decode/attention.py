@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QLineEdit
 
 from hmmstudio.core.explain.analysis import compare_paths, explain_cell_and_choice
 from hmmstudio.core.explain.cells import explain_path
+from hmmstudio.core.explain.normalised import explain_normalised
 from hmmstudio.core.explain.scene import Cell
+from hmmstudio.core.explain.totals import explain_total
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.lattice_figure import WORD
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
-from hmmstudio.gui.panels.decode.result import GOLD, UNPINNED, Result
+from hmmstudio.gui.panels.decode.result import GOLD, OWN, UNPINNED, Result
 from hmmstudio.workspace.views import DecodeView, LatticeCell
 
 _TYPING_PAUSE = 0.15  # seconds; laying out the inspector takes longer than decoding, so it waits for one
@@ -67,7 +69,9 @@ class Attention:
 
     def select(self, result: Result, wish: Wish, selected_before: Cell | None, drawn: str | None) -> None:
         cell = wish.cell_in(result) or selected_before
-        if self._lattice.takes_typing:
+        if result.marking is not None and result.marking.first_wrong is not None:
+            self._lattice.select(cell or result.marking.first_wrong, announce=True)
+        elif self._lattice.takes_typing:
             self._controller.explain(None)
         elif cell is not None and self._lattice.box_on_screen(cell) and not wish.paths:
             self._lattice.select(cell, announce=not wish.quiet)
@@ -75,10 +79,13 @@ class Attention:
             self._explain_paths(result, drawn)
 
     def explain_cell(self, view: LatticeView, cell: Cell) -> None:
-        if view.result is not None and cell.tag != WORD and not view.is_blank(cell):
-            self._controller.explain(
-                explain_cell_and_choice(view.result.decoding, view.result.scene.view, *cell)
-            )
+        if view.result is None or cell.tag == WORD or view.is_blank(cell):
+            return
+        scene = view.result.scene
+        if scene.is_normalised:
+            self._controller.explain(explain_normalised(scene.decoding, *cell))
+        else:
+            self._controller.explain(explain_cell_and_choice(scene.decoding, scene.view, *cell))
 
     def _explain_paths(self, result: Result, drawn: str | None) -> None:
         decoding = result.decoding
@@ -88,8 +95,10 @@ class Attention:
         name = "best path"
         if decoding.pins:
             name = "your path"
-        other = next((each for each in (drawn, UNPINNED, GOLD) if each in result.drawn), None)
-        if other is None or (result.drawn[other] == best).all():
+        other = next((each for each in (drawn, UNPINNED, OWN, GOLD) if each in result.drawn), None)
+        if other is None and result.scene.view != "viterbi":
+            explain = partial(explain_total, decoding, result.scene.view)
+        elif other is None or (result.drawn[other] == best).all():
             explain = partial(explain_path, decoding, best, name)
         else:
             explain = partial(compare_paths, decoding, best, result.drawn[other], (name, other))

@@ -9,10 +9,13 @@ from hmmstudio.core import notation
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.table import Cell, Sheet
 from hmmstudio.gui import theme
+from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.panels.decode.result import Result
 from hmmstudio.gui.widgets.controls import label
+from hmmstudio.workspace.named_model import NamedModel
 
 _MOST_LINES = 4
+_SHARE = "share of the probability"
 _LOG_PREFIXES: dict[float | None, str] = {base: f"{name} " for name, base in notation.LOG_BASES.items()}
 
 
@@ -51,20 +54,65 @@ class Algorithm(QWidget):
                 each.setStyleSheet(f"{look}; padding: 1px 8px")
 
 
-def outcome(decoding: Decoding, base: float | None, before: Decoding | None = None) -> str:
-    """`before` is the same sentence before the model's last edit."""
-    log = _LOG_PREFIXES.get(base, "")
-    parts = [f"{log}{decoding.score_name} = {notation.in_base(decoding.log_probability, base)}"]
-    total = decoding.unpinned.trellis.total
-    if decoding.log_likelihood is not None and decoding.path is not None:
-        name = "total"
-        if decoding.model.is_probability(decoding.words):
-            name = "P(words)"
-        parts.append(f"{notation.percent(math.exp(decoding.trellis.best_score - total))} of all paths")
-        parts.append(f"{log}{name} = {notation.in_base(total, base)}")
+class Edits:
+    """Keeps the decoding from before an edit of the model, to say what the edit did to the sentence."""
+
+    def __init__(self) -> None:
+        self.before: Decoding | None = None
+        self._key = ""  # of the model whose lattice is on show
+
+    def note(self, chosen: NamedModel, last: Result | None, result: Result) -> None:
+        """`result` now takes the place of `last`."""
+        if last is None or not result.is_same_sentence(last) or chosen.key != self._key:
+            self.before = None
+        elif chosen.editable and last.model is not result.model:
+            self.before = last.decoding
+        self._key = chosen.key
+
+
+def outcome(decoding: Decoding, view: str, base: float | None, before: Decoding | None = None) -> str:
+    """What this algorithm has found. `before` is the same sentence before the model's last edit."""
+    if view == "viterbi" or decoding.path is None:
+        parts = _best_path(decoding, base)
+    elif view == "posterior":
+        parts = _likeliest_tags(decoding)
+    else:
+        parts = [_total(decoding, decoding.base_for(view, base))]
     if before is not None:
-        parts.append(_change(before.unpinned.trellis.total, total))
+        parts.append(_change(before.unpinned.trellis.total, decoding.unpinned.trellis.total))
     return "   ·   ".join(parts)
+
+
+def _equation(name: str, log_value: float, base: float | None) -> str:
+    return f"{_LOG_PREFIXES.get(base, '')}{name} = {notation.in_base(log_value, base)}"
+
+
+def _best_path(decoding: Decoding, base: float | None) -> list[str]:
+    parts = [f"Best path: {_equation(decoding.score_name, decoding.log_probability, base)}"]
+    if decoding.log_likelihood is not None and decoding.path is not None:
+        share = math.exp(decoding.trellis.best_score - decoding.unpinned.trellis.total)
+        parts.append(f"{notation.percent(share)} of the probability of all paths")
+    return parts
+
+
+def _total(decoding: Decoding, base: float | None) -> str:
+    total = decoding.trellis.total
+    if decoding.pins:
+        return f"All paths through your pins: {_equation('total', total, base)}"
+    if not decoding.model.generative:
+        return f"All paths together: {_equation('Z', total, base)}, the normaliser"
+    if decoding.model.is_probability(decoding.words):
+        return f"All paths together: {_equation('P(words)', total, base)}"
+    return f"All paths together: {_equation('total score', total, base)}"
+
+
+def _likeliest_tags(decoding: Decoding) -> list[str]:
+    likeliest = decoding.posteriors.argmax(axis=1)
+    tags = notation.shortened(" ".join(decoding.model.tags[tag] for tag in likeliest), 70)
+    chances = decoding.posteriors.max(axis=1)
+    t = int(chances.argmin())
+    doubt = f"least sure of word {t + 1}, “{notation.shortened(decoding.words[t], 20)}”: {notation.percent(chances[t])}"
+    return [isolated(f"Each word's likeliest tag: {tags}"), isolated(doubt)]
 
 
 def _change(before: float, after: float) -> str:
@@ -98,4 +146,4 @@ def paths_sheet(result: Result, base: float | None) -> Sheet:
             ]
         )
     score = f"{_LOG_PREFIXES.get(base, '')}score"
-    return Sheet("Paths", ("path", score, "share", "differs from the best in", "tags"), rows, ("share",))
+    return Sheet("Paths", ("path", score, _SHARE, "differs from the best in", "tags"), rows, (_SHARE,))

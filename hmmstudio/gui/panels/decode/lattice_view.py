@@ -20,6 +20,7 @@ class LatticeView(Canvas):
     def __init__(self, name: str) -> None:
         super().__init__(name, scales=(0.88, 1.5))
         self.result: Result | None = None
+        self.first_keys += "(mls"  # of max, log, ln and sum
         self.typed.connect(self._ask)
         self.activated.connect(self._ask)
 
@@ -46,6 +47,8 @@ class LatticeView(Canvas):
         figure = LatticeFigure(result.scene, base, result.drawn)
         if practising:
             figure.progress = Progress(self._unanswered(result), traced_to=None, asking=True)
+        elif result.marking is not None:
+            figure.progress = Progress(traced_to=None, marks=result.marking.marks)
         self.result = result
         self.takes_typing = practising
         self.show_figure(figure, keep_place=True)
@@ -65,12 +68,12 @@ class LatticeView(Canvas):
     def show_stage(self, stages: list[Stage], done: int) -> None:
         """After `done` of the stages. One more than there are shows the finished lattice."""
         figure = self.lattice
-        if figure is None or figure.progress.asking:
+        if figure is None or figure.progress.asking or figure.progress.marks:
             return
         pending = {cell for stage in stages[done:] if stage.phase != "backtrace" for cell in stage.cells}
         figure.progress = Progress(pending, None, None)
         if done > len(stages):
-            figure.progress.traced_to = 0
+            figure.progress.traced_to = _finished_trace(figure)
         elif done > 0:
             active = figure.progress.active = stages[done - 1]
             if active.phase == "backtrace":
@@ -87,8 +90,9 @@ class LatticeView(Canvas):
     def answer(self, cell: Cell, text: str) -> None:
         if (figure := self.lattice) is None:
             return
+        scene = figure.scene
         try:
-            verdict = practice.mark(figure.decoding, figure.scene.view, *cell, text, figure.base)
+            verdict = practice.mark(scene.decoding, scene.view, *cell, text, figure.base, scene.is_normalised)
         except StudioError as error:
             verdict = practice.Verdict(False, str(error))
         if verdict.right:
@@ -108,7 +112,7 @@ class LatticeView(Canvas):
         in_order = [each for stage in figure.scene.stages(by_column=False) for each in stage.cells]
         following = next((each for each in in_order if each in progress.pending), None)
         if following is None:
-            progress.traced_to = 0
+            progress.traced_to = _finished_trace(figure)
             message += " The lattice is complete."
         else:
             message += f" {len(progress.pending)} to go."
@@ -116,7 +120,18 @@ class LatticeView(Canvas):
         self.marked.emit(cell, message.strip())
 
 
+def _finished_trace(figure: LatticeFigure) -> int | None:
+    """The best path is Viterbi's result. The other algorithms show it only to compare another path with."""
+    if figure.scene.view == "viterbi" or figure.others:
+        return 0
+    return None
+
+
 def _is_same_exercise(result: Result, other: Result | None) -> bool:
     if other is None or other.model is not result.model or not result.is_same_sentence(other):
         return False
-    return other.decoding.pins == result.decoding.pins and other.scene.view == result.scene.view
+    is_same_view = (other.scene.view, other.scene.is_normalised) == (
+        result.scene.view,
+        result.scene.is_normalised,
+    )
+    return is_same_view and other.decoding.pins == result.decoding.pins

@@ -3,13 +3,12 @@
 from dataclasses import asdict, replace
 from functools import partial
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from hmmstudio.core.explain.scene import Cell
 from hmmstudio.core.explain.typed import written
 from hmmstudio.core.lattice.trellis import VIEWS
-from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.homework import SetHomework
 from hmmstudio.gui.exporting import Exportable
@@ -18,10 +17,13 @@ from hmmstudio.gui.figures.drawing import isolated
 from hmmstudio.gui.figures.lattice_figure import rows_that_fit
 from hmmstudio.gui.panels.decode import footer
 from hmmstudio.gui.panels.decode.attention import Attention, Wish
+from hmmstudio.gui.panels.decode.check_list import CheckList
 from hmmstudio.gui.panels.decode.cuts_strip import CutsStrip
+from hmmstudio.gui.panels.decode.factors import Factors
 from hmmstudio.gui.panels.decode.lattice_view import LatticeView
+from hmmstudio.gui.panels.decode.own_trellis import TrellisMarker
 from hmmstudio.gui.panels.decode.pins import Pins
-from hmmstudio.gui.panels.decode.result import Known, Request, Result, decode
+from hmmstudio.gui.panels.decode.result import Known, Request, Result, decode_with
 from hmmstudio.gui.panels.decode.stepper import Stepper
 from hmmstudio.gui.panels.decode.switches import IN_OPTIONS, Switches
 from hmmstudio.gui.panels.panel import NO_MODEL, Panel, fill_numbers_menu
@@ -41,9 +43,11 @@ from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import DecodeView
 
-_PLACEHOLDER = "Type a sentence. Write race/NOUN to pin a word to a tag."
+_PLACEHOLDER = "Type a sentence. To fix a word's tag, write it as race/NOUN."
 _NO_SENTENCE = "Type a sentence above, or double-click one in Corpus."
-_PRACTICE_HINT = "Select a cell and type its value. Right-click a cell to give up on it."
+_PRACTICE_HINT = (
+    "Select a cell, and type its value or its working, as in .32*.7*.2. Right-click for the answer."
+)
 _PATHS_HINT = "The next best paths, and greedy and posterior decoding"
 
 
@@ -57,8 +61,7 @@ class DecodePanel(Panel[DecodeView]):
         self._drawn: str | None = None
         self._rival_key: str | None = None
         self._wish = Wish()
-        self._shown_key = ""  # of the model whose lattice is on show
-        self._before_edit: Decoding | None = None
+        self._edits = footer.Edits()
         self._rows = 0
 
         self.sentence = with_role(named(QLineEdit(placeholderText=_PLACEHOLDER), "Sentence"), "sentence")
@@ -66,6 +69,9 @@ class DecodePanel(Panel[DecodeView]):
         self.lattice = LatticeView("Lattice")
         self.second = LatticeView("The other model's lattice")
         self.cuts = CutsStrip(controller)
+        self.factors = Factors()
+        self.checked = CheckList(controller)
+        self.marker = TrellisMarker(controller, self.lattice, self.notice)
         self.pins = Pins(self.lattice)
         self.stepper = Stepper(self.lattice)
         self.transport = self.stepper.transport
@@ -92,7 +98,9 @@ class DecodePanel(Panel[DecodeView]):
             toolbar(self.algorithms, None, *buttons),
             shown,
             self._rival_card,
+            self.factors,
             self._paths_card,
+            self.checked,
             self.notice,
             self.stepper.algorithm,
             self.outcome,
@@ -100,9 +108,17 @@ class DecodePanel(Panel[DecodeView]):
             grow=shown,
         )
         layout.setStretchFactor(self._rival_card, 1)
+        layout.setStretchFactor(self.factors, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.sentence)
-        for each in (self.cuts, self._rival_card, self._paths_card, self.stepper.algorithm):
+        for each in (
+            self.cuts,
+            self._rival_card,
+            self.factors,
+            self._paths_card,
+            self.checked,
+            self.stepper.algorithm,
+        ):
             each.hide()
 
     def _connect(self) -> None:
@@ -129,6 +145,7 @@ class DecodePanel(Panel[DecodeView]):
 
     def _typed(self, text: str) -> None:
         self.controller.sentence = text
+        self.marker.text = ""
         self.cuts.forget()
         self.invalidate()
 
@@ -166,13 +183,21 @@ class DecodePanel(Panel[DecodeView]):
         for name, text in IN_OPTIONS.items():
             add_action(menu, text, partial(self._flip, name), getattr(self._in_effect, name))
         menu.addSeparator()
+        add_action(menu, "Mark my trellis…", self.marker.ask, enabled=self.lattice.result is not None)
+        add_action(menu, "Check my decoder's output…", self.checked.ask)
+        menu.addSeparator()
         others = {each: each.name for each in self.workspace.models if each is not self.workspace.named_model}
         add_choices(
-            menu.addMenu("Beside another model"), {None: "None", **others}, self.rival, self.compare_with
+            menu.addMenu("Show another model's lattice too"),
+            {None: "None", **others},
+            self.rival,
+            self.compare_with,
         )
 
     def _flip(self, switch: str) -> None:
         self.switches = replace(self.switches, **{switch: not getattr(self._in_effect, switch)})
+        if switch == "normalised" and self.switches.normalised:
+            self.algorithms.set_value("forward")
         self.invalidate()
 
     def compare_with(self, rival: NamedModel | None) -> None:
@@ -188,13 +213,19 @@ class DecodePanel(Panel[DecodeView]):
             self._wish = replace(self._wish, step=self.transport.position)
         self.invalidate()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():  # whoever comes back finds the whole lattice
+            self.stepper.finish()
+
     def _rows_that_fit(self) -> int:
         height = self.height() - self.sentence.height() * 4.4
         if self.switches.paths:
             height -= self._paths_card.maximumHeight()
         if self._in_effect.cuts:
             height -= self.sentence.height() * 1.6
-        if self.rival is not None:
+        if self.checked.isVisible():
+            height -= self.checked.maximumHeight()
+        if self.rival is not None or self.switches.practice:
             height /= 2
         return rows_that_fit(height / 0.88)
 
@@ -210,7 +241,7 @@ class DecodePanel(Panel[DecodeView]):
         else:
             self._rows = self._rows_that_fit()
             models = [chosen, *filter(None, [self.rival])]
-            self.compute(partial(_decode_with, models, self._request()), self._show)
+            self.compute(partial(decode_with, models, self._request()), self._show)
 
     def _request(self) -> Request:
         return Request(
@@ -223,6 +254,9 @@ class DecodePanel(Panel[DecodeView]):
             list_paths=self.switches.lists_paths,
             drawn=self._drawn,
             prune=self.switches.prune,
+            normalised=self.switches.normalised,
+            practice=self.switches.practice,
+            trellis=self.marker.text,
             show_cuts=bool(self._in_effect.cuts),
             cut_pins=self.cuts.pins,
         )
@@ -235,6 +269,7 @@ class DecodePanel(Panel[DecodeView]):
         self.outcome.clear()
         self.stepper.clear()
         self.cuts.hide()
+        self.factors.hide()
         self._paths_card.hide()
 
     def _show(self, results: dict[NamedModel, Result]) -> None:
@@ -246,12 +281,14 @@ class DecodePanel(Panel[DecodeView]):
         selected_before = None
         if not is_new_sentence:
             selected_before = self.lattice.selected_cell
-        self._note_edit(chosen, result)
+        self._edits.note(chosen, self.lattice.result, result)
 
         self.lattice.show_result(result, result.base_for(base), self.switches.practice)
         for rival, its_result in rivals:
             self.second.show_result(its_result, its_result.base_for(base))
-            self._rival_name.setText(f"{rival.name}:  {footer.outcome(its_result.decoding, base)}")
+            self._rival_name.setText(
+                f"{rival.name}:  {footer.outcome(its_result.decoding, result.scene.view, base)}"
+            )
         self.cuts.setVisible(bool(self._in_effect.cuts))
         self.cuts.show_cuts(self.sentence.text(), result.cuts, wish.cut)
         self._show_footer(result)
@@ -264,24 +301,20 @@ class DecodePanel(Panel[DecodeView]):
         if wish.play:
             self.transport.toggle()
 
-    def _note_edit(self, chosen: NamedModel, result: Result) -> None:
-        """Keeps the decoding from before an edit of the model, to say what the edit did to the sentence."""
-        last = self.lattice.result
-        if last is None or not result.is_same_sentence(last) or chosen.key != self._shown_key:
-            self._before_edit = None
-        elif chosen.editable and last.model is not result.model:
-            self._before_edit = last.decoding
-        self._shown_key = chosen.key
-
     def _show_footer(self, result: Result) -> None:
         base = self.controller.base
-        self.transport.setVisible(not self.switches.practice)
+        self.transport.setVisible(not self.switches.practice and result.marking is None)
+        self.factors.show_tables(result.factors, result.base_for(base))
         self._paths_card.setVisible(self.switches.lists_paths)
         if self.switches.practice:
             self.outcome.setText(_PRACTICE_HINT)
             return
-        self.outcome.setText(footer.outcome(result.decoding, base, self._before_edit))
-        self.notice.say(isolated(" ".join(result.remarks)))
+        if result.marking is None:
+            self.outcome.setText(footer.outcome(result.decoding, result.scene.view, base, self._edits.before))
+        else:
+            self.outcome.setText(result.marking.tally("newly wrong (crossed)", "inherited (dashed)"))
+        self.notice.say(isolated(" ".join(result.remarks)), self.marker.remedies())
+        self.marker.tell()
         if self.switches.paths and (sheet := footer.paths_sheet(result, base)) != self.paths.sheet:
             self.paths.show_sheet(sheet)
 
@@ -291,6 +324,7 @@ class DecodePanel(Panel[DecodeView]):
             view=self.algorithms.value,
             rival="",
             cell=self.lattice.named_cell(),
+            trellis=self.marker.text,
             moved_cuts=self.cuts.named_pins(),
             **asdict(self.switches),
         )
@@ -299,7 +333,7 @@ class DecodePanel(Panel[DecodeView]):
         if self.rival is not None:
             view = DecodeView(rival=self.rival.name).over(view)
         if known := self._known:
-            view = DecodeView(words=known.words, gold=known.gold, columns=dict(known.columns)).over(view)
+            view = known.as_view().over(view)
         return view
 
     def restore(self, view: DecodeView) -> None:
@@ -307,12 +341,12 @@ class DecodePanel(Panel[DecodeView]):
         self.algorithms.set_value(view.view or self.algorithms.value)
         self._wish = Wish.of(view)
         if view.words is not None:
-            self._set_sentence(
-                view.sentence or written(view.words, {}), Known(view.words, view.gold, view.columns or {})
-            )
+            self._set_sentence(view.sentence or written(view.words, {}), Known.of(view))
         elif view.sentence is not None:
             self._set_sentence(view.sentence, None)
         self.cuts.restore(view)
+        if view.trellis is not None:
+            self.marker.text = view.trellis
         self._drawn = view.path or self._drawn
         if view.rival is None:
             self.invalidate()
@@ -341,12 +375,3 @@ class DecodePanel(Panel[DecodeView]):
         if self.switches.lists_paths:
             exports.append(Exportable("paths", partial(footer.paths_sheet, result, self.controller.base)))
         return exports
-
-
-def _decode_with(models: list[NamedModel], request: Request) -> dict[NamedModel, Result]:
-    """Only the first lists its paths."""
-    results = {}
-    for each in models:
-        results[each] = decode(each.model, request)
-        request = replace(request, list_paths=False)
-    return results

@@ -41,7 +41,7 @@ class Pins(QObject):
             add_action(menu, "Show this cell's answer", give_up, enabled=self._lattice.is_blank(cell))
         elif cell.t < len(decoding.words):
             shown_first = dict.fromkeys([*result.scene.columns[cell.t], *range(len(decoding.model.tags))])
-            choices: dict[int | None, str] = {None: "Not pinned"}
+            choices: dict[int | None, str] = {None: "Not pinned: the model chooses"}
             for tag in list(shown_first)[:_MOST_OFFERED]:
                 choices[tag] = f"Pin to {decoding.model.tags[tag]}"
             add_choices(menu, choices, decoding.pins.get(cell.t), partial(self._pin, result, cell.t))

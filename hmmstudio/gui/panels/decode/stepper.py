@@ -36,6 +36,11 @@ class Stepper(QObject):
             position = end
         self.transport.set_range(end, position)
 
+    def finish(self) -> None:
+        """Show the whole lattice."""
+        self.transport.pause()
+        self.transport.slider.setValue(self.transport.slider.maximum())
+
     def show_position(self) -> None:
         if (result := self._lattice.result) is None:
             return
@@ -45,7 +50,7 @@ class Stepper(QObject):
         self.algorithm.setVisible(not is_finished)
         self.finished.emit(is_finished)
         if is_finished:
-            self.transport.caption.setText("Play or step through it")
+            self.transport.caption.setText("Play the algorithm, or step through it")
             return
         self.transport.caption.setText(f"Step {done} of {len(self._stages)}")
         if done == 0:

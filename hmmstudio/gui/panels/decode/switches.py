@@ -6,11 +6,12 @@ from typing import Literal
 from hmmstudio.workspace.views import DecodeView
 
 IN_OPTIONS = {
-    "by_column": "Step column by column",
-    "show_all": "Show every candidate",
-    "prune": "Prune unlikely tags, where the model does",
+    "by_column": "Step a whole column at a time",
+    "show_all": "Show every candidate tag",
+    "prune": "Prune: skip unlikely tags, if the model does",
     "cuts": "Show where the text was cut",
     "tokenised": "Split at spaces only",
+    "normalised": "Normalise forward values: each column sums to 1",
     "practice": "Practice: fill in the cells yourself",
 }
 
@@ -23,6 +24,7 @@ class Switches:
     show_all: bool = False
     prune: bool = True
     tokenised: bool = False
+    normalised: bool = False
     practice: bool = False
     paths: bool = False
     cuts: bool | Literal["if learned"] = "if learned"

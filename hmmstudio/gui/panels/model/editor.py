@@ -40,8 +40,11 @@ class Editor(QWidget):
         self._notice = notice
         self._key = ""
         self._table = ""
+        self._is_turned = False
         self.normalise = button(
-            "Normalise", self._normalise, hint="Scale each distribution so that it sums to 1"
+            "Normalise",
+            self._normalise,
+            hint="Divide the probabilities by their total, so that they sum to 1",
         )
         self.back = IconButton("undo", "Undo", controller.undo)
         self.again = IconButton("redo", "Redo", controller.redo)
@@ -55,11 +58,19 @@ class Editor(QWidget):
         for key, handler in keys.items():
             QShortcut(key, matrix, handler).setContext(Qt.ShortcutContext.WidgetShortcut)
 
-    def follow(self, key: str, table: str) -> None:
-        """The matrix now shows this table of the model with this key."""
+    def follow(self, key: str, table: str, is_turned: bool) -> None:
+        """The matrix now shows this table of the model with this key, perhaps with its rows as columns."""
+        self._is_turned = is_turned
         self._key = key
         self._table = table
         self._show_history()
+
+    def in_model(self, shown: Entry) -> Entry:
+        """Where a cell on show is in the model's own table."""
+        row, column = map(int, shown)
+        if self._is_turned:
+            return column, row
+        return row, column
 
     def _show_history(self) -> None:
         self.back.setEnabled(self._workspace.history.undoes(self._key))
@@ -119,7 +130,8 @@ class Editor(QWidget):
         if (entry := self._selected()) is not None:
             self._set(self._key, self._table, entry, "0")
 
-    def _set(self, key: str, table: str, entry: Entry, text: str) -> None:
+    def _set(self, key: str, table: str, shown: Entry, text: str) -> None:
+        entry = self.in_model(shown)
         self._try(
             key,
             "Type a probability",
@@ -136,4 +148,6 @@ class Editor(QWidget):
         rows = rows[rows.index(row) :]
         columns = columns[columns.index(column) :]
         text = QApplication.clipboard().text()
-        self._try(self._key, "Paste", lambda model: paste(model, self._table, text, rows, columns))
+        self._try(
+            self._key, "Paste", lambda model: paste(model, self._table, text, rows, columns, self._is_turned)
+        )

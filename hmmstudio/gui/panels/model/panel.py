@@ -1,18 +1,20 @@
 """The Model panel: its tables, its diagram, and sentences drawn from it."""
 
+from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
+from hmmstudio.gui.panels.model.pasted import PastedModel
 from hmmstudio.gui.panels.model.pictures import DiagramPage, SamplesPage, StructurePage
 from hmmstudio.gui.panels.model.tables import TablesPage
 from hmmstudio.gui.panels.model.word import WordPage
 from hmmstudio.gui.panels.panel import Panel
-from hmmstudio.gui.widgets.controls import Segments, button, label
+from hmmstudio.gui.widgets.controls import Segments, add_action, button, label, menu_button
 from hmmstudio.gui.widgets.layouts import column, toolbar
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import AnyView, TableView
@@ -22,6 +24,8 @@ _TITLES = {
     "emission": "Emissions B",
     "arc": "Arcs",
     "word": "One word",
+    "diagram": "State diagram",
+    "samples": "Random sentences",
     "bigram": "Bigram fallback",
 }
 _EDIT_HINT = "Type your own probabilities, and watch the lattice follow"
@@ -47,7 +51,8 @@ class ModelPanel(Panel[AnyView]):
         self.tabs.chosen.connect(self._turn_to)
         self.about = label(role="muted", wrap=True)
         self.edit = button("Edit a copy", self._edit_copy, hint=_EDIT_HINT)
-        bar = toolbar(self.tabs, None, self.edit, self.export_button())
+        self.options = menu_button("Options", self._fill_options)
+        bar = toolbar(self.tabs, None, self.edit, self.options, self.export_button())
         self.setLayout(column(bar, self._stack, self.about, grow=self._stack))
         controller.model_changed.connect(self.invalidate)
 
@@ -81,6 +86,12 @@ class ModelPanel(Panel[AnyView]):
         if model.has_word_sheet:
             return [*tables, "word", "structure"]
         return [*tables, "structure"]
+
+    def _fill_options(self, menu: QMenu) -> None:
+        turned = self.tables.tags_as_rows
+        turn = partial(self.restore, TableView(table="emission", tags_as_rows=not turned))
+        add_action(menu, "B with tags as rows", turn, turned)
+        add_action(menu, "Paste a whole model…", partial(PastedModel, self, self.controller))
 
     def _edit_copy(self) -> None:
         if (named := self.workspace.named_model) is None:
@@ -136,7 +147,7 @@ def _about(named: NamedModel | None) -> str:
     if "smoothing" in origin.options:
         parts.append(f"smoothing: {origin.options['smoothing']}")
     if named.editable or not origin.corpus:
-        parts.append("distributions marked ≠1 are used as given")
+        parts.append("probabilities are used as given, even where they do not sum to 1")
     if origin.credit:
         parts.append(f"example by {origin.credit}")
     return "  ·  ".join(parts)

@@ -30,7 +30,7 @@ class DiagramPage(Panel[DiagramView]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "diagram")
         self._wanted_focus = ""
-        self._focus_label = label("Around")
+        self._focus_label = label("Tag in the middle")
         self.focus = Choice("Tag in the middle")
         self.focus.chosen.connect(self._centre_on)
         self.canvas = Canvas("State diagram", scales=(0.6, 1.5))
@@ -105,7 +105,7 @@ class SamplesPage(Panel[SamplesView]):
         self.list = Canvas("Sentences drawn from the model")
         self.list.activated.connect(self._open)
         shown = card(self.list)
-        bar = toolbar(label("Seed"), self.seed, button("Draw again", self.seed.stepUp))
+        bar = toolbar(label("Random seed"), self.seed, button("Draw again", self.seed.stepUp))
         self.setLayout(column(bar, self.notice, shown, label(_SAMPLES_HINT, "muted", wrap=True), grow=shown))
 
     def clear(self, message: str) -> None:

@@ -1,6 +1,7 @@
 """A model's tables, as heat maps."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,16 +15,18 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, matrix_export
 from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.model.editor import Editor
+from hmmstudio.gui.panels.model.matrix import ModelMatrix
 from hmmstudio.gui.panels.panel import NO_MODEL, Panel
 from hmmstudio.gui.widgets.controls import Choice, Segments, search_field
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
-from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.tag_limit import TagLimit
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import Form, TableView
 
 _FORMS = {"counts": "Counts", "probabilities": "Probabilities", "logs": "Logs"}
 _SORTS = {"model": "Commonest first", "name": "By name"}
+_MOST_TURNED = 3_000_000  # cells: a turned table stores its zeros too
+_TOO_LARGE = "This B is too large to turn, so its words stay in the rows."
 _FIRST_OR_LAST = {START: -1, END: 1, UNKNOWN: 1}
 
 
@@ -32,6 +35,7 @@ class Arranged(NamedTuple):
     table: Table
     rows: Ints  # in the order to show them
     columns: Ints
+    is_turned: bool = False  # its rows are the columns of the model's own table
 
 
 def _arranged(model: Tagger, name: str, form: Form, base: float, sort: str) -> Arranged:
@@ -50,6 +54,17 @@ def _arranged(model: Tagger, name: str, form: Form, base: float, sort: str) -> A
         counts = model.vocabulary.counts
         rows[: len(counts)] = np.argsort(-counts, kind="stable")
     return Arranged(name, table, rows, np.arange(width))
+
+
+def _with_tags_as_rows(arrange: Callable[[], Arranged]) -> Arranged:
+    """Only B has them as columns."""
+    arranged = arrange()
+    table = arranged.table
+    if not table.by_column or math.prod(table.shape) > _MOST_TURNED:
+        return arranged
+    turned = table.transposed()
+    _ = turned.extent
+    return Arranged(arranged.name, turned, arranged.columns, arranged.rows, is_turned=True)
 
 
 def _by_name(labels: Sequence[str]) -> Ints:
@@ -73,6 +88,7 @@ class TablesPage(Panel[TableView]):
         super().__init__(controller, "tables")
         self.table_name = "transition"
         self.shown: Tagger | None = None
+        self.tags_as_rows = False
         self._shown_name = ""
         self._wanted_form: Form = "probabilities"
         self._wanted_group = ""
@@ -83,7 +99,7 @@ class TablesPage(Panel[TableView]):
         self.sort.chosen.connect(self.invalidate)
         self.group = Choice("Rows")
         self.group.chosen.connect(lambda group: self.restore(TableView(group=group)))
-        self.matrix = MatrixView("Table")
+        self.matrix = ModelMatrix("Table")
         self.matrix.selected.connect(self._explain)
         self.limit = TagLimit(self.matrix)
         self.search = search_field("Find tags or words", lambda: self.matrix.narrow(self.search.text()))
@@ -117,6 +133,8 @@ class TablesPage(Panel[TableView]):
         self.editor.setEnabled(self.matrix.takes_typing)
         base = self.controller.base or LOG_BASES["ln"]
         arrange = partial(_arranged, named.model, self.table_name, self.form.value, base, self.sort.value)
+        if self.tags_as_rows:
+            arrange = partial(_with_tags_as_rows, arrange)
         self.compute(arrange, partial(self._show, named))
 
     def _offer_forms(self, model: Tagger) -> None:
@@ -134,12 +152,17 @@ class TablesPage(Panel[TableView]):
         is_edit = self.shown is not named.model and self.matrix.hasFocus()
         self.shown = named.model
         self._shown_name = arranged.name
-        self.editor.follow(named.key, arranged.name)
+        self.editor.follow(named.key, arranged.name, arranged.is_turned)
         table = arranged.table
+        if self.tags_as_rows and table.by_column:
+            self.notice.say(_TOO_LARGE)
         style = MatrixStyle(check_sums=table.unit == "probability")
         self.limit.offer(named.model.tags)
         self.matrix.show_table(table, style, self._in_group(table, arranged.rows), arranged.columns)
-        if entry := _located(table, self._wanted_entry):
+        wanted = self._wanted_entry
+        if wanted is not None and arranged.is_turned:
+            wanted = wanted[::-1]
+        if entry := _located(table, wanted):
             self.matrix.select(entry, announce=True)
         elif is_edit and self.matrix.matrix and (selected := self.matrix.matrix.selected):
             self.matrix.select(selected)
@@ -163,13 +186,13 @@ class TablesPage(Panel[TableView]):
 
     def _explain(self, entry: Entry) -> None:
         if self.shown is not None and self.shown is self.workspace.model and HEADER not in entry:
-            self.controller.explain(self.shown.explain_entry(self._shown_name, *entry))
+            self.controller.explain(self.shown.explain_entry(self._shown_name, *self.editor.in_model(entry)))
 
     def _selected_entry(self) -> Entry | None:
         figure = self.matrix.matrix
         if figure is None or self._shown_name != self.table_name or not isinstance(figure.selected, tuple):
             return None
-        return int(figure.selected[0]), int(figure.selected[1])
+        return self.editor.in_model(figure.selected)
 
     def view(self) -> TableView:
         return TableView(
@@ -178,6 +201,7 @@ class TablesPage(Panel[TableView]):
             search=self.search.text(),
             sort=self.sort.value,
             group=self._wanted_group,
+            tags_as_rows=self.tags_as_rows,
             entry=self._selected_entry(),
         )
 
@@ -186,6 +210,7 @@ class TablesPage(Panel[TableView]):
         view = view.over(self.view())
         self._wanted_form = view.form or "probabilities"
         self._wanted_group = view.group or ""
+        self.tags_as_rows = bool(view.tags_as_rows)
         self.sort.set_value(view.sort)
         self.search.setText(view.search or "")
         self.invalidate()
