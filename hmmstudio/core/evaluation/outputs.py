@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import commonprefix
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from hmmstudio.core.evaluation.alignment import Alignment, Spelling
 from hmmstudio.core.evaluation.from_text import TextEvaluation
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.notation import quoted
+from hmmstudio.core.prefixes import shared_length
 from hmmstudio.core.segmenting.recorded import running_text
 
 _PREDICTED_NAME = re.compile(r"(pred(icted|ictions?)?|guess(ed)?|system)([ _-]?(tags?|labels?|pos))?", re.I)
@@ -181,7 +181,7 @@ def _aligned(predicted: Corpus, gold: Corpus) -> Alignment:
 
 
 def _shared_length(first: Spelling, second: Spelling) -> int:
-    return len(commonprefix([first.characters, second.characters]))
+    return shared_length(first.characters, second.characters)
 
 
 def _other_text(predicted: Corpus, ours: Spelling, gold: Corpus, theirs: Spelling) -> FileError:

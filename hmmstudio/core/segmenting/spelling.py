@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
+from hmmstudio.core.prefixes import shared_length
 from hmmstudio.core.segmenting.cuts import CutKind
 
 # Most tokens are one part. Two tokens with nothing between them to tell them apart, as in "5pm", are two.
@@ -70,7 +70,7 @@ def _steps(token: str, analysis: Analysis) -> Iterator[_Step]:
         while len(words) > 1 and end - start > 1:
             stop = start + len(words[0])
             if not _comes_off(token[start:end].lower(), words):
-                shared = len(commonprefix([token[start:end], words[0]]))
+                shared = shared_length(token[start:end], words[0])
                 yield _Step(Join.RESPELLED, start, start + max(min(shared, end - start - 1), 1), end, words)
                 break
             if len(words) > 2 and token[stop] != words[1][:1] and token[stop] == words[2][:1]:
@@ -121,7 +121,7 @@ class Spellings:
 
     def _count(self, token: str, step: _Step) -> None:
         written = token[step.start : step.stop]
-        kept = len(commonprefix([written, step.words[0]]))
+        kept = shared_length(written, step.words[0])
         edit = _Edit(len(written) - kept, step.words[0][kept:], step.words[1:])
         head = token[step.start : step.at].lower()
         tail = token[step.at : step.stop].lower()

@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from os.path import commonprefix
 
 from hmmstudio.core.corpus.glossary import looks_like_tag, meaning
+from hmmstudio.core.prefixes import shared_length
 
 PLAUSIBLE = 0.2
 BLANKS = frozenset(("", "_", "*"))
@@ -142,7 +142,7 @@ def _resembles(word: str, value: str) -> bool:
         return False  # a/A
     word = word.casefold()
     for piece in _PIECE_BREAK.split(value.casefold()):
-        shared = len(commonprefix([word, piece]))
+        shared = shared_length(word, piece)
         enough = 3
         if not piece.isascii():
             enough = 1 + (piece < "\u0900")  # from Devanagari on, one character is a syllable or more

@@ -24,6 +24,7 @@ from hmmstudio.core.corpus.report import Source
 from hmmstudio.core.corpus.treebank import GUESSED
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.files import EXAMPLE_PREFIX, PathLike
+from hmmstudio.core.prefixes import shared_length
 
 _EMPTY = "the file is empty (no sentences)"
 _WESTERN_NOTE = (
@@ -221,7 +222,7 @@ def _with_usable_columns(corpus: Corpus, tag_column: str | None, insist: bool) -
 def _name(paths: Sequence[PathLike]) -> str:
     names = [PurePath(os.path.abspath(path)).name.removeprefix(EXAMPLE_PREFIX) for path in paths]
     stems = [PurePath(name.removesuffix(".gz")).stem for name in names]
-    shared = os.path.commonprefix(stems)
+    shared = stems[0][: shared_length(*stems)]
     if len(set(stems)) > 1:
         shared = re.sub(r"[-_. ][^-_. ]*$", "", shared)
     if len(shared) > 2 or len(stems) == 1:
