@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from hmmstudio.core import progress
@@ -17,6 +18,8 @@ _TAGGED_IN_NLTK = (
     "brown cess_cat cess_esp conll2000 conll2002 conll2007 dependency_treebank indian mac_morpho treebank"
 )
 _TIMEOUT = 20  # seconds
+_RETRIES = 3
+_CHUNK = 1 << 16  # bytes
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Download:
     megabytes: float
     address: str  # of the folder that holds the files
     checksums: Mapping[str, str]  # SHA-256, by file name
+
+    def share(self, received_bytes: int) -> float:
+        """Of the whole corpus, from 0 to 1."""
+        return min(received_bytes / (self.megabytes * 1e6), 1.0)
 
 
 CATALOGUE = {
@@ -69,25 +76,17 @@ def is_cached(name: str) -> bool:
     return all((cache_folder() / file).is_file() for file in CATALOGUE[name].checksums)
 
 
-class _Bar:
-    """What pooch expects of a progress bar."""
+def _receive(download: Download, earlier_bytes: int, address: str, target: str, _pooch: object) -> None:
+    """One attempt at one file. Progress goes by the corpus's known size: a server states the compressed one."""
+    import requests
 
-    def __init__(self, message: str) -> None:
-        self.message = message
-        self.total = 0
-        self.done = 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        share = None
-        if self.total:
-            share = min(self.done / self.total, 1.0)
-        progress.report(self.message, share)
-
-    def reset(self) -> None:
-        self.done = 0
-
-    close = reset
+    message = f"Downloading {address.rpartition('/')[-1]}"
+    progress.report(message, download.share(earlier_bytes))
+    with requests.get(address, stream=True, timeout=_TIMEOUT) as response, open(target, "wb") as stream:
+        response.raise_for_status()
+        for chunk in response.iter_content(_CHUNK):
+            stream.write(chunk)
+            progress.report(message, download.share(earlier_bytes + stream.tell()))
 
 
 def fetch(name: str) -> list[str]:
@@ -102,16 +101,15 @@ def fetch(name: str) -> list[str]:
     pooch.get_logger().setLevel("ERROR")
     download = CATALOGUE[name]
     folder = cache_folder()
-    paths = []
-    for file, checksum in download.checksums.items():
+    files = pooch.Pooch(folder, f"{download.address}/", download.checksums, retry_if_failed=_RETRIES)
+    paths: list[str] = []
+    for file in download.checksums:
         address = f"{download.address}/{file}"
         by_hand = f"You can get it by hand from {address} and open it, or put it in {folder}."
-        downloader = pooch.HTTPDownloader(_Bar(f"Downloading {file}"), chunk_size=1 << 16, timeout=_TIMEOUT)
+        downloader = partial(_receive, download, sum(map(os.path.getsize, paths)))
         with naming_errors(folder, "written"):
             try:
-                paths.append(
-                    pooch.retrieve(address, f"sha256:{checksum}", file, folder, downloader=downloader)
-                )
+                paths.append(files.fetch(file, downloader=downloader))
             except requests.RequestException as error:
                 raise StudioError(
                     f"{file} could not be downloaded ({type(error).__name__}). {by_hand}"
