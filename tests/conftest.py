@@ -11,6 +11,8 @@ from hmmstudio.core import compiled
 from hmmstudio.gui.display import missing_packages
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # the offscreen platform does not look for fonts there
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ["WINDIR"], "Fonts"))
 os.environ["PYTEST_QT_API"] = "pyside6"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

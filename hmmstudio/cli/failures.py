@@ -1,5 +1,7 @@
 """How a command ends when it cannot finish: with a plain line, never a traceback."""
 
+import errno
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,6 +23,13 @@ def plain_errors() -> Iterator[None]:
         raise click.ClickException(printable(str(error))) from error
     except MemoryError as error:
         raise click.ClickException("There is not enough memory for this.") from error
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether a write failed because its reader has seen enough, as `head` does."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return True
+    return isinstance(error, BrokenPipeError)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hmmstudio.cli.paths import INPUT
+from hmmstudio.cli.paths import INPUT, expand_patterns
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus import tagmap
 from hmmstudio.core.corpus.corpus import Corpus
@@ -25,7 +25,9 @@ Command = Callable[..., Any]
 _PROBLEMS_SHOWN = 5
 _SWITCH_NAMES = {True: "on", False: "off"}
 
-corpora_argument = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=INPUT)
+corpora_argument = click.argument(
+    "corpora", metavar="CORPUS...", nargs=-1, required=True, type=INPUT, callback=expand_patterns
+)
 model_argument = click.argument("model_path", metavar="MODEL", type=INPUT)
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seeds every random choice."

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from hmmstudio.cli.failures import plain_errors
+from hmmstudio.cli.failures import is_closed_pipe, plain_errors
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.errors import StudioWarning
 from hmmstudio.version import __version__
@@ -83,18 +83,25 @@ def studio() -> None:
     """
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     """The entry point of the installed command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # CoNLL-U forbids CRLF
     try:
-        studio(prog_name="hmmstudio")
+        # On Windows click would take every argument for a pattern of file names, even a sentence's words.
+        studio(arguments, prog_name="hmmstudio", windows_expand_args=False)
     except OSError as error:  # such as --help on a full disk
-        note(f"Error: {error}")
+        if not is_closed_pipe(error):
+            note(f"Error: {error}")
         raise SystemExit(1) from error
     finally:
         _drop_unwritable_output()
+
+
+def open_window() -> None:
+    """The entry point of the launcher, which has no console on Windows."""
+    main(["open", *sys.argv[1:]])
 
 
 def _drop_unwritable_output() -> None:

@@ -1,12 +1,12 @@
 import click
 
 from hmmstudio.cli.flags import Reader, reads_corpora
-from hmmstudio.cli.paths import INPUT
+from hmmstudio.cli.paths import INPUT, expand_patterns
 from hmmstudio.core.drafts import tidy_ending
 
 
 @click.command("open")
-@click.argument("paths", metavar="[PATH...]", nargs=-1, type=INPUT)
+@click.argument("paths", metavar="[PATH...]", nargs=-1, type=INPUT, callback=expand_patterns)
 @click.option("--theme", type=click.Choice(["light", "dark"]), help="By default, the last one used.")
 @reads_corpora
 def command(paths: tuple[str, ...], theme: str | None, reader: Reader) -> None:

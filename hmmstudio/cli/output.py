@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from hmmstudio.cli.failures import is_closed_pipe
 from hmmstudio.cli.paths import OUTPUT, STANDARD_STREAM
 from hmmstudio.cli.terminal import note, printable
 from hmmstudio.core import progress
@@ -60,9 +61,9 @@ def _writing_standard_output() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader has seen enough, which click takes quietly
-        raise
     except OSError as error:
+        if is_closed_pipe(error):
+            raise SystemExit(1) from error
         raise FileError("standard output", f"cannot be written: {error.strerror}") from error
 
 

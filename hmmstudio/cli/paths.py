@@ -4,6 +4,7 @@ A parameter is declared as `INPUT` or `OUTPUT`. As the command line is parsed, a
 path is checked against those that came before it.
 """
 
+import glob
 import os
 import stat
 import sys
@@ -72,7 +73,7 @@ class Input(click.Path):
         super().__init__(readable=False)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        path = os.fspath(value)
+        path = os.path.expanduser(value)  # Windows' shells leave ~ to the program
         Files.of_this_run().add_input(path)
         return path
 
@@ -84,7 +85,7 @@ class Output(click.Path):
         super().__init__(dir_okay=False, readable=False)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        path = os.fsdecode(super().convert(value, param, ctx))
+        path = os.fsdecode(super().convert(os.path.expanduser(value), param, ctx))
         Files.of_this_run().add_output(path)
         return path
 
@@ -97,11 +98,24 @@ class OutputFolder(click.Path):
         self.names = names
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        folder = os.fsdecode(super().convert(value, param, ctx))
+        folder = os.fsdecode(super().convert(os.path.expanduser(value), param, ctx))
         if os.path.isdir(folder):
             for name in self.names:
                 Files.of_this_run().add_output(os.path.join(folder, name))
         return folder
+
+
+def expand_patterns(ctx: click.Context, param: click.Parameter, paths: Sequence[str]) -> tuple[str, ...]:
+    """The callback of a parameter that takes many corpus files. Windows' shells leave * and ? to the program."""
+    expanded = []
+    for path in paths:
+        matches = []
+        if not os.path.exists(path):
+            matches = sorted(glob.glob(path, recursive=True))
+        for match in matches:
+            Files.of_this_run().add_input(match)
+        expanded += matches or [path]
+    return tuple(expanded)
 
 
 INPUT = Input()

@@ -1,7 +1,7 @@
 import click
 
 from hmmstudio.cli import flags
-from hmmstudio.cli.paths import INPUT
+from hmmstudio.cli.paths import INPUT, expand_patterns
 from hmmstudio.cli.results import Results, shows_results
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.errors import StudioError
@@ -10,7 +10,7 @@ from hmmstudio.core.evaluation.outputs import WhichColumn, score_file
 
 @click.command("score")
 @click.argument("predicted", type=INPUT)
-@click.argument("gold", nargs=-1, type=INPUT)
+@click.argument("gold", nargs=-1, type=INPUT, callback=expand_patterns)
 @click.option(
     "--predicted-column", metavar="COLUMN", help="Where PREDICTED has its tags; asked for if it is not clear."
 )

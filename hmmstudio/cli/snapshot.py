@@ -2,14 +2,14 @@ import click
 
 from hmmstudio.cli.flags import Reader, reads_corpora
 from hmmstudio.cli.output import emit
-from hmmstudio.cli.paths import INPUT, OutputFolder
+from hmmstudio.cli.paths import INPUT, OutputFolder, expand_patterns
 
 PICTURES = ("corpus.png", "model.png", "decode.png", "learn.png", "evaluate.png")
 
 
 @click.command("snapshot")
 @click.argument("folder", metavar="DIR", type=OutputFolder(PICTURES))
-@click.argument("corpora", metavar="[CORPUS...]", nargs=-1, type=INPUT)
+@click.argument("corpora", metavar="[CORPUS...]", nargs=-1, type=INPUT, callback=expand_patterns)
 @click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
 @click.option(
     "--size", type=(click.IntRange(800, 7680), click.IntRange(500, 4320)), default=(1280, 720), metavar="W H"

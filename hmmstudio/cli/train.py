@@ -5,7 +5,7 @@ import click
 
 from hmmstudio.cli import flags
 from hmmstudio.cli.output import output_option, showing_progress
-from hmmstudio.cli.paths import INPUT
+from hmmstudio.cli.paths import INPUT, expand_patterns
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import ReadOptions
@@ -27,6 +27,7 @@ from hmmstudio.core.storage.models import save_model
     "raw_paths",
     type=INPUT,
     multiple=True,
+    callback=expand_patterns,
     metavar="CORPUS",
     help="More text in the language, to learn how its words are used. Any tags are ignored. Repeatable.",
 )

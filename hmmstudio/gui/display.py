@@ -34,9 +34,11 @@ _SNAPSHOT = "`hmmstudio snapshot DIR` saves a picture of each panel without a di
 def prepare(needs_screen: bool) -> None:
     if not needs_screen:
         os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # about what a bare platform lacks
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        if sys.platform == "win32":  # the offscreen platform does not look for fonts there
-            os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ.get("WINDIR", ""), "Fonts"))
+        if sys.platform == "win32":
+            # Qt's own platform needs no screen there, and only it has the system's font and its fallbacks.
+            os.environ.setdefault("QT_QPA_PLATFORM", "windows:dpiawareness=0")  # 96 dpi on any monitor
+        else:
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if find_spec("PySide6") is None:
         raise StudioError("PySide6 is not installed. Install it with: pip install PySide6-Essentials")
     if not sys.platform.startswith("linux"):

@@ -117,7 +117,10 @@ class User:
 @pytest.fixture
 def user(qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("HMMSTUDIO_RECOVERY", str(tmp_path / "recovery"))
-    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    QSettings.setDefaultFormat(
+        QSettings.Format.IniFormat
+    )  # Windows' registry and macOS's lists cannot be moved
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     application("light")
     gc.disable()  # as in the application: a worker must never collect a Qt object

@@ -7,13 +7,13 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from itertools import chain
-from os.path import commonprefix
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio.core import notation
+from hmmstudio.core.prefixes import shared_length
 from hmmstudio.gui.theme import Theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -33,7 +33,7 @@ def elided(text: str, metrics: QFontMetricsF, width: float) -> str:
     cut = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
     if not cut:
         return ""
-    return notation.shortened(text, len(commonprefix([text, cut])))
+    return notation.shortened(text, shared_length(text, cut))
 
 
 def _drawable(text: str) -> str:
@@ -45,7 +45,8 @@ class Type:
 
     def __init__(self, scale: float = 1.0, bold: bool = False) -> None:
         self.font = QApplication.font()
-        self.font.setPixelSize(round(self.font.pointSizeF() * 4 / 3 * scale))
+        pixels_per_point = QApplication.primaryScreen().logicalDotsPerInchY() / 72  # 1 on macOS, else 4/3
+        self.font.setPixelSize(round(self.font.pointSizeF() * pixels_per_point * scale))
         self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
         self.font.setWeight(QFont.Weight.Normal)
         if bold:

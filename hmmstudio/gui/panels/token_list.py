@@ -13,7 +13,7 @@ from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.sentences_figure import SentencesFigure, Tagging
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.controls import IconButton, button, label
+from hmmstudio.gui.widgets.controls import IconButton, button, key_name, label
 from hmmstudio.gui.widgets.layouts import column, holder, row
 from hmmstudio.gui.widgets.tag_bar import TagBar
 from hmmstudio.workspace.dataset import Dataset
@@ -66,7 +66,9 @@ class TokenList(QWidget):
         self.bar.stepped.connect(self._step)
         self.bar.dismissed.connect(self.stop_labelling)
         self.hint = label(_KEYS, "caption", wrap=True)
-        self.every_match = button("", self._accept_for_all, "link", "With the marked tag (Shift+Enter)")
+        self.every_match = button(
+            "", self._accept_for_all, "link", f"With the marked tag ({key_name('Shift+Return')})"
+        )
         self.close_button = IconButton("close", "Stop labelling", self.stop_labelling)
         footer = row(self.hint, self.every_match, self.close_button, grow=self.hint)
         self.editor = holder(column(self.bar, footer, margin=4, spacing=2))

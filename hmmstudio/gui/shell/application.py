@@ -13,13 +13,14 @@ from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.storage.models import SAMPLE_SENTENCE
 from hmmstudio.gui import theme
+from hmmstudio.gui.shell.desktop import Application, introduce
 from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.views import DecodeView
 
 
 def application(theme_name: str | None = None) -> QApplication:
     existing = QApplication.instance()
-    app = existing if isinstance(existing, QApplication) else QApplication(["hmmstudio"])
+    app = existing if isinstance(existing, QApplication) else Application(["hmmstudio"])
     app.setOrganizationName("hmmstudio")
     app.setApplicationName("HMM Studio")
     system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
@@ -55,8 +56,9 @@ def open_first(window: Window, paths: Sequence[str], options: ReadOptions, edits
 
 
 def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: str | None) -> int:
-    app = application(theme_name)
-    app.setWindowIcon(theme.icon("studio", ""))
+    app = Application(["hmmstudio"])
+    application(theme_name)
+    introduce(app)
     with theme.suspended():
         window = Window()
     keep_responsive(window)
@@ -71,9 +73,10 @@ def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: s
     window.resize(min(1360, room.width()), min(820, room.height()))
     window.show()
     window.stage.decode.setFocus()
+    app.files_opened.connect(window.files.open)
 
     def begin() -> None:
-        open_first(window, paths, options, edits)
+        open_first(window, [*paths, *app.take_first_files()], options, edits)
         window.keeper.recovery.offer_orphan()
 
     # Loading the compiler would hold the first paint back, so work starts only after it.

@@ -22,7 +22,7 @@ from hmmstudio.workspace.lessons import bundled_lessons, read_lesson
 class Command(NamedTuple):
     text: str
     handler: Handler
-    shortcut: str | QKeySequence.StandardKey | None = None
+    shortcut: str | QKeySequence.StandardKey | None = None  # "A; B" gives two, and menus show the first
 
 
 class Submenu(NamedTuple):
@@ -53,7 +53,7 @@ def build(window: QMainWindow, menus: dict[str, list[MenuItem]]) -> dict[str, QA
 
 def _keys(shortcut: str | QKeySequence.StandardKey) -> list[QKeySequence]:
     if isinstance(shortcut, str):
-        return [QKeySequence(shortcut)]
+        return QKeySequence.listFromString(shortcut)
     return QKeySequence.keyBindings(shortcut)
 
 

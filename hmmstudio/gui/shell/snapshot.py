@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QEvent
+from PySide6.QtCore import QBuffer, QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio.core.corpus.io.base import ReadOptions
@@ -49,6 +49,7 @@ def snapshot(
     window.controller.modified.disconnect()  # nor their unsaved work
     window.controller.failed.disconnect()
     window.controller.failed.connect(lambda error, _: errors.append(error))
+    window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)  # on Windows there is a real screen
     window.resize(*size)
     window.show()
     try:

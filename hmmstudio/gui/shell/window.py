@@ -28,6 +28,7 @@ from hmmstudio.gui.widgets.controls import (
     Notice,
     add_action,
     button,
+    key_name,
     label,
     menu_button,
 )
@@ -39,10 +40,13 @@ from hmmstudio.workspace.views import LabelView
 Key = QKeySequence.StandardKey
 _TYPE_A_CORPUS = "Type or paste a corpus…"
 _GET_A_CORPUS = "Get a corpus…"
-_PRESENTING = (
-    "Page Down and Page Up step, Space plays, F4 lists the lessons, Ctrl+1 to 5 choose a panel, Ctrl+F types, "
-    "Esc leaves."
-)
+
+
+def _presenting_help() -> str:
+    return (
+        f"Page Down and Page Up step, Space plays, F4 lists the lessons, {key_name('Ctrl+1')} to 5 choose a panel, "
+        f"{key_name('Ctrl+F')} types, Esc leaves."
+    )
 
 
 class Window(QMainWindow):
@@ -62,7 +66,7 @@ class Window(QMainWindow):
         self.keeper = ProjectKeeper(self, controller, self.stage, self.lessons)
         self.files = FileActions(self, controller, self.notice, self.keeper, self.lessons)
         self.inspector = Inspector()
-        self.back = IconButton("back", "Back (Alt+Left)", self.stage.go_back)
+        self.back = IconButton("back", f"Back ({key_name('Alt+Left')})", self.stage.go_back)
         self.corpora = Choice("Corpus")
         self.models = Choice("Model")
         self.presenting = False
@@ -160,7 +164,7 @@ class Window(QMainWindow):
             "&View": [
                 *panels,
                 None,
-                Command("Back", stage.go_back, "Alt+Left"),
+                Command("Back", stage.go_back, "Alt+Left; Ctrl+["),
                 Command("Show or hide the inspector", self.toggle_inspector, "Ctrl+I"),
                 Command("Light or dark", self.toggle_theme, "Ctrl+D"),
                 Command("Presentation mode", self.toggle_presentation, "F5"),
@@ -169,7 +173,7 @@ class Window(QMainWindow):
                 Submenu("Numbers", partial(fill_numbers_menu, controller)),
             ],
             "&Play": [
-                Command("Play or pause", partial(self.drive, "play"), "Ctrl+Space"),
+                Command("Play or pause", partial(self.drive, "play"), "Ctrl+R; Ctrl+Space"),
                 Command("Step forward", partial(self.drive, "forward"), "F8"),
                 Command("Step back", partial(self.drive, "back"), "F7"),
                 Command("Rewind", partial(self.drive, "rewind"), "F6"),
@@ -302,7 +306,7 @@ class Window(QMainWindow):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.stage.setFocus()
         self._show_help()
-        self.status.say(_PRESENTING if self.presenting else "")
+        self.status.say(_presenting_help() if self.presenting else "")
 
     def _restyle(self, name: str) -> None:
         theme.apply(name, theme.PRESENTATION_SCALE if self.presenting else 1.0)

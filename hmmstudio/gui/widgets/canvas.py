@@ -29,6 +29,7 @@ _ARROWS = {
     Qt.Key.Key_Down: (0, 1),
 }
 _ZOOM_KEYS = {"+": 1, "=": 1, "-": -1, "0": 0}
+_NOTCH = 120  # of a mouse wheel, in eighths of a degree
 _SCROLLBAR = 10
 
 
@@ -119,19 +120,19 @@ class Canvas(QAbstractScrollArea):
             across = 1.0
         return min(max(min(across, down), self._least_scale), self._greatest_scale)
 
-    def zoom(self, direction: int) -> None:
-        """1 is in, -1 is out, and 0 fits the figure to the room."""
+    def zoom(self, steps: float) -> None:
+        """1 is a step in, -1 a step out, and 0 fits the figure to the room."""
         bars = self.horizontalScrollBar(), self.verticalScrollBar()
         places = [bar.value() / (bar.maximum() + bar.pageStep()) for bar in bars]
-        self._change_zoom(direction)
+        self._change_zoom(steps)
         self.refit()
         for bar, place in zip(bars, places, strict=True):
             bar.setValue(round(place * (bar.maximum() + bar.pageStep())))
 
-    def _change_zoom(self, direction: int) -> None:
+    def _change_zoom(self, steps: float) -> None:
         self._chosen_scale = 0.0
-        if direction:
-            self._chosen_scale = min(max(self._scale * 1.25**direction, 0.2), 4.0)
+        if steps:
+            self._chosen_scale = min(max(self._scale * 1.25**steps, 0.2), 4.0)
 
     def zoom_buttons(self) -> QWidget:
         """Zoom out, zoom in and fit, for a toolbar."""
@@ -317,10 +318,8 @@ class Canvas(QAbstractScrollArea):
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
         zooms = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-        if zooms and turn.y() > 0:
-            self.zoom(1)
-        elif zooms and turn.y() < 0:
-            self.zoom(-1)
+        if zooms and turn.y():  # a trackpad sends a notch in many small parts
+            self.zoom(turn.y() / _NOTCH)
         elif not self.verticalScrollBar().maximum():
             self.horizontalScrollBar().setValue(
                 self.horizontalScrollBar().value() - turn.y() - self._direction * turn.x()

@@ -183,13 +183,13 @@ class MatrixView(Canvas):
         else:
             self.verticalScrollBar().setValue(0)
 
-    def _change_zoom(self, direction: int) -> None:
+    def _change_zoom(self, steps: float) -> None:
         matrix = self.matrix
         if matrix is None:
             return
-        if direction:
+        if steps:
             now = self._magnification or matrix.geometry.cell.width() / matrix.geometry.readable.width()
-            self._magnification = min(max(now * 1.4**direction, 0.04), 3.0)
+            self._magnification = min(max(now * 1.4**steps, 0.04), 3.0)
         elif self._magnification == 0:  # fitted already, so back to a readable size
             self._magnification = None
         else:
