@@ -8,7 +8,6 @@ from tests.benchmarks.harness import corpus, say, seconds
 
 ROUND = 100
 REPORTED = (400, 1000, 2000)
-SEEDS = (0, 1, 2)
 SETS = {
     "EWT": ("en_ewt-ud-train.conllu", "en_ewt-ud-test.conllu"),
     "German": ("de_gsd-ud-dev.conllu", "de_gsd-ud-test.conllu"),
@@ -51,8 +50,8 @@ def share_of_spoiled_suspects(gold, share=0.02, count=1000):
 
 def run():
     for name, (train, test) in SETS.items():
-        means = np.mean([accuracies(corpus(train), corpus(test), seed) for seed in SEEDS], axis=0)
-        say(f"{name}: crf after {REPORTED} labels", ", ".join(f"{100 * mean:.1f}" for mean in means))
+        scores = accuracies(corpus(train), corpus(test), seed=0)
+        say(f"{name}: crf after {REPORTED} labels", ", ".join(f"{100 * each:.1f}" for each in scores))
     gold = corpus(SETS["EWT"][0])
     *_, (text, model) = rounds(gold, 0)
     say(

@@ -35,7 +35,9 @@ def suspects(corpus: Corpus, seed: int = 0) -> list[Suspect]:
     found = []
     for fold in range(folds):
         with progress.stage(f"Checking the tags, part {fold + 1} of {folds}", fold / folds):
-            model = train(corpus.take(np.flatnonzero(numbers != fold)), KIND, seed, passes=PASSES)
+            model = train(
+                corpus.take(np.flatnonzero(numbers != fold)), KIND, seed, segmenter=False, passes=PASSES
+            )
             sentences = np.flatnonzero(numbers == fold)
             part = corpus.take(sentences)
             belief = beliefs(model, part, pinned=False)

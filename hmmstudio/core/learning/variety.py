@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from hmmstudio.core.arrays import Floats, Ints, ratio
 from hmmstudio.core.corpus.column import Column
@@ -28,7 +29,8 @@ class Likeness:
 
     def between(self, these: Ints, those: Ints) -> Floats:
         """(these, those), from 0 to 1."""
-        cosines = self._points(these) @ self._points(those).T
+        with threadpool_limits(1):  # so that the result does not depend on the number of cores
+            cosines = self._points(these) @ self._points(those).T
         cosines[cosines < 0.1] = 0  # next to nothing once it is raised to the power
         return np.power(cosines, SHARPNESS, out=cosines)
 

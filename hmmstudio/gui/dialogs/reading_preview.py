@@ -133,7 +133,7 @@ def _summary(corpus: Corpus, is_whole: bool) -> str:
     if not is_whole:
         parts = [f"The start of the corpus, read as {report.format} in {report.encoding}."]
     elif corpus.is_tagged:
-        parts = [f"{plural(len(corpus), 'sentence')}, with {plural(len(corpus.tags.labels), 'tag')}."]
+        parts = [f"{plural(len(corpus), 'sentence')}, with {plural(len(corpus.tag_counts), 'tag')}."]
     else:
         parts = [f"{plural(len(corpus), 'sentence')}, with no tags."]
     if corpus.is_tagged and len(report.column_numbers) > 1:
