@@ -16,6 +16,7 @@ FORMS = {
     "headed lines": "transitions\n<s> H .8\n<s> C .2\nH H .6\nH C .4\nC H .5\nC C .5\nemissions\nH 1 .2\nH 3 .4\nC 1 .5\nC 3 .1",
     "marked lines": "trans init H .8\ntrans init C .2\ntrans H H .6\ntrans H C .4\ntrans C H .5\ntrans C C .5\nemit H 1 .2\nemit H 3 .4\nemit C 1 .5\nemit C 3 .1",
     "bare": "states: H C\nwords: 1 2 3\nstart: .8 .2\ntransitions\n.6 .4\n.5 .5\nemissions\n.2 .5\n.4 .4\n.4 .1",
+    "row labels": "states: H C\nwords: 1 2 3\nstart: .8 .2\nA:\nH .6 .4\nC .5 .5\nB:\nH .2 .4 .4\nC .5 .4 .1",
     "code": "states = ('H', 'C')\nobservations = ['1', '2', '3']\npi = [0.8, 0.2]\nA = np.array([[0.6, 0.4],\n  [0.5, 0.5]])\nB = [[.2, .4, .4], [.5, .4, .1]]",
 }  # fmt: skip
 

@@ -99,6 +99,14 @@ def test_blanks_and_logs_of_zero():
     assert (marking.first_wrong, marking.form.name, marking.blanks) == (None, "ln", 1)
 
 
+def test_an_end_column_with_a_route_for_each_tag():
+    decoding = load_model("example:ice-cream").decode(list("23"))
+    marking = mark_trellis(decoding, "viterbi", "  2 3 end\nC .1 .008 .008\nH .1 .056 .056")
+    assert "final value" in marking.headline() and "end was left out" in marking.headline()
+    marking = mark_trellis(decoding, "forward", "  2 3 end\nC .1 .009 .0009\nH .1 .063 .0063")
+    assert len(marking.cells("right")) == 5
+
+
 def test_normalised_forward_values_are_right():
     marking = mark_trellis(
         load_model("example:ice-cream").decode(list("23")), "forward", "C .5 .125\nH .5 .875"

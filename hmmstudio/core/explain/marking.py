@@ -25,6 +25,7 @@ from hmmstudio.core.table import Sheet
 
 Standing = Literal["right", "wrong", "inherited"]
 _HARMLESS_DRIFT = 0.05  # how far carried rounding may take a cell that is still right
+_ALL_BUT_ZERO = 1e-12  # a table of nothing larger may hold logs of 1
 _AS_WRITTEN = 1  # among a column's three versions: the least that it can stand for, as written, the most
 
 
@@ -137,7 +138,11 @@ def _forms(decoding: Decoding, view: str, layout: Layout) -> Iterator[Form]:
         if view == "forward":
             yield Form("normalised probabilities", is_normalised=True)
     for name, base in LOG_BASES.items():
-        if not any(values) or min(values) < 0 or not decoding.model.generative:
+        if (
+            min(values, default=0) < 0
+            or max(values, default=0) < _ALL_BUT_ZERO
+            or not decoding.model.generative
+        ):
             yield Form(name, base)
         elif max(values) > 1:
             yield Form(f"−{name}", 1 / base)

@@ -9,7 +9,9 @@ _RULE = re.compile(r"[-=+|:_\s]*[-=_]{3}[-=+|:_\s]*|\\(hline|toprule|midrule|bot
 _WRAPPED_NUMBER = re.compile(r"(?:np\.float\d+|Decimal|tensor)\('?([^()\[\]']*)'?\)")
 _INNERMOST_LIST = re.compile(r"""(?:["']?([^\s"',{\[\]]+)["']?\s*[:=]?[ \t]*)?\[([^\[\]]*)\]""")
 _INNERMOST_DICTIONARY = re.compile(r"\{([^{}]*)\}")
-_NAMED_VALUE = re.compile(r"""["']?([^\s"':=,]+|[,:])["']?\s*[:=]\s*([-−+.\w]+)""")
+_NAMED_VALUE = re.compile(
+    r"""["']?([^\s"':=,]+|[,:])["']?\s*[:=]\s*([-−+]?(?:[\d.]+(?:[eE][-+]?\d+)?|inf))"""
+)
 _DECIMAL_COMMA = re.compile(r"[-−]?\d+,\d+(?:[eE][-+]?\d+)?")
 _TOKEN = re.compile(r"\S+")
 
@@ -22,7 +24,8 @@ def grid_of(text: str) -> Grid:
     lines = [line for line in text.split("\n") if line.strip() and not _RULE.fullmatch(line.strip())]
     if "{" in text and "&" not in text:
         return _named_values(_INNERMOST_DICTIONARY.findall(text))
-    if lines and all(len(_NAMED_VALUE.findall(line)) > 1 for line in lines):
+    counts = [len(_NAMED_VALUE.findall(line)) for line in lines]
+    if lines and min(counts) > 0 and max(counts) > 1 and "\t" not in text:
         return _named_values(lines)
     return _delimited(lines)
 

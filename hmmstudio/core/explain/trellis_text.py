@@ -248,9 +248,22 @@ def _placed(body: Grid, tags: list[int], positions: list[int], decoding: Decodin
                 answers[Cell(t, tag)] = answer
             elif (t in total_places or tag == _END) and abs(answer.value) not in (0, 1, float("inf")):
                 totals.append(answer)
-    if len({answer.value for answer in totals}) == 1:
-        answers[Cell(len(decoding.words), len(decoding.model.tags))] = totals[0]
+    if total := _total_of(totals, view):
+        answers[Cell(len(decoding.words), len(decoding.model.tags))] = total
     return answers
+
+
+def _total_of(routes: list[Answer], view: str) -> Answer | None:
+    """An end column may hold the final value, or each tag's route to it."""
+    if len({route.value for route in routes}) == 1:
+        return routes[0]
+    are_probabilities = all(0 < route.value < 1 for route in routes)
+    if routes and view == "viterbi" and (are_probabilities or all(route.value < 0 for route in routes)):
+        return max(routes, key=lambda route: route.value)
+    if routes and view == "forward" and are_probabilities:
+        text = " + ".join(route.text for route in routes)
+        return Answer(text, sum(route.value for route in routes), sum(route.unit for route in routes))
+    return None
 
 
 def _misfit(grid: Grid, decoding: Decoding) -> str:

@@ -51,7 +51,21 @@ def _parts(text: str) -> dict[str, _Part]:
         for piece in _ROW_END.split(_CODE.sub("", line)):
             if cells := ["".join(groups) for groups in _QUOTED_OR_PLAIN.findall(piece)]:
                 part.rows.append(cells)
+    if "states" in parts:
+        _drop_row_labels(parts)
     return parts
+
+
+def _drop_row_labels(parts: dict[str, _Part]) -> None:
+    """A matrix may have each state's name before its row, in the order of the list."""
+    states = parts["states"].cells
+    for name in ("transitions", "emissions"):
+        if (
+            name in parts
+            and [row[0] for row in parts[name].rows] == states
+            and not all(map(is_number, states))
+        ):
+            parts[name].rows = [row[1:] for row in parts[name].rows]
 
 
 def is_bare(text: str) -> bool:
