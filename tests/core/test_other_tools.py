@@ -163,6 +163,8 @@ def test_of_browns_tags_only_the_one_that_is_cut_short_is_called_a_typo(public):
     ("a b", "X Y"),
     ("1 2 3 4", "N V D N"),
     ("3 1", "H C"),
+    ("w4 w3 w5 w5", "2 0 1 1"),
+    ("h g d c", "B-PER B-PER B-PER O"),
     ("w1 w2 w3 w4", "DT NN VBZ JJ"),
     ("a b a", "noun verb determiner"),
     ("walk shop walk walk clean shop", "A B C D E F"),

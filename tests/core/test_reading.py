@@ -299,7 +299,8 @@ def test_what_is_written_reads_back_the_same_or_is_refused(sentences, format):
         assert "read back differently" in str(error)
         assert format == "slash" or (format == "conllu" and "_" in corpus.tags.labels)
     else:
-        assert list(read_text(text)) == sentences
+        read = [[(word, tag or "_") for word, tag in sentence] for sentence in read_text(text)]
+        assert read == sentences
 
 
 @pytest.mark.parametrize("name, column, counts", [

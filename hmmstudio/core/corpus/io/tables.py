@@ -95,6 +95,8 @@ def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
 
 
 def _is_word_list(words: list[str]) -> bool:
+    if any(all(mark in word for word in words) for mark in ",;|/"):
+        return False  # each row is two fields
     tokenise = Tokeniser()
     return len(words) > 3 and sum(len(tokenise(word)) == 1 for word in words) > 0.7 * len(words)
 

@@ -12,6 +12,7 @@ from hmmstudio.core.notation import quoted
 
 SEPARATORS = ("/", "_", "\\", "|", "=", "::", "^", "#", "@", "~", "+", "￨", "／", ":", "-")
 _IN_PROSE_TOO = (":", "-", "+", "@", "#")
+_SPAN_TAG_CELL = re.compile(r"[,;][BI]-")  # in a CSV row such as Oslo,B-LOC
 _LESS_USUAL = 0.6
 
 
@@ -31,6 +32,8 @@ def likely_separators(tokens: Sequence[str]) -> dict[str, list[str]]:
         endings = [token.rpartition(mark)[2] for token in found.get(mark, ())]
         if endings and (len(endings) < 3 or tag_shape(endings) < 0.6):
             del found[mark]
+    if _SPAN_TAG_CELL.search(joined):
+        found.pop("-", None)
     if found.get("::"):
         found.pop(":", None)
     most = max(map(len, found.values()), default=0)
