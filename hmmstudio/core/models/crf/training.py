@@ -45,14 +45,14 @@ def train_crf(corpus: Corpus, options: CrfOptions, vectors: WordVectors | None =
     An HMM reads only the words, so it is left out where other columns or the context say most about a tag.
     """
     labels = Labels.of(corpus)
-    if HMM not in options.features or options.feature_columns or not _words_tell_tags(labels):
+    size = len(labels.tags)
+    prunes = 0 < options.candidates < size and labels.tagged.tokens * size**2 > _MOST_DENSE_MOVES
+    if HMM not in options.features or options.feature_columns or not (prunes or _words_tell_tags(labels)):
         return train_log_linear(GuidedCrf, corpus, options, vectors)
     if RAW_TEXT not in options.features:
         vectors = None
     with progress.stage("Training the trigram HMM"):
         hmm = trigram_from(labels, TrigramOptions(), vectors)
-    size = len(labels.tags)
-    prunes = 0 < options.candidates < size and labels.tagged.tokens * size**2 > _MOST_DENSE_MOVES
     power = _power(labels)
     examples = examples_of(labels, options)
     learner: Learner
