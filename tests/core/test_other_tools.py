@@ -190,3 +190,7 @@ def test_an_empty_row_ends_no_sentence_where_ids_or_markup_do(name):
 def test_a_stray_cell_does_not_turn_row_numbers_into_words():
     text = "1\tWe\tPRP\n2\tsaw\tVBD\n#DIV/0!\tthree\tCD\n4\tboats\tNNS\n\n1\tGulls\tNNS\n2\tcry\tVBP\n"
     assert read_text(text).sentences() == [["We", "saw", "three", "boats"], ["Gulls", "cry"]]
+
+
+def test_a_header_above_one_row_is_not_a_line_of_words_above_their_tags():
+    assert list(read_text("sentence\tword\ttag\n1\tOK\tUH\n")) == [[("OK", "UH")]]

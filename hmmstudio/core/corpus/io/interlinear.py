@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from hmmstudio.core.corpus.io import headers
 from hmmstudio.core.corpus.io.base import (
     Document,
     Format,
@@ -38,8 +39,10 @@ def _offers(document: Document) -> list[Offer]:
     aligned = [rows for rows in blocks if len(rows) == height and len(set(map(len, rows))) == 1]
     if len(aligned) < 0.7 * len(blocks) or all(len(rows[0]) < 3 for rows in aligned):
         return []
-    shapes = [tag_shape([token for rows in aligned for token in rows[tier]]) for tier in range(height)]
     widths = {len(rows[0]) for rows in aligned}
+    if len(widths) == 1 and headers.is_header([cell.strip('"') for cell in aligned[0][0]]):
+        return []  # a table
+    shapes = [tag_shape([token for rows in aligned for token in rows[tier]]) for tier in range(height)]
     if max(shapes) - min(shapes) >= 0.4:
         return [Offer(0.97)]
     return offer_if(len(aligned) == len(blocks) > 2 and len(widths) > 1, 0.6)
