@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication
 from hmmstudio.core.files import RESOURCES
 
 GRID = 8
-PRESENTATION_SCALE = 1.4
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,11 @@ def _application() -> QApplication:
 @cache
 def _base_size() -> float:
     return max(QApplication.font().pointSizeF(), 9.5)
+
+
+def presentation_scale(screen: QSize) -> float:
+    """Type takes the same share of any projector's picture, so the back row reads them all alike."""
+    return round(min(max(min(screen.width() / 900, screen.height() / 640), 1.2), 2.0), 1)
 
 
 def apply(name: str, scale: float = 1.0) -> None:

@@ -244,7 +244,7 @@ def quit_and_stay(user, saved, path):
     if present == saved:
         return saved
     assert user.window.isWindowModified() and not user.window.close()
-    assert user.dialog.windowTitle() == "Unsaved work"
+    assert user.dialog.windowTitle() in ("Unsaved work", "Unsaved lesson")
     user.answer("Cancel")
     user.wait_for_recovery_copy()
     assert work_in(user.window.keeper.recovery.copy) == present

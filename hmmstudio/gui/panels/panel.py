@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.notation import LOG_BASES
@@ -13,6 +13,7 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.jobs import JobCancelled
 from hmmstudio.gui.widgets.controls import Notice, add_choices, menu_button
+from hmmstudio.gui.widgets.layouts import backstage
 from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.views import AnyView
 
@@ -92,6 +93,6 @@ class Panel(Pane, Generic[Shown]):
     def fill_export_menu(self, menu: QMenu) -> None:
         exporting.fill_menu(menu, self, self.controller, self.exports())
 
-    def export_button(self) -> QToolButton:
+    def export_button(self) -> QWidget:
         self.export = menu_button("Export", self.fill_export_menu)
-        return self.export
+        return backstage(self.export)

@@ -33,7 +33,7 @@ from hmmstudio.gui.widgets.controls import (
     menu_button,
 )
 from hmmstudio.gui.widgets.inspector import Inspector
-from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter
+from hmmstudio.gui.widgets.layouts import Backstage, card, column, holder, row, splitter
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.views import LabelView
 
@@ -42,11 +42,8 @@ _TYPE_A_CORPUS = "Type or paste a corpus…"
 _GET_A_CORPUS = "Get a corpus…"
 
 
-def _presenting_help() -> str:
-    return (
-        f"Page Down and Page Up step, Space plays, F4 lists the lessons, {key_name('Ctrl+1')} to 5 choose a panel, "
-        f"{key_name('Ctrl+F')} types, Esc leaves."
-    )
+_PRESENTING = "Page Down and Page Up step, Space plays, F4 lists the lessons, Esc leaves."
+_INSPECTOR_WIDTH = 250  # the least, in ordinary type
 
 
 class Window(QMainWindow):
@@ -99,7 +96,7 @@ class Window(QMainWindow):
         self.lessons_button = menu_button("Lessons", self._fill_lessons)
         self._top = holder(row(choices, None, split_button, self.lessons_button))
         self._inspector_card = card(self.inspector)
-        self._inspector_card.setMinimumWidth(200)
+        self._inspector_card.setMinimumWidth(_INSPECTOR_WIDTH)
         body = splitter((self.stage, 3), (self._inspector_card, 1))
         work = column(self.keeper.recovery.offer, self.notice, self.writer, self.lessons, body, grow=body)
         middle = row(self.stage.rail, work, grow=work)
@@ -298,7 +295,7 @@ class Window(QMainWindow):
 
     def toggle_presentation(self) -> None:
         self.presenting = not self.presenting
-        for each in (self._top, self.menuBar(), self.stage.rail):
+        for each in (self._top, self.menuBar(), self.stage.rail, *self.findChildren(Backstage)):
             each.setVisible(not self.presenting)
         for shortcut in self._presenting_keys:
             shortcut.setEnabled(self.presenting)
@@ -306,10 +303,14 @@ class Window(QMainWindow):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.stage.setFocus()
         self._show_help()
-        self.status.say(_presenting_help() if self.presenting else "")
+        self.status.say(_PRESENTING if self.presenting else "")
 
     def _restyle(self, name: str) -> None:
-        theme.apply(name, theme.PRESENTATION_SCALE if self.presenting else 1.0)
+        scale = 1.0
+        if self.presenting:
+            scale = theme.presentation_scale(self.screen().size())
+        theme.apply(name, scale)
+        self._inspector_card.setMinimumWidth(round(_INSPECTOR_WIDTH * scale))
         for pane in self.findChildren(Pane):
             pane.invalidate()
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QScrollBar, QToolT
 from hmmstudio.gui import theme
 from hmmstudio.gui.figures.drawing import CENTRE, Figure, centred_on, faded, mirror, pen, rounded
 from hmmstudio.gui.widgets.controls import IconButton, tip, with_role
-from hmmstudio.gui.widgets.layouts import holder, row
+from hmmstudio.gui.widgets.layouts import backstage
 
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -137,8 +137,8 @@ class Canvas(QAbstractScrollArea):
     def zoom_buttons(self) -> QWidget:
         """Zoom out, zoom in and fit, for a toolbar."""
         buttons = [("minus", "Zoom out", -1), ("plus", "Zoom in", 1), ("fit", "Fit", 0)]
-        return holder(
-            row(*(IconButton(icon, name, partial(self.zoom, n)) for icon, name, n in buttons), spacing=0)
+        return backstage(
+            *(IconButton(icon, name, partial(self.zoom, n)) for icon, name, n in buttons), spacing=0
         )
 
     @property

@@ -42,6 +42,17 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+class Backstage(QWidget):
+    """Holds controls that prepare or export. An audience needs the room more, so presenting hides them."""
+
+
+def backstage(*parts: QWidget, spacing: int = GRID) -> Backstage:
+    """In a row."""
+    widget = Backstage()
+    widget.setLayout(row(*parts, spacing=spacing))
+    return widget
+
+
 def card(content: QWidget | QLayout) -> QFrame:
     """The content in a frame with round corners."""
     frame = with_role(QFrame(), "card")

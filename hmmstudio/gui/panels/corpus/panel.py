@@ -23,7 +23,7 @@ from hmmstudio.gui.panels.corpus.sentences import SentencesPage
 from hmmstudio.gui.panels.paged import PagedPanel, Pages
 from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import button, label, no_mnemonic
-from hmmstudio.gui.widgets.layouts import card, column, holder, splitter, toolbar
+from hmmstudio.gui.widgets.layouts import backstage, card, column, holder, splitter, toolbar
 from hmmstudio.workspace.corpus_request import CorpusRequest
 from hmmstudio.workspace.dataset import Dataset
 from hmmstudio.workspace.views import ProblemsView, SentencesView
@@ -76,8 +76,7 @@ class CorpusPanel(PagedPanel):
             self.problems,
             None,
             self.columns,
-            self.edit_tags,
-            self.held_out,
+            backstage(self.edit_tags, self.held_out),
         )
         self.setLayout(column(self._header, self.origin, body, grow=body))
 

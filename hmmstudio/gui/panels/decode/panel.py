@@ -81,7 +81,7 @@ class DecodePanel(Panel[DecodeView]):
         self.paths_button = button("Other paths", partial(self._flip, "paths"), hint=_PATHS_HINT)
         self.paths_button.setCheckable(True)
         self.options = menu_button("Options", self._fill_options)
-        self._rival_name = label(role="heading")
+        self._rival_name = label(role="heading", wrap=True)
         self._lay_out()
         self._connect()
 
@@ -357,6 +357,7 @@ class DecodePanel(Panel[DecodeView]):
         self._known = known
         self._drawn = None
         self.sentence.setText(text)
+        self.sentence.setCursorPosition(0)  # the lattice scrolls to the word at the cursor
 
     def fill_export_menu(self, menu: QMenu) -> None:
         super().fill_export_menu(menu)

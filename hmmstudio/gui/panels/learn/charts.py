@@ -79,7 +79,7 @@ def likelihood_chart(run: Run, others: list[Run]) -> Chart:
     axis = "log likelihood"
     factor = 1.0
     if has_held_out or tokens > _LONG_TEXT:
-        axis = "log likelihood per token"
+        axis = "log P per token"
         factor = 1 / tokens
     lines = [_line(each, Measure.LOG_LIKELIHOOD, factor, colour=_OTHER_RUNS_COLOUR) for each in others]
     if others:
@@ -123,7 +123,7 @@ def _accuracy_chart(run: Run, others: list[Run]) -> Chart:
         lines.append(_held_out_line(run, Measure.HELD_OUT_ACCURACY, 100))
     if run.monitor.is_mapped:
         return Chart("% match to tags", lines)
-    return Chart("% tagged right", lines)
+    return Chart("% right", lines)
 
 
 def steady_scale(run: Run, table: Table) -> ColourScale:

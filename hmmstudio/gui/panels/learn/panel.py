@@ -21,7 +21,7 @@ from hmmstudio.gui.panels.paged import Pages
 from hmmstudio.gui.panels.panel import Panel
 from hmmstudio.gui.widgets.controls import Choice, add_action, button, label, menu_button, tip
 from hmmstudio.gui.widgets.curves import Curves
-from hmmstudio.gui.widgets.layouts import card, column, holder, row, splitter, toolbar
+from hmmstudio.gui.widgets.layouts import backstage, card, column, holder, row, splitter, toolbar
 from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.named_model import NamedModel, Passes
 from hmmstudio.workspace.run import Run
@@ -69,10 +69,10 @@ class LearnPanel(Panel[LearnView]):
 
     def _lay_out(self) -> None:
         starts = (label("Start from", "muted"), *self.starts.values(), self.new_run)
-        bar = toolbar(*starts, None, self.more, self.export_button())
+        bar = backstage(toolbar(*starts, None, self.more, self.export_button()))
         charts = card(self.curves)
         self._details = holder(column(toolbar(self.pages.tabs), self.pages, grow=self.pages))
-        body = splitter((holder(column(self.runs, charts, grow=charts)), 3), (self._details, 7))
+        body = splitter((holder(column(self.runs, charts, grow=charts)), 1), (self._details, 2))
         controls = row(self.transport, self.player.speed, grow=self.transport)
         self.setLayout(column(bar, self.notice, body, self.status, controls, grow=body))
 

@@ -15,7 +15,7 @@ from hmmstudio.gui.panels.model.tables import TablesPage
 from hmmstudio.gui.panels.model.word import WordPage
 from hmmstudio.gui.panels.panel import Panel
 from hmmstudio.gui.widgets.controls import Segments, add_action, button, label, menu_button
-from hmmstudio.gui.widgets.layouts import column, toolbar
+from hmmstudio.gui.widgets.layouts import backstage, column, toolbar
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import AnyView, TableView
 
@@ -52,7 +52,7 @@ class ModelPanel(Panel[AnyView]):
         self.about = label(role="muted", wrap=True)
         self.edit = button("Edit a copy", self._edit_copy, hint=_EDIT_HINT)
         self.options = menu_button("Options", self._fill_options)
-        bar = toolbar(self.tabs, None, self.edit, self.options, self.export_button())
+        bar = toolbar(self.tabs, None, backstage(self.edit, self.options), self.export_button())
         self.setLayout(column(bar, self._stack, self.about, grow=self._stack))
         controller.model_changed.connect(self.invalidate)
 
