@@ -64,8 +64,12 @@ class Run:
             return self.training.first is model or self.training.given is model
         if dataset is None or (model is not None and not (model.origin.corpus and model.generative)):
             return False
-        is_its_text = np.array_equal(self.training.text.fingerprints, dataset.split.train.fingerprints)
-        return is_its_text or np.array_equal(self.held_out.fingerprints, dataset.split.held_out.fingerprints)
+        if np.array_equal(self.training.text.fingerprints, dataset.split.train.fingerprints):
+            return True
+        has_held_out = len(self.held_out) > 0  # very small corpora all hold out the same: nothing
+        return has_held_out and np.array_equal(
+            self.held_out.fingerprints, dataset.split.held_out.fingerprints
+        )
 
     def resume(self, history: History, pictures: dict[int, Picture], stopped: str | None) -> None:
         """Take up the iterations that a project has saved."""

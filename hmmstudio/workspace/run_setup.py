@@ -181,7 +181,7 @@ def _states_for(corpus: Corpus) -> int:
     """No more than it has tags or words, or tokens to fill."""
     most = min(_WATCHED.states, len(corpus.words.labels))
     if corpus.tokens and corpus.labelled_tokens == corpus.tokens:
-        return min(most, len(corpus.tag_counts))
+        return max(min(most, len(corpus.tag_counts)), 2)
     return max(min(most, corpus.tokens // _TOKENS_PER_STATE), 2)
 
 

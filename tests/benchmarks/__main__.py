@@ -14,6 +14,7 @@ NAMES = (
     "labelling",
     "segmenting",
     "window",
+    "long_run",
     "startup",
     "scale",
 )

@@ -92,7 +92,9 @@ def full_speed(window, states, iterations=100):
     )
 
 
-def run():
+@contextmanager
+def open_window():
+    """On the sample, with settings and recovery copies of its own."""
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
     os.environ["HMMSTUDIO_RECOVERY"] = tempfile.mkdtemp()
     application("light")
@@ -103,6 +105,19 @@ def run():
     window.show()
     open_first(window, [], ReadOptions(), ())
     wait(window)
+    yield window
+    window.controller.jobs.shut_down()
+    window.hide()
+    gc.enable()  # later benchmarks run as Python does by default
+    sys.setswitchinterval(switch_interval)
+
+
+def run():
+    with open_window() as window:
+        measure(window)
+
+
+def measure(window):
     list(
         hmmstudio.baum_welch(corpus("de_gsd-ud-dev.conllu"), start="random", iterations=1)
     )  # compiles the dense kernels
@@ -129,7 +144,3 @@ def run():
     keystrokes(window, "EWT XPOS")
     for states in (17, 49):
         full_speed(window, states)
-    window.controller.jobs.shut_down()
-    window.hide()
-    gc.enable()  # later benchmarks run as Python does by default
-    sys.setswitchinterval(switch_interval)

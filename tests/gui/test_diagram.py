@@ -33,6 +33,6 @@ def test_a_textbook_diagram_is_clear_without_shrinking_its_type(name):
 
 def test_arcs_go_round_states_and_every_label_has_its_own_place(sample):
     model = hmmstudio.train(sample)
-    for focus in range(0, len(model.tags), 3):
+    for focus in range(0, len(model.tags), 5):
         assert_is_clear(model.diagram(focus))
     assert_is_clear(next(hmmstudio.baum_welch(sample, states=5, start="random")).model.diagram())

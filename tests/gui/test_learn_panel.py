@@ -37,6 +37,13 @@ def test_the_untouched_run_follows_the_model_and_the_sentence(user):
     assert panel.run.training.text.sentences() == [["1", "2", "3"]] and not user.workspace.runs
 
 
+def test_a_run_on_one_tiny_corpus_is_not_shown_for_another(user, file):
+    user.open(file("one.txt", "We/PRON race/VERB\n"))
+    finished(user, start="random", states=2)
+    user.open(file("two.txt", "Fish/NOUN sleep/VERB\n"))
+    assert user.show("learn").run.training.text.sentences() == [["Fish", "sleep"]]
+
+
 def test_the_first_run_goes_from_noise_to_structure_and_flattens_out(user):
     panel = user.show("learn")
     panel.player.set_speed("full")

@@ -133,7 +133,7 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
     match = None
     if text.labelled_tokens:
         match = StateMatch.of(model, text, predicted)
-        header += ["commonest gold tag", "share with that tag"]
+        header += ["main gold tag", "with that tag"]
 
     rows: list[list[Cell]] = []
     for state, weights in enumerate(as_learnable(model).word_weights()):
@@ -145,6 +145,6 @@ def state_sheet(model: Tagger, text: Corpus) -> tuple[Sheet, StateMatch | None]:
         best = np.argsort(-weights, kind="stable")[:_TOP_WORDS].tolist()
         row.append("  ".join(model.vocabulary.words[word] for word in best if weights[word] > 0))
         rows.append(row)
-    rates = ("share of tokens", "share with that tag")
+    rates = ("share of tokens", "with that tag")
     sheet = Sheet("What each state has become", (*header, "likeliest words"), rows, rates)
     return sheet, match

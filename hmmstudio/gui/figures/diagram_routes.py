@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from hmmstudio.core.arrays import Bools, Floats
+from hmmstudio.core.arrays import Bools, Floats, Ints
 
 _ALONG = np.linspace(0, 1, 61)
 _BEZIER = np.stack(
@@ -73,9 +73,11 @@ class Router:
         else:
             curves, costs = self._bows(source, target, has_return)
         points = _BEZIER @ curves
-        shows = ~_inside(points, self._states[[source, target]]).any(axis=-1)
+        shows = _inside(points, self._states[[source, target]]).sum(axis=-1) == 0
         others = _grown(np.delete(self._states, [source, target], axis=0), _CLEARANCE)
-        blocked = (_inside(points, others).any(axis=-1) | self._is_outside(points, _CLEARANCE)).sum(axis=-1)
+        blocked: Ints = (_inside(points, others).any(axis=-1) | self._is_outside(points, _CLEARANCE)).sum(
+            axis=-1
+        )
         steps = np.linalg.norm(np.gradient(points, axis=1), axis=-1) * shows
         shared = (self._traffic[self._squares(points)] * steps).sum(axis=-1)
         best = np.argmin(costs + _BLOCKED * blocked + _SHARED * shared)
@@ -124,7 +126,7 @@ class Router:
     def place_label(self, curve: Floats, size: Floats) -> Floats:
         """A box on the curve, near its middle and clear of other arcs. There always is one."""
         points = _BEZIER @ curve
-        centres = points
+        centres: Floats = points
         if np.array_equal(curve[0], curve[-1]):  # a loop is so small that its label would hide it
             centres = _just_beyond(points, size)
         boxes = boxes_around(centres, size)
@@ -148,9 +150,9 @@ class Router:
         return float(_ALONG[shows].mean())
 
     def _is_outside(self, points: Floats, margin: Floats | float) -> Bools:
-        return ((points < margin) | (points > self._size - margin)).any(axis=-1)
+        return np.asarray(((points < margin) | (points > self._size - margin)).any(axis=-1))
 
-    def _squares(self, points: Floats) -> tuple[Floats, ...]:
+    def _squares(self, points: Floats) -> tuple[Ints, ...]:
         """An index into the traffic."""
         return tuple(np.moveaxis(np.clip(points, 0, self._size).astype(int), -1, 0))
 

@@ -19,7 +19,7 @@ _WIDTH = 900
 _HEIGHT = 600
 _MOST_FRAMES = 40
 _MOST_TURNED = 12  # states; with more, A and B do not fit one above the other
-_COLOURS = 128
+_COLOURS = 200
 _MILLISECONDS = 260
 _FIRST_MILLISECONDS = 1200
 _LAST_MILLISECONDS = 3000
@@ -35,10 +35,7 @@ def save_animation(run: Run, path: str) -> None:
             image = _frame(Still.recomputed(Moment(run, iteration)), last)
             yield Image.frombytes("RGB", (_WIDTH, _HEIGHT), bytes(image.constBits()))
 
-    frames = list(pictures())
-    # With one palette for all, a frame stores only the pixels that have changed.
-    palette = frames[-1].quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first, *rest = (each.quantize(_COLOURS, dither=Image.Dither.NONE) for each in pictures())
     durations = [_FIRST_MILLISECONDS] + [_MILLISECONDS] * len(rest)
     durations[-1] = _LAST_MILLISECONDS
     with atomic_write(path) as stream:

@@ -15,7 +15,7 @@ from hmmstudio.workspace.run import Run
 
 _FEW_STATES = 8
 _LONG_TEXT = 500  # tokens; above this, likelihoods are per token
-_ROOM_TO_CLIMB = 0.2  # as a share of the first value
+_ROOM_TO_CLIMB = 0.25  # as a share of the first value
 _HELD_OUT_COLOUR = 0
 _BEST_PATHS_COLOUR = 1
 _OTHER_RUNS_COLOUR = 4
@@ -40,7 +40,7 @@ def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
 
 def charts_hint(run: Run) -> str:
     """What the curves mean."""
-    hint = "The log likelihood says how well the model predicts a text: higher is better."
+    hint = "The log likelihood, log P, says how well the model predicts a text: higher is better."
     if run.monitor.held_out is not None:
         hint += "\nThe held-out text is never learned from, so it shows how the model does on new text."
     if run.monitor.gold is not None and run.monitor.is_mapped:
@@ -86,7 +86,7 @@ def likelihood_chart(run: Run, others: list[Run]) -> Chart:
         lines[0] = replace(lines[0], name="other runs")
     name = "this run"
     if has_held_out:
-        name = "training text"
+        name = "training"
     lines.append(_line(run, Measure.LOG_LIKELIHOOD, factor, name))
     if run.training.options.hard:
         lines.append(
@@ -99,7 +99,7 @@ def likelihood_chart(run: Run, others: list[Run]) -> Chart:
 
 def _held_out_line(run: Run, measure: Measure, factor: float) -> Line:
     """With a star, if this is the measure that picks the best iteration."""
-    line = replace(_line(run, measure, factor, "held-out text (★ best)", _HELD_OUT_COLOUR), dashed=True)
+    line = replace(_line(run, measure, factor, "held-out (★ best)", _HELD_OUT_COLOUR), dashed=True)
     if measure is not run.judged_by or not run.last:
         return line
     return replace(line, star=run.best_held_out)

@@ -21,7 +21,7 @@ from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.learn.player import Moment, Still
 from hmmstudio.gui.panels.learn.tables import table_figures
 from hmmstudio.gui.panels.panel import Pane
-from hmmstudio.gui.widgets.controls import label, named
+from hmmstudio.gui.widgets.controls import label, named, tip
 from hmmstudio.gui.widgets.layouts import card, column, row, splitter
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
@@ -219,8 +219,8 @@ class StatesPage(RunPage):
         self.table = SheetView("States")
         self.scores = label(role="heading", wrap=True)
         shown = card(self.table)
-        self._hint = label(_SCORES_HINT, "muted", wrap=True)
-        self.setLayout(column(self.scores, self._hint, self.notice, shown, grow=shown))
+        self.scores.setToolTip(tip(_SCORES_HINT))
+        self.setLayout(column(self.scores, self.notice, shown, grow=shown))
 
     def clear(self, message: str) -> None:
         self.table.show_sheet(_NOTHING)
@@ -236,7 +236,6 @@ class StatesPage(RunPage):
 
     def _show(self, moment: Moment, sheet: Sheet, match: StateMatch | None) -> None:
         self.table.show_sheet(sheet)
-        self._hint.setVisible(match is not None)
         self.scores.setText(f"Iteration {moment.run.offset + moment.iteration}{_scores(match)}")
         self.catch_up(moment)
 

@@ -21,7 +21,7 @@ from hmmstudio.gui.panels.paged import Pages
 from hmmstudio.gui.panels.panel import Panel
 from hmmstudio.gui.widgets.controls import Choice, add_action, button, label, menu_button, tip
 from hmmstudio.gui.widgets.curves import Curves
-from hmmstudio.gui.widgets.layouts import backstage, card, column, holder, row, splitter, toolbar
+from hmmstudio.gui.widgets.layouts import backstage, card, column, row, splitter, toolbar
 from hmmstudio.gui.widgets.transport import Transport
 from hmmstudio.workspace.named_model import NamedModel, Passes
 from hmmstudio.workspace.run import Run
@@ -68,13 +68,21 @@ class LearnPanel(Panel[LearnView]):
         self._connect()
 
     def _lay_out(self) -> None:
-        starts = (label("Start from", "muted"), *self.starts.values(), self.new_run)
-        bar = backstage(toolbar(*starts, None, self.more, self.export_button()))
-        charts = card(self.curves)
-        self._details = holder(column(toolbar(self.pages.tabs), self.pages, grow=self.pages))
-        body = splitter((holder(column(self.runs, charts, grow=charts)), 1), (self._details, 2))
+        self._starts_bar = toolbar(label("Start Baum-Welch from", "muted"), *self.starts.values())
+        bar = toolbar(
+            backstage(self.new_run),
+            self.runs,
+            None,
+            self.pages.tabs,
+            backstage(self.more),
+            self.export_button(),
+            grow=self.runs,
+        )
+        body = splitter((card(self.curves), 5), (self.pages, 11))
         controls = row(self.transport, self.player.speed, grow=self.transport)
-        self.setLayout(column(bar, self.notice, body, self.status, controls, grow=body))
+        self.setLayout(
+            column(backstage(self._starts_bar), bar, self.notice, body, self.status, controls, grow=body)
+        )
 
     def _connect(self) -> None:
         self.player.moved.connect(self.invalidate)
@@ -211,13 +219,12 @@ class LearnPanel(Panel[LearnView]):
             choices = {None: "Not started", **choices}
         elif self._is_untouched:
             choices[moment.run] = moment.run.name
-        offered = {setup.start for setup in Setup.worth_trying(self.workspace)}
-        for start, each in self.starts.items():
-            each.setVisible(start in offered)
+        self._offer_starts()
         self.runs.set_choices(choices, self.run)
         for page in self.pages.pages.values():
             page.show_moment(moment)
-        self._details.setVisible(moment is not None)
+        for part in (self.pages, self.pages.tabs):
+            part.setVisible(moment is not None)
         self.status.clear()
         self.curves.setToolTip("")
         self.transport.caption.clear()
@@ -230,6 +237,13 @@ class LearnPanel(Panel[LearnView]):
         else:
             self.curves.show_message("Making the first model…")
             self._soon.start()
+
+    def _offer_starts(self) -> None:
+        """A lesson chooses its own starts, and needs the room."""
+        offered = {setup.start for setup in Setup.worth_trying(self.workspace)}
+        for start, each in self.starts.items():
+            each.setVisible(start in offered)
+        self._starts_bar.setVisible(not self.controller.in_lesson)
 
     def _show_moment(self, moment: Moment) -> None:
         run = moment.run
