@@ -33,7 +33,7 @@ _SNAPSHOT = "`hmmstudio snapshot DIR` saves a picture of each panel without a di
 
 def prepare(needs_screen: bool) -> None:
     if not needs_screen:
-        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # about what a bare platform lacks
+        os.environ.setdefault("QT_LOGGING_RULES", "*.warning=false")  # about what a bare platform lacks
         if sys.platform == "win32":
             # Qt's own platform needs no screen there, and only it has the system's font and its fallbacks.
             os.environ.setdefault("QT_QPA_PLATFORM", "windows:dpiawareness=0")  # 96 dpi on any monitor

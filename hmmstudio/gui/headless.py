@@ -54,8 +54,7 @@ def picture_of(value: Decoding | Corpus | Confusion | Table) -> tuple[bytes, int
         platform = []
         if sys.platform.startswith("linux"):  # a notebook's server seldom has a screen
             platform = ["-platform", "offscreen"]
-        QApplication(["hmmstudio", *platform])
-        application("light")
+        application("light", platform)
     figure: Figure
     match value:
         case Decoding():

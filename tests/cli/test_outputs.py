@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -72,7 +73,10 @@ def test_an_input_is_not_overwritten(line):
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 def test_a_link_is_the_file_itself(link):
-    link("c.txt", "alias")
+    with suppress(OSError):
+        link("c.txt", "alias")
+    if not os.path.exists("alias"):
+        pytest.skip("this account cannot make such a link, as is usual on Windows")
     assert "would destroy the input" in refusal("train c.txt -o alias")
     assert "would destroy the input" in refusal("train alias -o c.txt")
 

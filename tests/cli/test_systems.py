@@ -60,6 +60,17 @@ def test_redirected_output_is_utf_8_with_line_feeds(file, monkeypatch):
     assert b"\r" not in printed
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems' offscreen platform finds their fonts")
+def test_figures_on_windows_take_the_systems_font_and_its_fallbacks():
+    script = (
+        "from hmmstudio.cli.output import figures; app = figures().application('light');"
+        "from PySide6.QtGui import QFontDatabase; print(app.platformName(), bool(QFontDatabase.families()))"
+    )
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("QT_")}
+    result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert result.stdout.split() == ["windows", "True"]
+
+
 def test_a_closed_pipe_ends_a_command_quietly():
     reading, writing = os.pipe()
     os.close(reading)

@@ -18,9 +18,12 @@ from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.views import DecodeView
 
 
-def application(theme_name: str | None = None) -> QApplication:
-    existing = QApplication.instance()
-    app = existing if isinstance(existing, QApplication) else Application(["hmmstudio"])
+def application(theme_name: str | None = None, qt_flags: Sequence[str] = ()) -> QApplication:
+    """Qt's application, in the theme. If there is none yet, this makes one for drawing with no window."""
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        QApplication.setDesktopSettingsAware(False)  # a picture does not take after the desktop's colours
+        app = QApplication(["hmmstudio", *qt_flags])
     app.setOrganizationName("hmmstudio")
     app.setApplicationName("HMM Studio")
     system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
