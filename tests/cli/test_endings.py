@@ -45,7 +45,7 @@ def test_ctrl_c_keeps_the_last_whole_iteration(interrupt, monkeypatch, tmp_path)
 
 
 def test_ctrl_c_in_a_kernel_is_no_traceback(monkeypatch, tmp_path):
-    monkeypatch.setattr(import_module("hmmstudio.cli.train"), "train", lambda *_: ctrl_c_in_a_kernel())
+    monkeypatch.setattr(import_module("hmmstudio.cli.train"), "train", lambda *_, **__: ctrl_c_in_a_kernel())
     assert run("train", "example:race", "-o", tmp_path / "m", status=1).stderr.strip().endswith("Aborted!")
     assert not list(tmp_path.iterdir())
 
