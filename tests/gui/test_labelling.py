@@ -192,3 +192,13 @@ def test_labels_follow_their_sentences_when_the_file_changes(user, file):
     user.controller.label([1, 3], "V")
     user.open(file("mine.txt", "birds/N sing/V\ncats/N sleep/N\ndogs/N bark/X\n"))
     assert user.workspace.dataset.corpus.taggings() == [["N", "V"], ["N", "V"], ["N", "X"]]
+
+
+def test_the_cursor_follows_to_another_selected_row(user, file):
+    user.open(file("two.txt", "the/DET cat/NOUN sleeps/VERB\na/DET dog/NOUN barks/VERB\n"))
+    tokens = user.view(SentencesView()).sentences.tokens
+    tokens.put_cursor(0, 2)
+    user.press(tokens.canvas, Key.Key_Down)
+    keys(user, "noun")
+    user.wait()
+    assert user.workspace.dataset.corpus.taggings() == [["DET", "NOUN", "VERB"], ["NOUN", "NOUN", "VERB"]]

@@ -96,6 +96,10 @@ class SentencesFigure(ListFigure):
         sentence = self.sentence_of(row)
         return range(self.corpus.offsets[sentence], self.corpus.offsets[sentence + 1])
 
+    def has_cursor(self, row: int) -> bool:
+        """Whether the cursor is in the row's sentence."""
+        return self.cursor in self._bounds(row)
+
     def step_from_cursor(self, across: int, down: int) -> tuple[int, int] | None:
         """The row and the position that an arrow key leads to."""
         row = self.selected_row
@@ -171,7 +175,7 @@ class SentencesFigure(ListFigure):
     def _row(self, row: int) -> _Row:
         anchor = self.position_of(row)
         centre = anchor
-        if row == self.selected and self.cursor is not None:
+        if row == self.selected and self.cursor is not None and self.has_cursor(row):
             centre = self.cursor
         bounds = self._bounds(row)
         start = max(bounds.start, centre - self._REACH)

@@ -58,6 +58,7 @@ class TokenList(QWidget):
         self.rival = ""  # a model to decode beside the chosen one
         self.canvas = _List(name)
         self.canvas.tag_clicked.connect(self.put_cursor)
+        self.canvas.selected.connect(self._bring_cursor)
         self.canvas.tag_typed.connect(self.start_labelling)
         self.canvas.activated.connect(self.open_lattice)
         self.bar = TagBar()
@@ -165,6 +166,12 @@ class TokenList(QWidget):
         self.canvas.select(row, announce=True)
         self.moved.emit(row)
         self.explain()
+
+    def _bring_cursor(self, row: int) -> None:
+        """Or Enter would label a token in a row that is no longer marked."""
+        figure = self.figure
+        if figure is not None and figure.cursor is not None and not figure.has_cursor(row):
+            self.put_cursor(row, figure.position_of(row))
 
     @property
     def offers_every_match(self) -> bool:
