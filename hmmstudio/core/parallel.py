@@ -29,8 +29,7 @@ def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
 
 def in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Results come in the order of the items, so sums over them do not depend on the thread count."""
-    threads = thread_count()
-    if threads == 1 or len(items) == 1:
+    if len(items) == 1 or (threads := thread_count()) == 1:
         for item in items:
             progress.report()
             yield work(item)

@@ -10,6 +10,7 @@ NAMES = (
     "reading",
     "baum_welch",
     "taggers",
+    "one_by_one",
     "accuracy",
     "labelling",
     "segmenting",

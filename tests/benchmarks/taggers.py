@@ -48,6 +48,13 @@ def crfsuite_features(words):
     return rows
 
 
+def train_crfsuite(pairs, path):
+    trainer = pycrfsuite.Trainer("ap", {"max_iterations": 10}, verbose=False)
+    for sentence, tags in pairs:
+        trainer.append(crfsuite_features(sentence), tags)
+    trainer.train(path)
+
+
 def against_tnt():
     train, test = brown_split()
     pairs, words, made = list(train), test.sentences(), {}
@@ -99,17 +106,11 @@ def against_crfsuite(column, folder):
         {},
     )
 
-    def train_peer():
-        trainer = pycrfsuite.Trainer("ap", {"max_iterations": 10}, verbose=False)
-        for sentence, tags in pairs:
-            trainer.append(crfsuite_features(sentence), tags)
-        trainer.train(path)
-
     race(
         f"Train crf on EWT {column.upper()}",
         lambda: made.update(ours=hmmstudio.train(train.uncounted(), "crf", segmenter=False)),
         "CRFsuite perceptron",
-        train_peer,
+        lambda: train_crfsuite(pairs, path),
         warm_peer=False,
     )
     peer = pycrfsuite.Tagger()

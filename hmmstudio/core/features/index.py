@@ -3,24 +3,25 @@
 Strings are handled once per distinct word. Everything per token is arithmetic on ids.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count, pairwise, repeat
+from itertools import count, pairwise
 
 import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Bools, Ints, SparseRows, freeze_fields, offsets_of, renumber
+from hmmstudio.core.bound import without_caches
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.search import escaped
-from hmmstudio.core.features.kernels import look_up
+from hmmstudio.core.features.lookup import NONE, PART, Finder, Weighing, fill_features, fill_keys, finder_of
 from hmmstudio.core.features.templates import COLUMN, Template, template_name
-from hmmstudio.core.features.views import REACH, Window, is_view, view_values
+from hmmstudio.core.features.views import REACH, is_view, view_values, word_view
 from hmmstudio.core.features.wording import in_words
 
-NONE = -1  # a feature that was never seen in training
+_MOVES_PER_LOOK_UP = 4  # what one costs uncompiled
 _OUTSIDE = "(outside)"  # the value of any view beyond the ends of the sentence
 _SMALL_KEY_SPACE = 1 << 22
 USUAL_COUNT = 10
@@ -54,6 +55,11 @@ def _numbered(keys: Ints) -> tuple[Ints, Ints]:
     return np.unique(keys, return_inverse=True)
 
 
+def _parts(template: Template, names: Sequence[str], labels: Mapping[str, Sequence[str]]) -> np.ndarray:
+    """A template as the kernels take it. `names` are the views, in the order of their ids."""
+    return np.array([(names.index(view), offset, len(labels[view])) for view, offset in template], PART)
+
+
 @dataclass(frozen=True, eq=False)
 class Slot:
     """A template, and the value combinations of it that are features."""
@@ -64,13 +70,6 @@ class Slot:
 
     def __post_init__(self) -> None:
         freeze_fields(self, keys=np.int64)
-
-    @cached_property
-    def buckets(self) -> tuple[Ints, int]:
-        """About two for each key, so that a look-up seldom has to search."""
-        largest = int(self.keys.max(initial=0))
-        shift = max(largest.bit_length() - len(self.keys).bit_length() - 1, 0)
-        return np.searchsorted(self.keys, np.arange((largest >> shift) + 2) << shift), shift
 
     @property
     def template(self) -> Template:
@@ -86,6 +85,8 @@ class FeatureIndex:
     labels: Mapping[str, tuple[str, ...]]  # the values of each view
     usual: Mapping[str, str] = field(default_factory=dict)
     of_words: Mapping[str, Ints] = field(default_factory=dict)  # each view's id for every label of "word"
+
+    __getstate__ = without_caches
 
     def validate(self) -> None:
         """For an index that comes from a file."""
@@ -111,16 +112,19 @@ class FeatureIndex:
     ) -> tuple["FeatureIndex", Ints]:
         """The index of every feature in the text, and the text's own table, (tokens, templates)."""
         names = list(dict.fromkeys(view for template in templates for view, _ in template))
-        views = view_values(text, text.words.labels, names, usual)
+        views = view_values(text, names, usual)
         columns = {name: Column.of(view.values) for name, view in views.items()}
         labels = {name: column.labels for name, column in columns.items()}
-        window = Window(text, {name: columns[name].ids[view.ids] for name, view in views.items()}, labels)
+        by_view = np.array([columns[name].ids[views[name].ids] for name in names], np.int32)
+        keys = np.empty(text.tokens, np.int64)
+        fill = fill_keys.for_size(_MOVES_PER_LOOK_UP * len(templates) * text.tokens / 2)
         table = np.empty((len(templates), text.tokens), np.int32)
         slots: list[Slot] = []
         first = 0
         for row, template in zip(table, templates, strict=True):
             progress.report("Finding the features", len(slots) / len(templates))
-            distinct, ids = _numbered(window.keys(template))
+            fill(_parts(template, names, labels), by_view.T, text.offsets, keys)
+            distinct, ids = _numbered(keys)
             row[:] = ids + first
             slots.append(Slot(tuple(view for view, _ in template), tuple(at for _, at in template), distinct))
             first += len(distinct)
@@ -141,40 +145,77 @@ class FeatureIndex:
     def _indexes(self) -> dict[str, dict[str, int]]:
         return {name: dict(zip(labels, count())) for name, labels in self.labels.items()}
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns that a text must have, besides its words."""
         return tuple(name.removeprefix(COLUMN) for name in self.labels if name.startswith(COLUMN))
 
-    def _view_ids(self, text: Corpus) -> dict[str, Ints]:
-        """Per token. Only words that training never saw need their strings cut and looked up."""
-        words = text.words.labels
-        seen_words: Mapping[str, int] = {}
+    @cached_property
+    def _word_views(self) -> list[str]:
+        return [name for name in self.labels if not name.startswith(COLUMN)]
+
+    @cached_property
+    def _readers(self) -> list[tuple[dict[str, int], Callable[[str], str], bool]]:
+        return [(self._indexes[name], *word_view(name, self.usual)) for name in self._word_views]
+
+    def word_ids(self, word: str) -> list[int]:
+        """What each view but the columns says about a word."""
+        lowered = word.lower()
+        return [
+            ids.get(read(word if keeps_case else lowered), NONE) for ids, read, keeps_case in self._readers
+        ]
+
+    def column_index(self, name: str) -> dict[str, int]:
+        """The id of each label of one of the `columns`."""
+        return self._indexes[COLUMN + name]
+
+    @cached_property
+    def _seen_words(self) -> tuple[dict[str, int], Ints]:
+        """Each word's row of a table of views. The last row is room for any other word."""
+        rows = {}
         if self.of_words:
-            seen_words = self._indexes["word"]
-        known = text.words.ids_in(seen_words)
-        new = np.flatnonzero(known < 0)
-        views = view_values(text, [words[n] for n in new.tolist()], list(self.labels), self.usual)
-        found = {}
-        for name, view in views.items():
-            looked_up = map(self._indexes[name].get, view.values, repeat(NONE))
-            ids: Ints = np.fromiter(looked_up, np.int64, len(view.values))
-            if self.of_words and not name.startswith(COLUMN):
-                of_every_word = self.of_words[name][known]
-                of_every_word[new] = ids
-                ids = of_every_word
-            found[name] = ids[view.ids]
-        return found
+            rows = self._indexes["word"]
+        table = np.zeros((len(self.labels.get("word", ())) + 1, len(self.labels)), np.int32)
+        for n, name in enumerate(self._word_views):
+            table[:-1, n] = self.of_words.get(name, NONE)
+        return rows, table
+
+    def views_of(self, words: Sequence[str]) -> Ints:
+        """(words, views): `word_ids`, and then room for the `columns`. Only new words have to be read."""
+        rows, table = self._seen_words
+        found = [rows.get(word, NONE) for word in words]
+        views = table.take(found, axis=0)
+        if NONE in found:
+            width = len(self._word_views)
+            for n, row in enumerate(found):
+                if row == NONE:
+                    views[n, :width] = self.word_ids(words[n])
+        return views
+
+    @cached_property
+    def _finder(self) -> Finder:
+        names = [*self._word_views, *(COLUMN + name for name in self.columns)]
+        parts = [_parts(slot.template, names, self.labels) for slot in self.slots]
+        return finder_of(parts, [slot.keys for slot in self.slots])
+
+    def weighing(self, weights: SparseRows) -> Weighing:
+        """For `weigh`. weights is (features, tags)."""
+        return Weighing(self._finder, weights.starts, weights.columns, weights.values, weights.width)
 
     def features(self, text: Corpus) -> Ints:
         """(tokens, templates): each token's feature ids, with NONE for what training never saw."""
-        window = Window(text, self._view_ids(text), self.labels)
-        table = np.empty((len(self.slots), text.tokens), np.int32)
-        search = look_up.for_size(table.size)  # one job, or a long text would start uncompiled
-        for row, slot, first in zip(table, self.slots, self.starts[:-1].tolist(), strict=True):
-            keys = window.keys(slot.template).astype(np.int64, copy=False)
-            search(slot.keys, *slot.buckets, keys, first, row)
-        return np.ascontiguousarray(table.T)
+        views = self.views_of(text.words.labels).take(text.words.ids, axis=0)
+        for n, name in enumerate(self.columns, len(self._word_views)):
+            column = text.columns[name]
+            views[:, n] = column.ids_in(self.column_index(name))[column.ids]
+        progress.report()
+        return self.features_from(views, text.offsets)
+
+    def features_from(self, views: Ints, offsets: Ints) -> Ints:
+        """The same, from the views of each token."""
+        table = np.empty((len(views), len(self.slots)), np.int32)
+        fill_features.for_size(_MOVES_PER_LOOK_UP * table.size)(self._finder, views, offsets, table)
+        return table
 
     def keeping(self, kept: Bools) -> "FeatureIndex":
         """An index of only some features, renumbered; `kept` has a flag for each."""
@@ -193,7 +234,7 @@ class FeatureIndex:
         return [template_name(slot.template) for slot in self.slots]
 
     def values(self, slot: int, feature: int) -> list[str]:
-        """Undo `Window.keys`: what each part of the template saw."""
+        """Undo a key: what each part of the template saw."""
         key = int(self.slots[slot].keys[feature - self.starts[slot]])
         values = []
         for view in reversed(self.slots[slot].views):

@@ -1,4 +1,4 @@
-"""Sums of sparse weights, their AdaGrad updates, and the search for feature ids.
+"""Sums of sparse weights, and their AdaGrad updates.
 
 Feature f has the weights `starts[f]:starts[f + 1]`, for those `tags`. A feature of -1 is absent. A full row,
 which has every tag, is read straight through. Indices are cast to unsigned where speed matters, so that numba
@@ -160,29 +160,3 @@ def adagrad(weights: Floats, squares: Floats, entry: np.uint64, slope: float, ra
     """weight -= rate × slope / √(the sum of its squared slopes so far)."""
     squares[entry] += slope * slope
     weights[entry] -= rate * slope / math.sqrt(squares[entry])
-
-
-@kernel
-def look_up(keys: Ints, buckets: Ints, shift: int, wanted: Ints, first: int, found: Ints) -> None:
-    """`first` plus each wanted key's place, or −1. Bucket b starts at the first key whose high bits are b."""
-    for n in range(len(wanted)):
-        found[n] = -1
-        bucket = wanted[n] >> shift
-        if 0 <= bucket < len(buckets) - 1:
-            place = _bisect(keys, buckets[np.uint64(bucket)], buckets[np.uint64(bucket + 1)], wanted[n])
-            if place >= 0:
-                found[n] = first + place
-
-
-@inlined
-def _bisect(keys: Ints, low: int, high: int, key: int) -> int:
-    """The place of `key` in the rising keys[low:high], or −1."""
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if keys[np.uint64(middle)] <= key:
-            low = middle
-        else:
-            high = middle
-    if low < high and keys[np.uint64(low)] == key:
-        return low
-    return -1

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
 from unicodedata import category
 
 Template = tuple[tuple[str, int], ...]  # each a view, and an offset from the token that is being tagged
@@ -47,23 +49,21 @@ def _shortened(kinds: str, keep_pairs: bool) -> str:
     return _RUNS.sub(r"\1", kinds)[:8]
 
 
-def _each(view: Callable[[str], str]) -> Callable[[Sequence[str], Sequence[str]], list[str]]:
-    return lambda words, _: list(map(view, words))
+class View(NamedTuple):
+    """Reads the word in lower case, unless it keeps the case."""
+
+    read: Callable[[str], str]
+    keeps_case: bool = False
 
 
-def _cut(piece: slice) -> Callable[[Sequence[str], Sequence[str]], list[str]]:
-    return lambda _, lowered: [word[piece] for word in lowered]
-
-
-# Each takes the distinct words, and the same in lower case.
-VIEWS: dict[str, Callable[[Sequence[str], Sequence[str]], Sequence[str]]] = {
-    "bias": lambda words, _: ["always"] * len(words),
-    "word": lambda words, _: words,
-    "lower case": lambda _, lowered: lowered,
-    "shape": _each(shape),
-    "length": _each(lambda word: str(min(len(word), LONGEST))),
-    **{f"suffix {n}": _cut(slice(-n, None)) for n in range(1, 7)},
-    **{f"prefix {n}": _cut(slice(n)) for n in range(1, 5)},
+VIEWS = {
+    "bias": View(lambda _: "always"),
+    "word": View(str, keeps_case=True),
+    "lower case": View(str),
+    "shape": View(shape, keeps_case=True),
+    "length": View(lambda word: str(min(len(word), LONGEST)), keeps_case=True),
+    **{f"suffix {n}": View(itemgetter(slice(-n, None))) for n in range(1, 7)},
+    **{f"prefix {n}": View(itemgetter(slice(n))) for n in range(1, 5)},
 }
 
 _SHORT = {"w": "lower case", "u": USUAL_TAGS}

@@ -27,6 +27,8 @@ class ExpectedCounts(NamedTuple):
 
 def _chunks(lattice: Lattice, moves: int = _MOVES_PER_CHUNK) -> list[range]:
     """Cut by work alone, never by the number of threads, so that sums come out the same everywhere."""
+    if len(lattice) == 1:
+        return [range(1)]
     work_before = offsets_of(lattice.moves + _MOVES_PER_TOKEN)
     return batches(work_before[lattice.offsets], moves)
 

@@ -5,17 +5,19 @@ With K tags, a tag's id is its place in `tags`, and K is the boundary: the start
 
 import math
 import textwrap
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeGuard
 
 import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, batches
+from hmmstudio.core.bound import without_caches
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import NoPathError, StudioError
 from hmmstudio.core.lattice.inference import best_paths, log_likelihoods
@@ -65,6 +67,8 @@ class Tagger(ABC):
     vocabulary: Vocabulary
     origin: Origin
     learned_segmenter: Segmenter | None = field(default=None, kw_only=True)
+
+    __getstate__ = without_caches
 
     def __repr__(self) -> str:
         return f"<{self.kind}: {plural(len(self.tags), 'tag')}, {plural(len(self.vocabulary), 'word')}>"
@@ -216,7 +220,15 @@ class Tagger(ABC):
 
     def tag(self, words: Sequence[str | int]) -> list[str]:
         """The best tags for one sentence."""
+        if _needs_no_preparing(words):
+            path = self.best_path(words).tolist()
+            if path[0] >= 0:
+                return [self.tags[tag] for tag in path]
         return self.tag_all([words])[0]
+
+    def best_path(self, words: Sequence[str]) -> Ints:
+        """`predict` for one sentence, of at least one word. A kind may know a quicker way to the same tags."""
+        return self.predict(Corpus.from_sentences([words]))
 
     def tag_all(self, sentences: Iterable[Sequence[str | int]] | Corpus) -> list[list[str]]:
         """The best tags for each sentence. One with no path raises NoPathError."""
@@ -261,6 +273,16 @@ class Tagger(ABC):
                 )
             pinned[position] = self.tag_index[tag]
         return pinned
+
+
+def _needs_no_preparing(words: object) -> TypeGuard[Sequence[str]]:
+    """Whether these are some words, and just as a corpus would hold them."""
+    if not isinstance(words, list | tuple) or not words:
+        return False
+    try:
+        return unicodedata.is_normalized("NFC", " ".join(words))
+    except TypeError:  # not all are strings
+        return False
 
 
 def _are_candidates(lattice: Lattice, pins: dict[int, int]) -> bool:

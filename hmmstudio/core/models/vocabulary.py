@@ -49,9 +49,9 @@ class Vocabulary:
         """Cuts text as the training text was cut."""
         return Tokeniser(dict(zip(self.words, self.counts.tolist(), strict=True)), self.contractions)
 
-    def ids_of(self, words: Sequence[str]) -> Ints:
-        """An id for each of these words, or -1 for an unknown one."""
-        return np.fromiter(map(self.index.get, words, repeat(-1)), np.int64, len(words))
+    def ids_of(self, words: Sequence[str], unknown: int = -1) -> Ints:
+        """An id for each of these words."""
+        return np.fromiter(map(self.index.get, words, repeat(unknown)), np.int64, len(words))
 
     def word_in_row(self, row: int) -> str | None:
         """The word of a table's row. None for the row after the last, which is for all unknown words."""

@@ -1,14 +1,16 @@
 """The most-frequent-tag baseline: each word gets its commonest tag, whatever stands around it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
 
-from hmmstudio.core.arrays import SparseRows, log, ratio
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, frozen, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.sentence import FirstOrderDecoder
 from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working, fraction
 from hmmstudio.core.models.step import PathStep
@@ -41,13 +43,28 @@ class Baseline(Tagger):
         evidence = self.evidence
         return evidence.with_values(ratio(evidence.values, evidence.row_sums()[evidence.rows]))
 
+    @cached_property
+    def _log_shares(self) -> SparseRows:
+        return self.shares.with_values(log(self.shares.values))
+
+    @cached_property
+    def _transition(self) -> Floats:
+        return frozen(np.zeros((len(self.tags) + 1, len(self.tags) + 1)))
+
+    def _rows_of(self, words: Sequence[str]) -> Ints:
+        return self.vocabulary.ids_of(words, unknown=len(self.vocabulary))
+
     def lattice(self, text: Corpus) -> Lattice:
         """Only the nodes have scores: every transition is free."""
-        ids = self.vocabulary.ids_of(text.words.labels)
-        used, rows = np.unique(np.where(ids < 0, len(self.vocabulary), ids), return_inverse=True)
-        shares = self.shares.take(used)
-        transition = np.zeros((len(self.tags) + 1, len(self.tags) + 1))
-        return Lattice(text.offsets, rows[text.words.ids], shares.with_values(log(shares.values)), transition)
+        nodes = self._log_shares.take(self._rows_of(text.words.labels))
+        return Lattice(text.offsets, text.words.ids, nodes, self._transition)
+
+    def best_path(self, words: Sequence[str]) -> Ints:
+        return self._decoder.of_words(self._rows_of(words))
+
+    @cached_property
+    def _decoder(self) -> FirstOrderDecoder:
+        return FirstOrderDecoder(self._transition, self._log_shares)
 
     def step_terms(self, step: PathStep) -> list[Term]:
         if step.is_end:

@@ -5,19 +5,22 @@
 The two are trained apart and make different mistakes, so their product beats either.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows
+from hmmstudio.core.arrays import Ints, SparseRows
+from hmmstudio.core.bound import Bound
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.weights import candidate_scores
 from hmmstudio.core.lattice.inference import posteriors
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.sentence import bare
 from hmmstudio.core.models.checks import require
-from hmmstudio.core.models.crf import explanations
+from hmmstudio.core.models.crf import explanations, votes
 from hmmstudio.core.models.explanation import Term
 from hmmstudio.core.models.loglinear.model import Crf
 from hmmstudio.core.models.step import PathStep
@@ -49,22 +52,34 @@ class GuidedCrf(Crf):
         of_hmm = partial(posteriors, self.hmm.lattice(text))
         with meanwhile(of_hmm, text.tokens > _TOKENS_FOR_A_THREAD) as opinions:
             if self.hmm_prunes:
-                return self._pruned_lattice(text, self.features(text), opinions())
-            return self.lattice_from(text, self._with_votes(self.scores(text), opinions()))
+                nodes = self._pruned_nodes(self.features(text), opinions())
+                return Lattice(text.offsets, np.arange(text.tokens), nodes, self.transition)
+            scores = self.scores(text)
+            votes.add_votes.for_size(scores.size)(
+                float(self.power), float(self.floor), bare(opinions()), scores
+            )
+            return self.lattice_from(text.offsets, scores)
 
-    def _pruned_lattice(self, text: Corpus, features: Ints, opinions: SparseRows) -> Lattice:
-        scores = candidate_scores(features, self.weights, opinions) + self._log_votes(opinions.values)
-        return Lattice(text.offsets, np.arange(text.tokens), opinions.with_values(scores), self.transition)
+    def _pruned_nodes(self, features: Ints, opinions: SparseRows) -> SparseRows:
+        scores = candidate_scores(features, self.weights, opinions)
+        add = votes.add_candidate_votes.for_size(len(scores))
+        add(float(self.power), float(self.floor), opinions.values, scores)
+        return opinions.with_values(scores)
 
-    def _log_votes(self, probabilities: Floats) -> Floats:
-        return self.power * np.log(probabilities + self.floor)
+    def best_path(self, words: Sequence[str]) -> Ints:
+        if self.hmm is None or self.helpers:
+            return super().best_path(words)
+        opinions = self.hmm.sentence_posteriors(words)
+        if self.hmm_prunes:
+            features = self.index.features_from(self.index.views_of(words), np.array([0, len(words)]))
+            return self._decoder.of_nodes(self._pruned_nodes(features, SparseRows(*opinions, len(self.tags))))
+        scores = self.sentence_scores(words)
+        self._add_votes.run(scores.size, opinions, scores)
+        return self.path_from(scores)
 
-    def _with_votes(self, scores: Floats, opinions: SparseRows) -> Floats:
-        """`scores` is (tokens, K). A tag that is not among the HMM's candidates has probability 0."""
-        against = self._log_votes(np.zeros(1))
-        scores += against
-        scores[opinions.rows, opinions.columns] += self._log_votes(opinions.values) - against
-        return scores
+    @cached_property
+    def _add_votes(self) -> Bound[None]:
+        return Bound(votes.add_votes, float(self.power), float(self.floor))
 
     @property
     def is_pruned(self) -> bool:

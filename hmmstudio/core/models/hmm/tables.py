@@ -13,12 +13,15 @@ import numpy as np
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.sentence import FirstOrderDecoder
 from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.suffixes import SuffixGuesser
 from hmmstudio.core.models.hmm.transitions import Transitions
 from hmmstudio.core.models.learnable import Learnable
 from hmmstudio.core.models.tagger import TableMakers
+
+_MOST_KEPT_CELLS = 3_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +44,26 @@ class HmmTables(Learnable):
         rows, row_of = self.emission_rows(text.words.labels)
         nodes = rows.with_values(log(rows.values))
         return Lattice(text.offsets, row_of[text.words.ids], nodes, self.transitions.log_weights)
+
+    def best_path(self, words: Sequence[str]) -> Ints:
+        if self._decoder is None:
+            return super().best_path(words)
+        ids = self.vocabulary.ids_of(words)
+        unknown = [word for word, known in zip(words, ids.tolist(), strict=True) if known < 0]
+        if unknown:
+            return self._decoder.of_words(ids, log(self.unknown_scores(unknown)))
+        return self._decoder.of_words(ids)
+
+    @cached_property
+    def _decoder(self) -> FirstOrderDecoder | None:
+        """None if log B, for all the words, is too large to keep."""
+        cells = len(self.emissions.weights.values)
+        if self.emissions.floor.any():
+            cells = len(self.vocabulary) * len(self.tags)
+        if cells > _MOST_KEPT_CELLS:
+            return None
+        rows = self.emissions.rows()
+        return FirstOrderDecoder(self.transitions.log_weights, rows.with_values(log(rows.values)))
 
     def language_lattice(self, text: Corpus) -> Lattice:
         return replace(self, guesses=False).lattice(text)

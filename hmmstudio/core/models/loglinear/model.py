@@ -6,9 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats
+from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.weights import log_normaliser
+from hmmstudio.core.lattice.inference import best_paths
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.hmm.transitions import previous_in_row
@@ -46,8 +47,11 @@ class MaxEnt(LogLinear):
         """Word t's features, their weights and the normaliser."""
         return word_sheet(self, text, t)
 
-    def lattice_from(self, text: Corpus, scores: Floats) -> Lattice:
-        return super().lattice_from(text, scores - log_normaliser(scores))
+    def lattice_from(self, offsets: Ints, scores: Floats) -> Lattice:
+        return super().lattice_from(offsets, scores - log_normaliser(scores))
+
+    def path_from(self, scores: Floats) -> Ints:
+        return super().path_from(scores - log_normaliser(scores))
 
     def tables(self) -> TableMakers:
         return {"feature-weights": self._feature_table}
@@ -77,18 +81,22 @@ class Memm(LogLinear):
     def batch_tokens(self) -> int:
         return max(CELLS_PER_BATCH // self._width**2, 1)
 
-    def lattice_from(self, text: Corpus, scores: Floats) -> Lattice:
+    def lattice_from(self, offsets: Ints, scores: Floats) -> Lattice:
         """The edge from i holds −log Z(i). After the tokens' edges comes one block of zeros, for stopping."""
         nodes = self._nodes(scores)
         width = self._width
-        previous = np.roll(nodes.columns.reshape(-1, width), 1, axis=0)
-        first_tokens = text.offsets[:-1][np.diff(text.offsets) > 0]
-        previous[first_tokens] = len(self.tags)
-        log_z = np.take_along_axis(self._log_normalisers(scores), previous, axis=1)
-        edge = np.append(np.repeat(-log_z, width), np.zeros(width))
-        tokens = np.arange(text.tokens)
-        edge_starts = np.insert(tokens, text.offsets[1:], text.tokens) * width * width
-        return Lattice(text.offsets, tokens, nodes, self.transition, None, edge, edge_starts)
+        tokens = np.arange(len(scores))
+        previous = np.empty((len(scores) + 1, width), np.int32)
+        previous[1:] = nodes.columns.reshape(-1, width)
+        previous[offsets] = len(self.tags)
+        log_z = self._log_normalisers(scores)[tokens[:, None], previous[:-1]]
+        edge = np.concatenate(((-log_z).repeat(width), np.zeros(width)))
+        edge_starts = np.insert(tokens, offsets[1:], len(scores)) * width * width
+        return Lattice(offsets, tokens, nodes, self.transition, None, edge, edge_starts)
+
+    def path_from(self, scores: Floats) -> Ints:
+        path, _ = best_paths(self.lattice_from(np.array([0, len(scores)]), scores))
+        return path
 
     def _log_normalisers(self, scores: Floats) -> Floats:
         """log Z(i), as (tokens, K + 1)."""

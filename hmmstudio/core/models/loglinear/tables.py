@@ -3,7 +3,7 @@
 score(tag at t) = Σ weights[feature, tag], over the features that fire at t
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -11,13 +11,16 @@ from typing import Self
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields
+from hmmstudio.core.bound import Bound
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import FeatureIndex
+from hmmstudio.core.features.lookup import weigh
 from hmmstudio.core.features.templates import COLUMN
 from hmmstudio.core.features.vectors import VectorFeatures
 from hmmstudio.core.features.weights import scores_of
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.sentence import FirstOrderDecoder
 from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.hmm.transitions import transition_table
 from hmmstudio.core.models.tagger import TableMakers, Tagger
@@ -49,7 +52,7 @@ class LogLinearTables(Tagger):
         require(self.vectors is None or self.vectors.fits(size), "weights for the word vectors")
 
     def lattice(self, text: Corpus) -> Lattice:
-        return self.lattice_from(text, self.scores(text))
+        return self.lattice_from(text.offsets, self.scores(text))
 
     def scores(self, text: Corpus) -> Floats:
         """(tokens, K): the sum of the weights of each token's features, with what its vectors add."""
@@ -58,9 +61,37 @@ class LogLinearTables(Tagger):
             self.vectors.add_to(scores, text)
         return scores
 
-    def lattice_from(self, text: Corpus, scores: Floats) -> Lattice:
+    def lattice_from(self, offsets: Ints, scores: Floats) -> Lattice:
         """From each token's sums of weights, (tokens, K). Here nothing is normalised."""
-        return Lattice(text.offsets, np.arange(text.tokens), self._nodes(scores), self.transition)
+        return Lattice(offsets, np.arange(len(scores)), self._nodes(scores), self.transition)
+
+    def best_path(self, words: Sequence[str]) -> Ints:
+        if self.helpers:
+            return super().best_path(words)
+        return self.path_from(self.sentence_scores(words))
+
+    def sentence_scores(self, words: Sequence[str]) -> Floats:
+        """`scores` for one sentence, in a model that reads no columns."""
+        views = self.index.views_of(words)
+        offsets = np.array((0, len(words)), np.int64)
+        scores = self._weigh.run(len(words) * len(self.index.slots) * len(self.tags), views, offsets)
+        if self.vectors is not None:
+            self.vectors.add_to(scores, Corpus.from_sentences([words]))
+        return scores
+
+    def path_from(self, scores: Floats) -> Ints:
+        """The best path through one sentence's `lattice_from`."""
+        if self.is_pruned:
+            return self._decoder.of_nodes(self._nodes(scores))
+        return self._decoder.of_scores(scores)
+
+    @cached_property
+    def _weigh(self) -> Bound[Floats]:
+        return Bound(weigh, self.index.weighing(self.weights))
+
+    @cached_property
+    def _decoder(self) -> FirstOrderDecoder:
+        return FirstOrderDecoder(self.transition)
 
     def _nodes(self, scores: Floats) -> SparseRows:
         """Each token's best tags."""

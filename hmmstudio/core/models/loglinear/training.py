@@ -16,7 +16,8 @@ from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import find_column
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.features.index import NONE, FeatureIndex, usual_tags
+from hmmstudio.core.features.index import FeatureIndex, usual_tags
+from hmmstudio.core.features.lookup import NONE
 from hmmstudio.core.features.templates import GROUPS, templates_for
 from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.labels import NOT_GIVEN, Labels

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
-from hmmstudio.core.compiled import inlined, kernel
+from hmmstudio.core.compiled import in_place_kernel, inlined, kernel
+from hmmstudio.core.lattice.sentence import Rows
 
 _BOUNDARY = -1  # in place of a candidate, before and after the sentence
 
@@ -43,6 +44,15 @@ class NextTags(NamedTuple):
     unseen_log_lift: Floats  # per entry, for every other tag
 
 
+class Neighbours(NamedTuple):
+    """A `LexicalContext` as bare arrays."""
+
+    starts: Ints  # for each word, its first entry
+    tags: Ints  # per entry
+    before: PreviousTags
+    after: NextTags
+
+
 @inlined
 def _find(starts: Ints, columns: Ints, row: int, wanted: int) -> int:
     """Where a row stores the wanted column, or -1. It halves a long row, and scans a short one."""
@@ -68,6 +78,17 @@ def entries_of(words: Ints, tags: Ints, starts: Ints, columns: Ints) -> Ints:
         if words[n] >= 0:
             found[n] = _find(starts, columns, words[n], tags[n])
     return found
+
+
+@kernel
+def candidates_of(neighbours: Neighbours, offsets: Ints, rows: Ints, nodes: Rows, words: Ints) -> Candidates:
+    """`nodes` holds P(word | tag) for the vocabulary's `words` (-1 if unknown), and `rows` points into it."""
+    owners = np.empty(len(nodes.tags), np.int32)
+    for row in range(len(words)):
+        for candidate in range(nodes.starts[row], nodes.starts[row + 1]):
+            owners[candidate] = words[row]
+    entries = entries_of(owners, nodes.tags, neighbours.starts, neighbours.tags)
+    return Candidates(offsets, rows, nodes.starts, nodes.tags, nodes.values, entries)
 
 
 @inlined
@@ -113,16 +134,30 @@ def _tag_of(candidates: Candidates, candidate: int, boundary: int) -> int:
 
 
 @kernel
+def edge_starts_of(candidates: Candidates) -> Ints:
+    """Where each step's block of edges starts, and then where the last one ends."""
+    sentences = len(candidates.offsets) - 1
+    starts = np.zeros(len(candidates.rows) + sentences + 1, np.int64)
+    for sentence in range(sentences):
+        for t in range(candidates.offsets[sentence], candidates.offsets[sentence + 1] + 1):
+            first_i, stop_i = _span(candidates, sentence, t - 1)
+            first_j, stop_j = _span(candidates, sentence, t)
+            starts[t + sentence + 1] = starts[t + sentence] + (stop_i - first_i) * (stop_j - first_j)
+    return starts
+
+
+@in_place_kernel
 def fill_edges(
     candidates: Candidates,
-    before: PreviousTags,
-    after: NextTags,
+    neighbours: Neighbours,
     first_sentence: int,
     stop_sentence: int,
     edge_starts: Ints,
     edge: Floats,
 ) -> None:
     """edge[i, j] = what tag i says about the word of j + what the word of i says about tag j, in logs."""
+    before = neighbours.before
+    after = neighbours.after
     boundary = len(before.log_kept) - 1
     for sentence in range(first_sentence, stop_sentence):
         for t in range(candidates.offsets[sentence], candidates.offsets[sentence + 1] + 1):

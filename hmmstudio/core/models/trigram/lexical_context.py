@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, offsets_of, ratio
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, ratio
+from hmmstudio.core.lattice.sentence import Rows
 from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.labels import Labels, count_given
 from hmmstudio.core.models.trigram import context_kernels
-from hmmstudio.core.models.trigram.context_kernels import Candidates, NextTags, PreviousTags
+from hmmstudio.core.models.trigram.context_kernels import Neighbours, NextTags, PreviousTags
 from hmmstudio.core.parallel import in_order
 
 CAUTION_BEFORE = 4.0
@@ -28,7 +29,7 @@ _TOKENS_PER_BATCH = 20_000
 
 def entries_of(lexicon: SparseRows, words: Ints, tags: Ints) -> Ints:
     """Where each (word, tag) is stored in the lexicon, or -1."""
-    return context_kernels.entries_of(
+    return context_kernels.entries_of.for_size(len(words))(
         frozen(words, np.int32), frozen(tags, np.int32), lexicon.starts, lexicon.columns
     )
 
@@ -113,21 +114,34 @@ class LexicalContext:
             frozen(self.damping * log(unseen_lift)),
         )
 
-    def edges(self, offsets: Ints, rows: Ints, nodes: SparseRows, words: Ints) -> tuple[Floats, Ints]:
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        """What the kernels take."""
+        return Neighbours(self.lexicon.starts, self.lexicon.columns, self._previous_tags, self._next_tags)
+
+    def edges(self, offsets: Ints, rows: Ints, nodes: Rows, words: Ints) -> tuple[Floats, Ints]:
         """A lattice's edge scores, and where each step's block of them starts.
 
         `nodes` holds P(word | tag) for the vocabulary's `words` (-1 if unknown), and `rows` points into it.
         """
-        sizes = np.diff(nodes.starts)[rows]
-        starts = offsets_of(np.insert(sizes, offsets[1:], 1) * np.insert(sizes, offsets[:-1], 1))
+        neighbours = self.neighbours
+        make = context_kernels.candidates_of.for_size(len(nodes.tags))
+        candidates = make(neighbours, offsets, rows, nodes, words)
+        starts = context_kernels.edge_starts_of.for_size(2 * len(rows))(candidates)
         edge = np.empty(starts[-1])
-        entries = entries_of(self.lexicon, words[nodes.rows], nodes.columns)
-        candidates = Candidates(offsets, rows, nodes.starts, nodes.columns, nodes.values, entries)
-        before = self._previous_tags
-        after = self._next_tags
+        fill_edges = context_kernels.fill_edges.for_size(4 * len(edge))
 
         def fill(part: range) -> None:
-            context_kernels.fill_edges(candidates, before, after, part.start, part.stop, starts, edge)
+            fill_edges(candidates, neighbours, part.start, part.stop, starts, edge)
 
         list(in_order(fill, batches(offsets, _TOKENS_PER_BATCH)))
         return edge, starts[:-1]
+
+
+def no_neighbours() -> Neighbours:
+    """For a model that has no `LexicalContext`: empty arrays of the right types."""
+    starts = frozen([], np.int64)
+    tags = frozen([], np.int32)
+    values = frozen([])
+    before = PreviousTags(starts, tags, values, values.reshape(0, 0))
+    return Neighbours(starts, tags, before, NextTags(starts, tags, values, values))

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields
+from hmmstudio.core.bound import Bound, without_caches
+from hmmstudio.core.compiled import kernel
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import FeatureIndex
+from hmmstudio.core.features.lookup import NONE, Weighing, weigh
 from hmmstudio.core.features.templates import COLUMN, Template
 from hmmstudio.core.features.vectors import VectorFeatures
-from hmmstudio.core.features.weights import scores_of
+from hmmstudio.core.lattice.log_sums import normalise
 from hmmstudio.core.models.checks import has_shape, require
 
 _OTHER_CASE = "tag in other case"
@@ -39,21 +43,27 @@ class Relatives:
 
     def __init__(self, words: Sequence[str], counts: SparseRows, tags: Sequence[str]) -> None:
         """`counts` is (words, tags)."""
-        by_word_then_count = np.lexsort((-counts.values, counts.rows))
-        commonest = counts.columns[by_word_then_count[counts.starts[:-1]]]
-        names = [tags[tag] for tag in commonest.tolist()]
-        self._exact = dict(zip(words, names, strict=True))
-        rarest_first = np.argsort(counts.row_sums(), kind="stable").tolist()  # so the commonest spelling wins
-        self._folded = {words[n].lower(): names[n] for n in rarest_first}
+        highest = np.flatnonzero(counts.values == counts.row_maxima()[counts.rows])
+        commonest = counts.columns[highest[np.searchsorted(highest, counts.starts[:-1])]]
+        names = np.array(tags, object)[commonest]
+        self._exact = dict(zip(words, names.tolist(), strict=True))
+        rarest_first = np.argsort(counts.row_sums(), kind="stable")  # so the commonest spelling wins
+        lowered = map(str.lower, np.array(words, object)[rarest_first].tolist())
+        self._folded = dict(zip(lowered, names[rarest_first].tolist(), strict=True))
+
+    def of(self, word: str) -> dict[str, str]:
+        """The tag of each kind of relative."""
+        lowered = word.lower()
+        return {
+            _OTHER_CASE: self._other_case(word, lowered),
+            _STEM: self._stem(lowered),
+            _LAST_PART: self._last_part(lowered),
+        }
 
     def described(self, words: Sequence[str]) -> Corpus:
         """Each word as a sentence of its own, with its relatives' tags as columns."""
-        lowered = list(map(str.lower, words))
-        columns = {
-            _OTHER_CASE: Column.of(map(self._other_case, words, lowered)),
-            _STEM: Column.of(map(self._stem, lowered)),
-            _LAST_PART: Column.of(map(self._last_part, lowered)),
-        }
+        found = list(map(self.of, words))
+        columns = {name: Column.of(tags[name] for tags in found) for name in _RELATED}
         return Corpus(Column(tuple(words), np.arange(len(words))), np.arange(len(words) + 1), columns)
 
     def _other_case(self, word: str, lowered: str) -> str:
@@ -97,12 +107,38 @@ class Speller:
             self.vectors is None or self.vectors.fits(len(self.open_tags)), "weights for the word vectors"
         )
 
-    def guess(self, described: Corpus) -> Floats:
-        """(words, open tags), with rows that sum to 1."""
-        scores = scores_of(self.index.features(described), self.weights)
+    __getstate__ = without_caches
+
+    @cached_property
+    def _guess(self) -> Bound[None]:
+        return Bound(_fill_guesses, self.index.weighing(self.weights))
+
+    @cached_property
+    def _columns(self) -> list[tuple[str, dict[str, int]]]:
+        return [(name, self.index.column_index(name)) for name in self.index.columns]
+
+    def _views(self, word: str, relatives: Relatives) -> list[int]:
+        views = self.index.word_ids(word)
+        tags = relatives.of(word)
+        for name, ids in self._columns:
+            views.append(ids.get(tags[name], NONE))
+        return views
+
+    def guess(self, words: Sequence[str], relatives: Relatives) -> Floats:
+        """(words, open tags), with rows that sum to 1. There is at least one word."""
+        views = np.array([self._views(word, relatives) for word in words], np.int32)
+        guesses = np.zeros((len(words), self.weights.width))
         if self.vectors is not None:
-            self.vectors.add_to(scores, described)
-        scores -= scores.max(axis=1, keepdims=True)
-        np.exp(scores, out=scores)
-        scores /= scores.sum(axis=1, keepdims=True)
-        return scores
+            self.vectors.add_to(guesses, relatives.described(words))
+        self._guess.run(views.size * self.weights.width, views, guesses)
+        return guesses
+
+
+@kernel
+def _fill_guesses(weighing: Weighing, views: Ints, guesses: Floats) -> None:
+    """`guesses` comes with what the vectors add to each score, and leaves with the probabilities."""
+    scores = weigh(weighing, views, np.arange(len(views) + 1))
+    for n in range(len(guesses)):
+        for tag in range(weighing.size):
+            guesses[n, tag] += scores[n, tag]
+        normalise(guesses[n])

@@ -5,7 +5,8 @@ import numpy as np
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.features.index import NONE, FeatureIndex
+from hmmstudio.core.features.index import FeatureIndex
+from hmmstudio.core.features.lookup import NONE
 from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.loglinear.descent import Scorer, Weights
 from hmmstudio.core.models.loglinear.objectives import token_loss

@@ -3,27 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, frozen, log
+from hmmstudio.core.bound import Bound
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
+from hmmstudio.core.lattice.sentence import Rows, bare
 from hmmstudio.core.models.checks import are_below, has_shape, require
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import Transitions
 from hmmstudio.core.models.tagger import TableMakers, Tagger
 from hmmstudio.core.models.trigram.brants import BrantsGuesser
-from hmmstudio.core.models.trigram.candidates import Guesses, with_guesses, without_unlikely
-from hmmstudio.core.models.trigram.lexical_context import LexicalContext
+from hmmstudio.core.models.trigram.candidates import Guesses, Lexicon, emissions, in_logs, with_guesses
+from hmmstudio.core.models.trigram.lexical_context import LexicalContext, no_neighbours
+from hmmstudio.core.models.trigram.sentence import Numbers, fill_best_tags, tag_posteriors
 from hmmstudio.core.models.trigram.speller import Relatives, Speller
 from hmmstudio.core.table import END, START, Groups, Table
 
 RARE = 10  # a word seen at most this often may still turn up with a new tag
 _WORDS_PER_BATCH = 10_000
+_MOVES_PER_WORD = 200  # about what a pruned word costs uncompiled
+_NO_GUESSES = Guesses(np.empty((0, 0)), frozen([], np.int32))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,8 +68,8 @@ class TrigramTables(Tagger):
 
     def lattice(self, text: Corpus) -> Lattice:
         """Second order. The edges hold what neighbouring words say, if the model listens to them."""
-        rows, ids = self.emission_rows(text.words.labels)
-        nodes = rows.with_values(log(rows.values))
+        rows, ids = self._emissions(text.words.labels)
+        nodes = SparseRows(*in_logs.for_size(len(rows.values))(rows), len(self.tags))
         edge = None
         edge_starts = None
         if self.context is not None:
@@ -71,6 +77,41 @@ class TrigramTables(Tagger):
         return Lattice(
             text.offsets, text.words.ids, nodes, self._log_transition, self.context_rows, edge, edge_starts
         )
+
+    def best_path(self, words: Sequence[str]) -> Ints:
+        ids, guesses = self._read(words)
+        path = np.empty(len(words), np.int32)
+        self._fill_best_tags.run(len(words) * self._moves_per_word, ids, guesses, path)
+        return path
+
+    def sentence_posteriors(self, words: Sequence[str]) -> Rows:
+        """P(tag | sentence) for the candidates of each word."""
+        ids, guesses = self._read(words)
+        return self._tag_posteriors.run(3 * len(words) * self._moves_per_word, ids, guesses)
+
+    @cached_property
+    def _fill_best_tags(self) -> Bound[None]:
+        return Bound(fill_best_tags, self._numbers)
+
+    @cached_property
+    def _tag_posteriors(self) -> Bound[Rows]:
+        return Bound(tag_posteriors, self._numbers)
+
+    @cached_property
+    def _moves_per_word(self) -> int:
+        """About how much work a word is, for `Kernel.for_size`."""
+        if self.pruning:
+            return _MOVES_PER_WORD
+        return _MOVES_PER_WORD + len(self.tags) ** 3
+
+    @cached_property
+    def _numbers(self) -> Numbers:
+        """What the kernels for one sentence take."""
+        neighbours = no_neighbours()
+        if self.context is not None:
+            neighbours = self.context.neighbours
+        has_edges = self.context is not None
+        return Numbers(self._tagging_lexicon, self._log_transition, self.context_rows, neighbours, has_edges)
 
     def language_lattice(self, text: Corpus) -> Lattice:
         """The trigram transitions with a plain B, since the refinements are scores."""
@@ -106,21 +147,40 @@ class TrigramTables(Tagger):
 
     @cached_property
     def _log_transition(self) -> Floats:
-        return log(self.probabilities)
+        return frozen(log(self.probabilities))
 
     def emission_rows(self, words: Sequence[str]) -> tuple[SparseRows, Ints]:
         """score(word | tag) for each word's candidates, as (words, K); and each word's id, or -1."""
+        rows, ids = self._emissions(words)
+        return SparseRows(*rows, len(self.tags)), ids
+
+    def _emissions(self, words: Sequence[str]) -> tuple[Rows, Ints]:
+        ids, guesses = self._read(words)
+        score = emissions.for_size(10 * len(words) + 4 * guesses.values.size)
+        return score(self._tagging_lexicon, ids, guesses), ids
+
+    def _read(self, words: Sequence[str]) -> tuple[Ints, Guesses]:
+        """Each word's id, or -1; and a guess for each word whose spelling counts."""
         ids = self.vocabulary.ids_of(words)
-        if self.pruning and self.smoothed is not None:
-            counts = _rows_or_empty(self.smoothed, ids)
-            weights = np.where(ids < 0, 1.0, 0.0)
-        else:
-            counts = _rows_or_empty(self.lexicon, ids)
-            weights = self.spelling_weights(ids)
-        counts = self._with_guesses(counts, words, weights)
-        if self.pruning:
-            counts = without_unlikely(counts)
-        return counts.divided_by_column(self.bigram_hmm.emissions.denominators), ids
+        return ids, self._guesses(words, self._tagging_lexicon.weights.take(ids).tolist())
+
+    def _guesses(self, words: Sequence[str], weights: list[float]) -> Guesses:
+        if any(weights):
+            return self.guess(list(compress(words, weights)))
+        return _NO_GUESSES
+
+    @cached_property
+    def _counted_lexicon(self) -> Lexicon:
+        weights = self.spelling_weights(np.append(np.arange(len(self.vocabulary)), -1))
+        return Lexicon(bare(self.lexicon), weights, self.lexicon.column_sums(), self.pruning)
+
+    @cached_property
+    def _tagging_lexicon(self) -> Lexicon:
+        """Once the rare words are smoothed, only unknown ones are left to guess."""
+        if not self.pruning or self.smoothed is None:
+            return self._counted_lexicon
+        weights = np.append(np.zeros(len(self.vocabulary)), 1.0)
+        return self._counted_lexicon._replace(counts=bare(self.smoothed), weights=weights)
 
     def spelling_weights(self, ids: Ints) -> Floats:
         """How many sightings each word's spelling counts for: 1 if it is unknown, and 0 if it is common."""
@@ -129,20 +189,12 @@ class TrigramTables(Tagger):
 
     def guess(self, words: Sequence[str]) -> Guesses:
         """P(tag | spelling)."""
+        if self.speller is not None and not self.brants_suffixes:
+            return Guesses(self.speller.guess(words, self.relatives), self.speller.open_tags)
+        every_tag = frozen(np.arange(len(self.tags)), np.int32)
         if self.brants_suffixes:
-            return Guesses(self.brants_guesser(words), np.arange(len(self.tags)))
-        if self.speller is None:
-            return Guesses(self.bigram_hmm.guesser(words), np.arange(len(self.tags)))
-        return Guesses(self.speller.guess(self.relatives.described(words)), self.speller.open_tags)
-
-    def _with_guesses(self, counts: SparseRows, words: Sequence[str], weights: Floats) -> SparseRows:
-        """counts + weight × P(tag | spelling), as (words, K)."""
-        guessed = np.flatnonzero(weights)
-        if not len(guessed):
-            return counts
-        values, tags = self.guess([words[n] for n in guessed.tolist()])
-        values *= weights[guessed, None]
-        return with_guesses(counts, guessed, Guesses(values, tags), self.pruning)
+            return Guesses(self.brants_guesser(words), every_tag)
+        return Guesses(self.bigram_hmm.guesser(words), every_tag)
 
     def with_rare_words_smoothed(self) -> Self:
         """The same model, but faster: only unknown words are left to be guessed while tagging."""
@@ -151,7 +203,10 @@ class TrigramTables(Tagger):
             progress.report("Smoothing the rare words", start / len(self.vocabulary))
             words = self.vocabulary.words[start : start + _WORDS_PER_BATCH]
             ids = start + np.arange(len(words))
-            parts.append(self._with_guesses(self.lexicon.take(ids), words, self.spelling_weights(ids)))
+            guesses = self._guesses(words, self.spelling_weights(ids).tolist())
+            add = with_guesses.for_size(10 * len(words) + 4 * guesses.values.size)
+            starts, tags, values = add(self._counted_lexicon, ids, guesses)
+            parts.append(SparseRows(starts, tags.copy(), values.copy(), len(self.tags)))
         return replace(self, smoothed=reduce(SparseRows.followed_by, parts))
 
     @cached_property
@@ -214,9 +269,3 @@ class TrigramTables(Tagger):
             title, "the two previous tags", "tag", pairs, (*self.tags, END), values, unit, groups=groups
         )
         return table.with_totals(columns=False)
-
-
-def _rows_or_empty(table: SparseRows, ids: Ints) -> SparseRows:
-    """These rows, with an empty one for the id -1."""
-    with_empty_row = replace(table, starts=np.append(table.starts, len(table.values)))
-    return with_empty_row.take(np.where(ids < 0, len(table), ids))
