@@ -78,10 +78,18 @@ class LearnPanel(Panel[LearnView]):
             self.export_button(),
             grow=self.runs,
         )
-        body = splitter((card(self.curves), 5), (self.pages, 11))
+        self._body = splitter((card(self.curves), 5), (self.pages, 11))
         controls = row(self.transport, self.player.speed, grow=self.transport)
         self.setLayout(
-            column(backstage(self._starts_bar), bar, self.notice, body, self.status, controls, grow=body)
+            column(
+                backstage(self._starts_bar),
+                bar,
+                self.notice,
+                self._body,
+                self.status,
+                controls,
+                grow=self._body,
+            )
         )
 
     def _connect(self) -> None:
@@ -223,8 +231,7 @@ class LearnPanel(Panel[LearnView]):
         self.runs.set_choices(choices, self.run)
         for page in self.pages.pages.values():
             page.show_moment(moment)
-        for part in (self.pages, self.pages.tabs):
-            part.setVisible(moment is not None)
+        self._make_room_for_pages(moment is not None or not (self.passes or self._failure))
         self.status.clear()
         self.curves.setToolTip("")
         self.transport.caption.clear()
@@ -237,6 +244,13 @@ class LearnPanel(Panel[LearnView]):
         else:
             self.curves.show_message("Making the first model…")
             self._soon.start()
+
+    def _make_room_for_pages(self, is_wanted: bool) -> None:
+        """They keep their room while a first model is being made, so that nothing jumps when it comes."""
+        if self.pages.isHidden() == is_wanted:
+            self.pages.setVisible(is_wanted)
+            self.pages.tabs.setVisible(is_wanted)
+            self._body.refresh()
 
     def _offer_starts(self) -> None:
         """A lesson chooses its own starts, and needs the room."""
