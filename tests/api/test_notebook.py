@@ -4,9 +4,7 @@ import base64
 import io
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 from PIL import Image
 
 CELLS = [
@@ -39,6 +37,9 @@ def test_a_notebook_trains_from_nltk_shows_a_lattice_and_goes_through_hmmlearn(
 ):
     pytest.importorskip("nltk")
     pytest.importorskip("hmmlearn")
+    import nbformat  # not at the top: it does not load under Wine, which would stop the whole run
+    from nbclient import NotebookClient
+
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
     monkeypatch.setenv("NLTK_DATA", str(tmp_path))
     monkeypatch.delenv("QT_QPA_PLATFORM")
