@@ -237,13 +237,13 @@ def suffix_workings(model: HmmTables, word: str, tag: int) -> tuple[Term, tuple[
     whole = Term("rare words", guesser.rare_counts.sum())
     guess = Term(f"share of {name}", guesser.prior[tag])
     workings = [Working("ratio", (part, whole), guess, "Among all rare words")]
-    for level in guesser.levels([word]):
-        count = level.counts[0, tag]
-        total = level.counts[0].sum()
+    for level in guesser.levels(word):
+        count = level.counts[tag]
+        total = level.counts.sum()
         weight = level.weight
         part = Term(f"{count:.4g} tagged {name} + {weight:g} × share so far", count + weight * guess.value)
         whole = Term(f"{total:,.4g} in all + {weight:g}", total + weight)
-        guess = Term(f"share of {name}", level.guess[0, tag])
+        guess = Term(f"share of {name}", level.guess[tag])
         workings.append(Working("ratio", (part, whole), guess, _level_title(word, level.depth)))
     return guess, tuple(workings)
 

@@ -9,19 +9,20 @@ itself in another letter case. At each level,
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows, gather_rows, ratio, sums_by
+from hmmstudio.core.arrays import Floats, SparseRows, ratio, sums_by
 
 RARE = 10
 LONGEST_SUFFIX = 8
 WEIGHT = 4.0
 CASE_WEIGHT = 1.0
 CASE_VOTES = 4.0
+_MOST_REMEMBERED_CELLS = 1_000_000
 SHAPES = (
     "in lower case, or in a script without case",
     "with a capital first",
@@ -74,35 +75,65 @@ def _key(word: str) -> str:
 
 
 class Level(NamedTuple):
-    """One refinement, for the words in `members`: their neighbours' tag counts, and the guess after it."""
+    """One refinement: the tag counts of a word's neighbours, and the guess after them. Both are (tags,)."""
 
     depth: int  # 0 is the shape and n a suffix of n letters; -1 is another letter case
-    members: Ints
     counts: Floats
     weight: float
     guess: Floats
+
+
+Refinement = Callable[[int, Floats, Floats], Level]  # from the depth, the counts and the guess so far
 
 
 class Endings:
     """A trie of suffixes, kept as a sorted list. A key is one character for a class of word, then the word
     backwards, so the words that share a class and an ending lie together. `counts` is (keys, tags)."""
 
-    def __init__(self, keys: list[str], counts: SparseRows) -> None:
+    def __init__(self, keys: list[str], counts: SparseRows, refined: Refinement) -> None:
         order = sorted(range(len(keys)), key=keys.__getitem__)
         self._keys = [keys[n] for n in order]
         self.counts = counts.take(np.array(order, np.int64))
+        self._refined = refined
+        self._recent: dict[str, Level] = {}
 
-    def neighbours(self, keys: list[str], members: Ints, depth: int) -> tuple[Ints, Floats]:
-        """Those of `members` whose key's class and last `depth` letters were seen, and the tag counts there."""
-        groups: dict[str, int] = {}
-        members = np.array([n for n in members.tolist() if len(keys[n]) > depth], np.int64)
-        group_of = np.array(
-            [groups.setdefault(keys[n][: depth + 1], len(groups)) for n in members.tolist()], np.int64
-        )
-        bounds = [bisect_left(self._keys, prefix + end) for prefix in groups for end in ("", "\U0010ffff")]
-        counts = _sum_spans(self.counts, self.counts.starts[np.array(bounds, np.int64)])
-        found = counts.sum(axis=1)[group_of] > 0
-        return members[found], counts[group_of[found]]
+    def levels(self, key: str, depths: range, prior: Floats) -> list[Level]:
+        """A level for each depth, until no other word has the key's class and that many of its letters."""
+        levels = []
+        guess = prior
+        for depth in depths[: max(len(key) - depths.start, 0)]:
+            ending = key[: depth + 1]
+            level = self._recent.get(ending) or self._new_level(ending, guess)
+            if level is None:
+                break
+            levels.append(level)
+            guess = level.guess
+        return levels
+
+    def _new_level(self, ending: str, guess: Floats) -> Level | None:
+        first = bisect_left(self._keys, ending)
+        if first == len(self._keys) or not self._keys[first].startswith(ending):
+            return None
+        stop = bisect_left(self._keys, ending + "\U0010ffff", first + 1)
+        entries = slice(self.counts.starts[first], self.counts.starts[stop])
+        counts = sums_by(self.counts.columns[entries], self.counts.values[entries], self.counts.width)
+        if not np.count_nonzero(counts):
+            return None
+        level = self._refined(len(ending) - 1, counts, guess)
+        if len(self._recent) * max(len(counts), 50) > _MOST_REMEMBERED_CELLS:
+            self._recent.clear()
+        self._recent[ending] = level
+        return level
+
+
+def last_guesses(levels: Iterable[list[Level]], prior: Floats) -> Floats:
+    """(words, tags), from the levels of each word."""
+    guesses = [each[-1].guess if each else prior for each in levels]
+    return np.array(guesses).reshape(len(guesses), len(prior))
+
+
+def _refined(depth: int, counts: Floats, guess: Floats, weight: float = WEIGHT) -> Level:
+    return Level(depth, counts, weight, (counts + weight * guess) / (counts.sum() + weight))
 
 
 class SuffixGuesser:
@@ -116,7 +147,7 @@ class SuffixGuesser:
             rare = np.flatnonzero(totals > 0)
         votes = counts.take(rare)
         votes = votes.with_values(votes.values / totals[rare][votes.rows])
-        self._endings = Endings([_key(words[n]) for n in rare.tolist()], votes)
+        self._endings = Endings([_key(words[n]) for n in rare.tolist()], votes, _refined)
         self._counts = counts
         self._by_case: dict[str, list[int]] = defaultdict(list)
         for n, word in enumerate(words):
@@ -126,47 +157,23 @@ class SuffixGuesser:
 
     def __call__(self, words: Sequence[str]) -> Floats:
         """(words, tags), with rows that sum to 1."""
-        guesses = np.tile(self.prior, (len(words), 1))
-        for level in self.levels(words):
-            guesses[level.members] = level.guess
-        return guesses
+        return last_guesses(map(self.levels, words), self.prior)
 
-    def levels(self, words: Sequence[str]) -> Iterator[Level]:
-        """Each refinement that applies to any of the words, in order."""
-        guesses = np.tile(self.prior, (len(words), 1))
+    def levels(self, word: str) -> list[Level]:
+        """Each refinement that applies to the word, in order."""
+        levels = self._endings.levels(_key(word), range(LONGEST_SUFFIX + 1), self.prior)
+        if others := self._by_case.get(word.casefold()):
+            guess = levels[-1].guess if levels else self.prior
+            levels.append(_refined(-1, self._votes_of(others), guess, CASE_WEIGHT))
+        return levels
 
-        def refined(depth: int, members: Ints, counts: Floats, weight: float) -> Level:
-            guess = (counts + weight * guesses[members]) / (counts.sum(axis=1, keepdims=True) + weight)
-            guesses[members] = guess
-            return Level(depth, members, counts, weight, guess)
-
-        keys = [_key(word) for word in words]
-        members: Ints = np.arange(len(words))
-        for depth in range(LONGEST_SUFFIX + 1):
-            members, counts = self._endings.neighbours(keys, members, depth)
-            if len(members):
-                yield refined(depth, members, counts, WEIGHT)
-        members, counts = self._other_case(words)
-        if len(members):
-            yield refined(-1, members, counts, CASE_WEIGHT)
-
-    def _other_case(self, words: Sequence[str]) -> tuple[Ints, Floats]:
-        pairs = [
-            (n, other) for n, word in enumerate(words) for other in self._by_case.get(word.casefold(), ())
-        ]
-        asking, others = np.array(pairs, np.int64).reshape(-1, 2).T
-        members, places = np.unique(asking, return_inverse=True)
-        rows = self._counts.take(others)
-        shape = (len(members), self._counts.width)
-        counts = SparseRows.count(places[rows.rows], rows.columns, shape, rows.values).dense()
+    def _votes_of(self, words: list[int]) -> Floats:
+        counts = np.zeros(self._counts.width)
+        for word in words:
+            tags, values = self._counts.row(word)
+            counts[tags] += values
+        total = counts.sum()
+        if total == 0:
+            return counts
         # A frequent word would drown the evidence of the letter case itself, so it counts as a few votes.
-        totals = counts.sum(axis=1, keepdims=True)
-        return members, ratio(counts * np.minimum(totals, CASE_VOTES), totals)
-
-
-def _sum_spans(votes: SparseRows, bounds: Ints) -> Floats:
-    """Tag totals over the entries bounds[0]:bounds[1], bounds[2]:bounds[3], and so on."""
-    spans = len(bounds) // 2
-    entries, offsets = gather_rows(bounds, np.arange(spans) * 2)
-    cells = np.repeat(np.arange(spans) * votes.width, np.diff(offsets)) + votes.columns[entries]
-    return sums_by(cells, votes.values[entries], spans * votes.width).reshape(spans, votes.width)
+        return counts * min(total, CASE_VOTES) / total

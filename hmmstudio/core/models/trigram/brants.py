@@ -8,12 +8,13 @@ It stops at the longest suffix that was seen. C counts the tokens of rare words,
 first are counted apart from the others. θ is the standard deviation of the tags' probabilities.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows
-from hmmstudio.core.models.hmm.suffixes import Endings, Level
+from hmmstudio.core.arrays import Floats, SparseRows
+from hmmstudio.core.models.hmm.suffixes import Endings, Level, last_guesses
 
 RARE = 10
 LONGEST_SUFFIX = 10
@@ -29,6 +30,10 @@ def _key(word: str) -> str:
     return letter_case + word[-LONGEST_SUFFIX:][::-1]
 
 
+def _refined(theta: float, length: int, counts: Floats, guess: Floats) -> Level:
+    return Level(length, counts, theta, (counts / counts.sum() + theta * guess) / (1 + theta))
+
+
 class BrantsGuesser:
     """Made from the training words and their tag counts, (words, tags)."""
 
@@ -39,25 +44,13 @@ class BrantsGuesser:
         if len(self.prior) > 1:
             self.theta = float(self.prior.std(ddof=1))
         rare = np.flatnonzero(counts.row_sums() <= RARE)
-        self._endings = Endings([_key(words[n]) for n in rare.tolist()], counts.take(rare))
+        refined = partial(_refined, self.theta)
+        self._endings = Endings([_key(words[n]) for n in rare.tolist()], counts.take(rare), refined)
 
     def __call__(self, words: Sequence[str]) -> Floats:
         """P(tag | suffix), as (words, tags)."""
-        guesses = np.tile(self.prior, (len(words), 1))
-        for level in self.levels(words):
-            guesses[level.members] = level.guess
-        return guesses
+        return last_guesses(map(self.levels, words), self.prior)
 
-    def levels(self, words: Sequence[str]) -> Iterator[Level]:
-        """One refinement for each length of suffix that any of the words shares with a rare word."""
-        keys = [_key(word) for word in words]
-        guesses = np.tile(self.prior, (len(words), 1))
-        members: Ints = np.arange(len(words))
-        for length in range(1, LONGEST_SUFFIX + 1):
-            members, counts = self._endings.neighbours(keys, members, length)
-            if not len(members):
-                return
-            observed = counts / counts.sum(axis=1, keepdims=True)
-            guess = (observed + self.theta * guesses[members]) / (1 + self.theta)
-            guesses[members] = guess
-            yield Level(length, members, counts, self.theta, guess)
+    def levels(self, word: str) -> list[Level]:
+        """One refinement for each length of suffix that the word shares with a rare word."""
+        return self._endings.levels(_key(word), range(1, LONGEST_SUFFIX + 1), self.prior)

@@ -14,14 +14,14 @@ def explain_guess(guesser: BrantsGuesser, word: str, tag: int, name: str, result
     tokens = Term("tokens", guesser.tag_counts.sum())
     workings = [Working("ratio", (tagged, tokens), guess, "In the whole training text")]
     theta = Term("θ", guesser.theta)
-    for level in guesser.levels([word]):
+    for level in guesser.levels(word):
         suffix = word[-level.depth :]
-        part = Term(f"C({name}, -{suffix})", level.counts[0, tag])
-        whole = Term(f"C(-{suffix})", level.counts[0].sum())
+        part = Term(f"C({name}, -{suffix})", level.counts[tag])
+        whole = Term(f"C(-{suffix})", level.counts.sum())
         observed = Term(f"share of {name}", part.value / whole.value)
         workings.append(Working("ratio", (part, whole), observed, f"Rare words that end in {quoted(suffix)}"))
         mixed = Term(f"that share + θ × {guess.label}", observed.value + theta.value * guess.value)
-        guess = Term(f"P({name} | -{suffix})", level.guess[0, tag])
+        guess = Term(f"P({name} | -{suffix})", level.guess[tag])
         workings.append(Working("ratio", (mixed, Term("1 + θ", 1 + theta.value)), guess))
     letter_case = "with" if is_capitalised(word) else "without"
     notes = (
