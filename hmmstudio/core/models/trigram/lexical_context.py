@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, ratio
+from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, ratio, sums_by
 from hmmstudio.core.lattice.sentence import Rows
 from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.labels import Labels, count_given
@@ -81,10 +81,9 @@ class LexicalContext:
     def pairs(self) -> TagPairs:
         """C(previous tag, tag) and m."""
         size = self.lexicon.width + 1
-        previous = self.before.columns
-        tags = self.lexicon.columns[self.before.rows]
-        counts = SparseRows.count(previous, tags, (size, size), self.before.values).dense()
-        different_words = SparseRows.count(previous, tags, (size, size)).dense()
+        cells = self.before.columns.astype(np.int64) * size + self.lexicon.columns[self.before.rows]
+        counts = sums_by(cells, self.before.values, size * size).reshape(size, size)
+        different_words = sums_by(cells, None, size * size).reshape(size, size)
         return TagPairs(counts, self.caution_before * different_words)
 
     def n(self, entries: Ints | int) -> Floats:
