@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,17 @@ def sample():
 @pytest.fixture(scope="session")
 def sample_model(sample):
     return hmmstudio.train(sample)
+
+
+@pytest.fixture
+def link():
+    def make(kind, target, name):
+        with suppress(OSError):
+            kind(target, name)
+        if not os.path.exists(name):
+            pytest.skip("this account cannot make such a link, as is usual on Windows")
+
+    return make
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ def test_tag(model, file):
 
 
 def test_tagging_conllu_changes_one_column_only(model):
-    before = (CASES / "ranges_empty_nodes.conllu").read_text().split("\n")
+    before = (CASES / "ranges_empty_nodes.conllu").read_text("utf-8").split("\n")
     after = run("tag", model, CASES / "ranges_empty_nodes.conllu").stdout.split("\n")
     assert before != after
     assert [cells[:4] + cells[5:] for cells in (line.split("\t") for line in before)] == [

@@ -53,7 +53,7 @@ def test_corpora_are_not_taken_for_models():
 
 def test_json_is_written_by_extension(tmp_path):
     run("tables", "example:ice-cream", "-o", tmp_path / "m.json")
-    written = json.loads((tmp_path / "m.json").read_text())
+    written = json.loads((tmp_path / "m.json").read_text("utf-8"))
     assert written["emissions"]["H"]["3"] == 0.7 and written["end"] == {"C": 0.1, "H": 0.1}
     assert as_json("decode", tmp_path / "m.json") == as_json("decode", "example:ice-cream")
 
@@ -88,7 +88,14 @@ def test_marking(file):
     assert (
         "is right"
         in run(
-            "decode", "example:ice-cream", "2 3", "--view", "forward", "--mark", "-", stdin=path.read_text()
+            "decode",
+            "example:ice-cream",
+            "2 3",
+            "--view",
+            "forward",
+            "--mark",
+            "-",
+            stdin=path.read_text("utf-8"),
         ).stdout
     )
 

@@ -2,7 +2,6 @@
 
 import os
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -71,12 +70,9 @@ def test_an_input_is_not_overwritten(line):
     assert "would destroy the input" in refusal(line)
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
-def test_a_link_is_the_file_itself(link):
-    with suppress(OSError):
-        link("c.txt", "alias")
-    if not os.path.exists("alias"):
-        pytest.skip("this account cannot make such a link, as is usual on Windows")
+@pytest.mark.parametrize("kind", [os.symlink, os.link])
+def test_a_link_is_the_file_itself(kind, link):
+    link(kind, "c.txt", "alias")
     assert "would destroy the input" in refusal("train c.txt -o alias")
     assert "would destroy the input" in refusal("train alias -o c.txt")
 

@@ -21,8 +21,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("source", ["data/deep/a.txt", "soft", "hard", "data", "."])
 @pytest.mark.parametrize("output", ["data/deep/a.txt", "./data/../data/deep/a.txt", "soft", "hard"])
-def test_an_input_is_refused_by_any_spelling(source, output):
-    os.symlink("data/deep/a.txt", "soft")
+def test_an_input_is_refused_by_any_spelling(source, output, link):
+    if "soft" in (source, output):
+        link(os.symlink, "data/deep/a.txt", "soft")
     os.link("data/deep/a.txt", "hard")
     with pytest.raises(FileError, match="would destroy the input"):
         check_output(output, ["example:sample", source])
@@ -49,7 +50,13 @@ def test_other_files_may_be_written(output):
         ("new/", "it is a folder"),
         ("none/x", "does not exist"),
         ("c.zip/x", "does not exist"),
-        ("locked/x", "folder is read-only"),
+        pytest.param(
+            "locked/x",
+            "folder is read-only",
+            marks=pytest.mark.skipif(
+                os.name == "nt", reason="a folder's read-only mark protects nothing there"
+            ),
+        ),
     ],
 )
 def test_what_cannot_be_written_is_refused(attempt, output, why):

@@ -146,7 +146,9 @@ def test_a_guess_leaves_the_rest_of_a_treebank_alone(file, tmp_path, column):
     saved = tmp_path / "b.conllu"
     hmmstudio.save_with_guesses(corpus, hmmstudio.train(written("cat/GUESS")), saved)
     marks = f"Guessed=Yes|GuessedIn={column}|SpaceAfter=No"
-    assert saved.read_text() == text.replace(tags, tags.replace("_", "GUESS")).replace("SpaceAfter=No", marks)
+    assert saved.read_text("utf-8") == text.replace(tags, tags.replace("_", "GUESS")).replace(
+        "SpaceAfter=No", marks
+    )
     for name in ("upos", "xpos"):
         assert hmmstudio.read_corpus(saved, tag_column=name).tags.values() == corpus.columns[name].values()
 

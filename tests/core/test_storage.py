@@ -74,7 +74,7 @@ def test_mistakes_in_the_text_form_name_their_line(change, message):
     from hmmstudio.core.files import RESOURCES
 
     with pytest.raises(StudioError, match=message):
-        parse_model((RESOURCES / "examples/race.hmm").read_text().replace(*change), "race.hmm")
+        parse_model((RESOURCES / "examples/race.hmm").read_text("utf-8").replace(*change), "race.hmm")
 
 
 def rewritten(source, target, change):
@@ -116,7 +116,7 @@ def test_a_failed_save_leaves_the_old_file(file):
     with pytest.raises(StudioError, match="No space left"), atomic_write(path) as stream:
         stream.write(b"half of the new")
         raise OSError(28, "No space left on device")
-    assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
+    assert path.read_text("utf-8") == "old" and list(path.parent.iterdir()) == [path]
 
 
 NAMES = ["=SUM", "+", ",", "PRP$", "<s>", "किताब", "a|b_c"]

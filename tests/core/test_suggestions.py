@@ -79,7 +79,7 @@ def test_the_command_finds_spoiled_tags_by_file_and_line(sample, tmp_path):
     result = CliRunner().invoke(studio, ["suggest", str(path), "--json"])
     tokens = [each for each in json.loads(result.stdout)["tokens"] if each["word"] == "the"]
     assert sorted(sample.offsets[each["sentence"]] + each["position"] for each in tokens) == spoiled.tolist()
-    lines = path.read_text().splitlines()
+    lines = path.read_text("utf-8").splitlines()
     assert {(each["tag"], lines[each["line"] - 1]) for each in tokens} == {("DET", "the\tVERB")}
 
 

@@ -127,7 +127,7 @@ def test_ice_cream():
 
 
 def test_every_iteration_of_the_ice_cream_spreadsheet(shared):
-    sheet = json.loads(shared("ice-cream.json").read_text())
+    sheet = json.loads(shared("ice-cream.json").read_text("utf-8"))
     for step, truth in zip(run("ice-cream", iterations=11), sheet["iterations"], strict=True):
         model, decoding = step.model, step.model.decode([str(day) for day in sheet["obs"]])
         for state in "CH":

@@ -104,7 +104,7 @@ def test_the_whole_loop_by_keyboard_survives_a_kill_and_exports_valid_conllu(
     user.command("Save the corpus…")
     user.pick_file(tmp_path / "out.conllu", WITH_GUESSES)
     assert labels_of(read_corpus(tmp_path / "out.conllu")) == sorted(answers)
-    assert (tmp_path / "out.conllu").read_text().count("Guessed=Yes") == gold().tokens - len(answers)
+    assert (tmp_path / "out.conllu").read_text("utf-8").count("Guessed=Yes") == gold().tokens - len(answers)
     validate_conllu((tmp_path / "out.conllu").read_text("utf-8"))
 
 
@@ -148,7 +148,7 @@ def test_a_tag_is_changed_in_place_undone_and_saved_back(user, file):
     )
     user.command("Save the corpus…")
     user.pick_file(path.with_name("fixed.txt"))
-    assert path.with_name("fixed.txt").read_text() == text.replace("sleep/NOUN", "sleep/VERB")
+    assert path.with_name("fixed.txt").read_text("utf-8") == text.replace("sleep/NOUN", "sleep/VERB")
 
 
 def test_every_match_of_a_search_is_tagged_at_once(user):

@@ -148,10 +148,9 @@ def test_the_history_and_the_animation_export(user, tmp_path):
     ):
         user.choose(panel.export, action)
         user.pick_file(tmp_path / name)
-    assert (
-        len((tmp_path / "h.csv").read_text().splitlines()) == 14
-        and "iteration" in (tmp_path / "h.svg").read_text()
-    )
+    assert len((tmp_path / "h.csv").read_text("utf-8").splitlines()) == 14 and "iteration" in (
+        tmp_path / "h.svg"
+    ).read_text("utf-8")
     with Image.open(tmp_path / "a.gif") as animation:
         assert animation.n_frames == 13
 

@@ -120,7 +120,7 @@ def test_tagging_a_text_is_asked_about_and_says_where_the_file_is(user, gate, fi
     user.dialog.reject()
     opened.set()
     user.wait()
-    assert str(target) in user.window.notice.message.text() and target.read_text().startswith("Cats/")
+    assert str(target) in user.window.notice.message.text() and target.read_text("utf-8").startswith("Cats/")
 
 
 def test_quit_and_save_quits_though_a_run_is_playing(user, tmp_path):

@@ -19,7 +19,7 @@ from hmmstudio.workspace.views import DecodeView, LatticeCell, LearnView, Mistak
 from tests.formats.write_schema import RECORDED, schema
 
 FORMATS = Path(__file__).parents[1] / "formats"
-SCORES = json.loads((FORMATS / "models-1" / "scores.json").read_text())
+SCORES = json.loads((FORMATS / "models-1" / "scores.json").read_text("utf-8"))
 
 
 def plain(value):
@@ -39,7 +39,7 @@ def plain(value):
 
 def test_the_schema_changes_only_with_a_migration():
     """A new kind of model may be added freely. For anything else, see tests/formats/write_schema.py."""
-    recorded = json.loads(RECORDED.read_text())
+    recorded = json.loads(RECORDED.read_text("utf-8"))
     present = schema()
     assert present["versions"] == recorded["versions"]
     assert {name: present["$defs"].get(name) for name in recorded["$defs"]} == recorded["$defs"]
