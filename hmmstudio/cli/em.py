@@ -45,7 +45,7 @@ _SCORE_TITLES = {
 @click.option("--history", type=OUTPUT, help="Save each iteration's figures as a table.")
 @flags.reads_corpora
 @out.json_flag
-@out.output_option("Where to save the last model.", metavar="MODEL")
+@out.model_option("Where to save the last model.")
 def command(
     corpora: tuple[str, ...],
     init: str | None,

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from hmmstudio.cli.failures import is_closed_pipe
-from hmmstudio.cli.paths import OUTPUT, STANDARD_STREAM
+from hmmstudio.cli.paths import MODEL_OUTPUT, OUTPUT, STANDARD_STREAM
 from hmmstudio.cli.terminal import note, printable
 from hmmstudio.core import progress
 from hmmstudio.core.errors import FileError
@@ -29,9 +29,14 @@ exact_flag = click.option(
 )
 
 
-def output_option(help: str = "Write to this file, not to standard output.", **settings: Any) -> Any:
+def output_option(help: str = "Write to this file, not to standard output.") -> Any:
     """The -o flag."""
-    return click.option("-o", "--output", type=OUTPUT, help=help, **settings)
+    return click.option("-o", "--output", type=OUTPUT, help=help)
+
+
+def model_option(help: str, required: bool = False) -> Any:
+    """The -o flag of a command that saves a model."""
+    return click.option("-o", "--output", type=MODEL_OUTPUT, help=help, required=required, metavar="MODEL")
 
 
 def emit(pieces: str | Iterable[str], output: str | None = None) -> None:

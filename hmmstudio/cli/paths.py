@@ -79,12 +79,14 @@ class Input(click.Path):
 
 
 class Output(click.Path):
-    """A file to write, or - for standard output."""
+    """A file to write or, with `allow_dash`, - for standard output."""
 
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, readable=False)
+    def __init__(self, allow_dash: bool) -> None:
+        super().__init__(dir_okay=False, readable=False, allow_dash=allow_dash)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value == STANDARD_STREAM and not self.allow_dash:
+            self.fail("a model cannot go to standard output; name a file", param, ctx)
         path = os.fsdecode(super().convert(os.path.expanduser(value), param, ctx))
         Files.of_this_run().add_output(path)
         return path
@@ -119,4 +121,5 @@ def expand_patterns(ctx: click.Context, param: click.Parameter, paths: Sequence[
 
 
 INPUT = Input()
-OUTPUT = Output()
+OUTPUT = Output(allow_dash=True)
+MODEL_OUTPUT = Output(allow_dash=False)

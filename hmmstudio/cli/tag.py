@@ -10,6 +10,7 @@ from hmmstudio.cli.output import emit, output_option
 from hmmstudio.cli.paths import INPUT, STANDARD_STREAM
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.io.writing import EXTENSIONS, WRITERS
+from hmmstudio.core.learning.file_tagging import KEPT_LABELS, completed_file
 from hmmstudio.core.models.tagging import tagged_text
 from hmmstudio.core.storage.models import load_model
 
@@ -45,7 +46,8 @@ def command(
 ) -> None:
     """Tag text or a corpus file, from standard input by default.
 
-    A CoNLL-U file keeps its comments and other columns. The words of a sentence with no path get the tag _,
+    A CoNLL-U file keeps its comments and other columns. A partly tagged file keeps its labels, unless you give
+    --no-tags, and becomes CoNLL-U with the guesses marked. The words of a sentence with no path get the tag _,
     and the exit status is then 1.
     """
     model = load_model(model_path)
@@ -59,6 +61,18 @@ def command(
 
     if to is None and output is not None:
         to = EXTENSIONS.get(Path(output).suffix.lower())
+    if (
+        file != STANDARD_STREAM
+        and not tokenised
+        and (completed := completed_file(model, file, to, reader.options))
+    ):
+        if confidence:
+            raise click.UsageError(f"{file} is partly tagged, so --confidence needs --no-tags.")
+        note(f"Note: {file} is partly tagged. {KEPT_LABELS} --no-tags would tag every word afresh.")
+        if completed.losses:
+            note(f"Warning: {completed.warning}")
+        emit(completed.data.decode(), output)
+        return
     pieces = tagged_text(
         model, _source(file), warn, to, reader.options, tokenised, wrapped=wrapped, confidence=confidence
     )

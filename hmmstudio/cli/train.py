@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from hmmstudio.cli import flags
-from hmmstudio.cli.output import output_option, showing_progress
+from hmmstudio.cli.output import model_option, showing_progress
 from hmmstudio.cli.paths import INPUT, expand_patterns
 from hmmstudio.cli.terminal import note
 from hmmstudio.core.corpus.corpus import Corpus
@@ -18,7 +18,7 @@ from hmmstudio.core.storage.models import save_model
 
 @click.command("train")
 @flags.corpora_argument
-@output_option("Where to save the model.", required=True, metavar="MODEL")
+@model_option("Where to save the model.", required=True)
 @click.option(
     "--model", "kind", type=click.Choice(list(KINDS), False), default=DEFAULT_KIND, show_default=True
 )

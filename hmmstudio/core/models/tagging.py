@@ -17,10 +17,9 @@ from hmmstudio.core.corpus.io.entries import is_plain_file
 from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.streaming import Block, RunningText
 from hmmstudio.core.corpus.io.text import is_wrapped
-from hmmstudio.core.corpus.io.writing import format_for
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.corpus.treebank import column_for, is_feature
-from hmmstudio.core.files import atomic_write, check_output, naming_errors
+from hmmstudio.core.files import naming_errors
 from hmmstudio.core.lattice.inference import posteriors
 from hmmstudio.core.models.tagged_block import TaggedBlock
 from hmmstudio.core.models.tagger import Tagger
@@ -51,7 +50,7 @@ def tagged_text(
     if tokenised:
         options = replace(options, tokeniser=split_on_spaces)
     first_id = 1
-    for block, part in _cut_blocks(model, _blocks(source, options, tokenised), wrapped):
+    for block, part in _cut_blocks(model, blocks_of(source, options, tokenised), wrapped):
         with progress.stage(f"Tagging from line {block.first_line:,}"):
             predicted = model.predict(block.corpus)
             _report_dead_ends(model, block, predicted, on_dead_end)
@@ -62,16 +61,6 @@ def tagged_text(
             text = _written(model, TaggedBlock(block, part, tags, confidences), to, first_id)
         first_id += len(block.corpus)
         yield text
-
-
-def tag_file(model: Tagger, source: str, target: str, options: ReadOptions | None = None) -> list[str]:
-    """The target's extension chooses the format. Returns why some sentences had no path."""
-    check_output(target, [source])
-    dead_ends: list[str] = []
-    pieces = tagged_text(model, source, dead_ends.append, format_for(target), options)
-    with atomic_write(target) as stream:
-        stream.writelines(map(str.encode, pieces))
-    return dead_ends
 
 
 def tag_probabilities(model: Tagger, text: Corpus, tags: Ints) -> Floats:
@@ -87,9 +76,10 @@ def tag_probabilities(model: Tagger, text: Corpus, tags: Ints) -> Floats:
     return probabilities
 
 
-def _blocks(
+def blocks_of(
     source: str | io.BufferedIOBase, options: ReadOptions, tokenised: bool
 ) -> Iterator[Block | RunningText]:
+    """A plain file or a stream comes a block at a time, and anything else whole."""
     if not isinstance(source, str):
         yield from streaming.blocks(source, "standard input", options, not tokenised)
     elif is_plain_file(source):
@@ -101,7 +91,7 @@ def _blocks(
         if len(texts) == len(corpus.report.sources) and not tokenised:
             yield from texts
         else:
-            yield Block("corpus", "", 1, corpus)
+            yield Block("corpus", "", 1, corpus, corpus.tag_column)
 
 
 def _plain_texts(corpus: Corpus) -> list[RunningText]:
@@ -140,13 +130,18 @@ def _report_dead_ends(model: Tagger, block: Block, predicted: Ints, report: Call
         report(f"{file}, line {line}: {model.decode(corpus.take([sentence])).dead_end}")
 
 
-def _written(model: Tagger, tagged: TaggedBlock, to: str | None, first_id: int) -> str:
+def conllu_column(model: Tagger) -> str:
+    """Where the model's tags go in a CoNLL-U file that it is given."""
     learned_column = model.origin.tag_column or ""
+    if learned_column in NUMBERS or is_feature(learned_column):
+        return learned_column
+    return column_for(model.tags)
+
+
+def _written(model: Tagger, tagged: TaggedBlock, to: str | None, first_id: int) -> str:
     if to in (None, "conllu") and tagged.block.format == "conllu":
-        if learned_column in NUMBERS or is_feature(learned_column):
-            return tagged.in_own_conllu(learned_column)
-        return tagged.in_own_conllu(column_for(model.tags))
-    if to == "conllu" and learned_column == "xpos":
+        return tagged.in_own_conllu(conllu_column(model))
+    if to == "conllu" and model.origin.tag_column == "xpos":
         return tagged.as_conllu("xpos", first_id)
     if to == "conllu":
         return tagged.as_conllu(column_for(model.tags), first_id)

@@ -15,7 +15,7 @@ from hmmstudio.core.corpus.io.doubt import DoubtfulReading
 from hmmstudio.core.corpus.io.selection import SeveralCorpora
 from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.errors import StudioError
-from hmmstudio.core.models.tagging import tag_file
+from hmmstudio.core.learning.file_tagging import tag_file
 from hmmstudio.core.storage.models import is_model_file, save_model
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.dialogs.import_options import ImportOptions
@@ -173,10 +173,8 @@ class FileActions(QObject):
             else:
                 announce(outcome)
 
-        def announce(dead_ends: list[str]) -> None:
-            message = f"{name} is tagged, and saved as {os.path.abspath(target)}."
-            if dead_ends:
-                message += f" Some sentences have no path, and got the tag _. {dead_ends[0]}"
+        def announce(remarks: list[str]) -> None:
+            message = " ".join([f"{name} is tagged, and saved as {os.path.abspath(target)}.", *remarks])
             folder = QUrl.fromLocalFile(os.path.dirname(os.path.abspath(target)))
             self._notice.say(message, [("Show the folder", partial(QDesktopServices.openUrl, folder))])
 

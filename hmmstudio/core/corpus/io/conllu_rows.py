@@ -9,7 +9,11 @@ from hmmstudio.core.corpus.io.base import Document, Malformed, RawSentence, on_s
 from hmmstudio.core.notation import quoted
 
 ID = re.compile(r"\d+([-.]\d+)?")
-_COMMENTS = re.compile(r"(?:#.*\n|\n)*+")
+_SPOILED_ROW = (
+    r"#(?:[A-Z][A-Z/0]*[!?]|N/A|#+)\t[^\t\n]+(?:\t[^\t\n]*){8}"  # its id became #DIV/0! or the like
+)
+_COMMENT = re.compile(rf"(?!{_SPOILED_ROW})#.*")
+_COMMENTS = re.compile(rf"(?:{_COMMENT.pattern}\n|\n)*+")
 _GAP = re.compile(r"\n\n(?![2-9]|1\d)")  # an empty line before any other word than the first may be a stray
 _NOT_A_WORD = re.compile(r"\n(\d++[-.]\d++)\t([^\t]*+)")  # a range or an empty node, and its form
 
@@ -81,7 +85,7 @@ class SentenceCutter:
             if not line.strip():
                 after_gap = True
                 continue
-            if line.startswith("#"):
+            if _COMMENT.match(line):
                 continue
             place, record = self._row(line)
             start = place.partition("-")[0]

@@ -12,6 +12,10 @@ from hmmstudio.core.corpus.report import Problem
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.notation import plural, quoted
 
+_SPREADSHEETS = ("csv", "xlsx")
+_MOST_SLIPS = 2  # so few empty cells, or so small a share of them, are taken for slips
+_MOST_SLIPS_SHARE = 0.05
+
 
 def is_blank(column: Column) -> bool:
     return set(column.labels) <= {"", UNTAGGED}
@@ -25,6 +29,8 @@ def choose_tags(corpus: Corpus, column: str | None) -> Corpus:
     """`corpus` is as it was loaded, before any column was chosen."""
     if column is None:
         return corpus
+    if _is_unfinished_sheet(corpus, column):
+        corpus = _with_blanks_untagged(corpus, column)
     if is_blank(corpus.columns[column]) and not _awaits_labels(corpus, column):
         raise FileError(corpus.name, f"the column {column!r} holds no tags; choose another")
     missing = _positions_of(corpus.columns[column], "")
@@ -37,10 +43,27 @@ def choose_tags(corpus: Corpus, column: str | None) -> Corpus:
     if len(tags.labels) > MAX_TAGS:
         raise FileError(
             corpus.name,
-            f"the column {column!r} has {len(tags.labels):,} different tags, and the limit is {MAX_TAGS:,}. "
-            "Is it the right column?",
+            f"the column {column!r} has {len(tags.labels):,} different tags, such as "
+            f"{', '.join(map(quoted, tags.labels[:3]))}, and the limit is {MAX_TAGS:,}. A tagger picks from "
+            "a fixed set, so it cannot learn lemmas or glosses. Choose a column such as the part of speech.",
         )
     return corpus.with_tag_column(column, tags.by_frequency())
+
+
+def _is_unfinished_sheet(corpus: Corpus, column: str) -> bool:
+    """Whoever tags in a spreadsheet leaves the cells empty until they get to them."""
+    blanks = len(_positions_of(corpus.columns[column], ""))
+    return corpus.report.format in _SPREADSHEETS and blanks > max(
+        _MOST_SLIPS, _MOST_SLIPS_SHARE * corpus.tokens
+    )
+
+
+def _with_blanks_untagged(corpus: Corpus, column: str) -> Corpus:
+    """It counts as a change, so a saved file has `_` there, and reads the same however few are left."""
+    tags = corpus.columns[column]
+    note = f"{plural(len(_positions_of(tags, '')), 'empty cell')} in the column {column!r} count as not tagged yet."
+    filled = corpus.with_tags(tags.relabelled(label or UNTAGGED for label in tags.labels), column)
+    return replace(filled, report=replace(corpus.report, notes=(*corpus.report.notes, note)))
 
 
 def _awaits_labels(corpus: Corpus, column: str) -> bool:
@@ -69,7 +92,8 @@ def _set_aside(corpus: Corpus, positions: Ints, problems: list[Problem]) -> Corp
         raise FileError(
             first.file,
             f"{first.message}. Read as {corpus.report.format}, {bad.sum():,} of {plural(len(corpus), 'sentence')} "
-            f"{verb} malformed, so the format or the tag column is probably another",
+            f"{verb} malformed, so the format or the tag column is probably another. "
+            f"A word that is not tagged yet needs the tag {UNTAGGED}",
             first.line,
         )
     report = corpus.report

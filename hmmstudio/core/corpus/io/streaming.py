@@ -32,6 +32,7 @@ class Block:
     text: str
     first_line: int
     corpus: Corpus  # its `lines` count from the start of the block
+    tag_column: str | None = None  # where the tags that it came with are, if it has any
 
     def place(self, position: int) -> tuple[str, int]:
         """The file and line of a token."""
@@ -70,7 +71,7 @@ def blocks(
         if format == "text":
             yield Block(format, text, line, _lines_of(text, name, options))
         else:
-            yield Block(format, text, line, _parsed(Document(name, text, ""), verdict, line))
+            yield _parsed(Document(name, text, ""), verdict, line)
         line += text.count("\n")
 
 
@@ -163,14 +164,15 @@ def _lines_of(text: str, name: str, options: ReadOptions) -> Corpus:
     return replace(corpus, lines=np.repeat(list(sentences), np.diff(corpus.offsets)))
 
 
-def _parsed(document: Document, verdict: Verdict, first_line: int) -> Corpus:
+def _parsed(document: Document, verdict: Verdict, first_line: int) -> Block:
     """Setting a sentence aside would silently drop it from the output, so here a malformed one is an error."""
+    format = verdict.format.name
     if not document.text.strip():
-        return Corpus.from_sentences([], name=document.name)
+        return Block(format, document.text, first_line, Corpus.from_sentences([], name=document.name))
     reading = verdict.read(document)
     builder = CorpusBuilder(reading.columns, None)
-    builder.add(Source(document.name, verdict.format.name, ""), reading, None)
+    builder.add(Source(document.name, format, ""), reading, None)
     corpus, problems = builder.finish(document.name, {})
     for problem in problems.values():
         raise FileError(document.name, problem.message, problem.line + first_line - 1)
-    return corpus
+    return Block(format, document.text, first_line, corpus, reading.default)
