@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
-from hmmstudio.core import compiled, progress
+from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.evaluation.scoring import evaluate
 from hmmstudio.core.models.loglinear.training import watching
@@ -111,8 +111,7 @@ class NamedModel:
 
     def warmed(self) -> "NamedModel":
         """Does the model's one-time work now, so that the first keystroke need not."""
-        progress.report("Preparing the decoder (slow only the first time that it is ever used)")
-        compiled.always_compile()
+        progress.report("Preparing the decoder")
         trellis = self.model.decode(self.model.tokenise("x-y’s $1")).trellis
         trellis.cells("posterior", 0)
         return self

@@ -14,6 +14,7 @@ from hmmstudio.core.corpus.tagmap import TagMap
 from hmmstudio.core.storage.models import SAMPLE_SENTENCE
 from hmmstudio.gui import theme
 from hmmstudio.gui.shell.desktop import Application, introduce
+from hmmstudio.gui.shell.warmer import Warmer
 from hmmstudio.gui.shell.window import Window
 from hmmstudio.workspace.views import DecodeView
 
@@ -65,6 +66,7 @@ def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: s
     with theme.suspended():
         window = Window()
     keep_responsive(window)
+    warmer = Warmer(window.controller.jobs)
 
     def report(*details: object) -> None:
         traceback.print_exception(*details)  # type: ignore[call-overload]
@@ -82,10 +84,11 @@ def run(paths: Sequence[str], options: ReadOptions, edits: TagMap, theme_name: s
         open_first(window, [*paths, *app.take_first_files()], options, edits)
         window.keeper.recovery.offer_orphan()
 
-    # Loading the compiler would hold the first paint back, so work starts only after it.
+    # Reading and training would hold the first paint back, so work starts only after it.
     window.painted.connect(
         lambda: QTimer.singleShot(0, window, begin), Qt.ConnectionType.SingleShotConnection
     )
     status = app.exec()
+    warmer.stop()
     window.controller.jobs.shut_down()
     return status
