@@ -1,13 +1,31 @@
+from typing import Any
+
 import click
 
 from hmmstudio.cli import flags
 from hmmstudio.cli import output as out
 from hmmstudio.cli.paths import INPUT
+from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.splits import split
 from hmmstudio.core.evaluation.information import perplexity_sheet
 from hmmstudio.core.models.registry import train
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.storage.export.tables import TABLE_FORMATS, export_sheet
 from hmmstudio.core.storage.models import load_model
+
+
+def _hmms(text: Corpus) -> dict[str, Tagger]:
+    """The trigram HMM's refinements are scores that perplexity leaves out, so they are not trained."""
+    plain: dict[str, Any] = {
+        "spelling": "suffixes",
+        "smooth_rare": False,
+        "previous_tag": False,
+        "previous_word": False,
+    }
+    return {
+        "bigram-hmm": train(text, "bigram-hmm", segmenter=False),
+        "trigram-hmm": train(text, "trigram-hmm", segmenter=False, **plain),
+    }
 
 
 @click.command("perplexity")
@@ -42,9 +60,7 @@ def command(
         parts = split(reader.read(corpora), held_out, seed)
         models = {path: load_model(path) for path in paths}
         if not models and parts.train.labelled_tokens:
-            models = {
-                kind: train(parts.train, kind, segmenter=False) for kind in ("bigram-hmm", "trigram-hmm")
-            }
+            models = _hmms(parts.train)
         sheet = perplexity_sheet(parts.train, parts.held_out, models, k)
     if as_json:
         keys = ("model", "bits_per_token", "perplexity", "training_perplexity", "remark")

@@ -17,6 +17,8 @@ NAMES = (
     "window",
     "long_run",
     "startup",
+    "doors",
+    "many_tags",
     "scale",
 )
 

@@ -1,5 +1,6 @@
 """Both sides run in turn, in one process, after a run to warm up. Each figure is a median."""
 
+import compileall
 import gc
 import os
 import statistics
@@ -15,6 +16,11 @@ CORPORA = Path(os.environ.get("HMMSTUDIO_SHARED", Path(__file__).parents[3] / "s
 @cache
 def corpus(name, column=None):
     return hmmstudio.read_corpus(CORPORA / name, tag_column=column)
+
+
+def compile_sources():
+    """To bytecode, as pip does when it installs, and did for the peers."""
+    compileall.compile_dir(hmmstudio.__path__[0], quiet=1)
 
 
 def seconds(work):

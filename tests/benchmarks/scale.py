@@ -20,11 +20,6 @@ WHOLE_JOB = "parts = hmmstudio.split(hmmstudio.read_corpus(path)); hmmstudio.eva
 TAGGING = (
     "from hmmstudio.cli.main import studio; studio(['tag', 'example:sample', path], standalone_mode=False)"
 )
-CRF = """
-brown = hmmstudio.read_corpus(path)
-model = hmmstudio.train(brown.take([n for n in range(len(brown)) if n % 10 != 9]), "crf")
-extra = f"; accuracy {100 * hmmstudio.evaluate(model, brown.take(range(9, len(brown), 10))).accuracy:.2f}"
-"""
 LONG_RUN = """
 from hmmstudio.gui.shell.application import application, keep_responsive
 from hmmstudio.gui.shell.window import Window
@@ -77,4 +72,3 @@ def run():
                 seconds.append(measure(f"{job}: {times} × Brown", work, path))
             say("", f"{seconds[1] / seconds[0]:.1f}x the time")
     measure("200 iterations on Brown with 45 states, in the window", LONG_RUN, CORPORA / "brown.zip")
-    measure("A CRF on Brown's 472 tags", CRF, CORPORA / "brown.zip")

@@ -19,11 +19,11 @@ from hmmstudio.workspace.views import ChecksView, LearnView, LexiconView, TableV
 from tests.benchmarks.harness import CORPORA, corpus, say, seconds
 
 
-def wait(window):
-    """In a real event loop, until no work is left."""
+def wait(window, channel=None):
+    """In a real event loop, until no work is left, or none on this channel."""
     loop = QEventLoop()
     timer = QTimer(loop, interval=5)
-    timer.timeout.connect(lambda: window.controller.jobs.is_running() or loop.quit())
+    timer.timeout.connect(lambda: window.controller.jobs.is_running(channel) or loop.quit())
     timer.start()
     loop.exec()
 

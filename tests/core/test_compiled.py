@@ -15,6 +15,7 @@ from hmmstudio.core.lattice import inference, scaled, vector_rows, vectors, vite
 from hmmstudio.core.lattice.dense import DenseBatch
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import VIEWS, Trellis
+from hmmstudio.core.models.crf import training as crf_training
 from tests import oracles
 
 
@@ -93,6 +94,28 @@ def test_feature_scores_are_sums_of_weights_compiled_or_not(size):
         scores = np.zeros((20, size))
         fill(features, weights.starts, weights.columns, weights.values, scores)
         np.testing.assert_allclose(scores, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["trigram-hmm", "crf"])
+def test_training_and_tagging_agree_compiled_or_not(monkeypatch, sample, kind):
+    """The CRF is pruned, as with a large tag set."""
+    monkeypatch.setattr(crf_training, "_MOST_DENSE_MOVES", 0)
+    options = {"trigram-hmm": {}, "crf": {"passes": 1, "candidates": 3}}[kind]
+    ran = set()
+
+    def posteriors():
+        model = hmmstudio.train(sample[:6], kind, segmenter=False, **options)
+        return model.decode(sample.sentence(7)).posteriors
+
+    def uncompiled(kernel):
+        ran.add(kernel.__name__)
+        return kernel.uncompiled
+
+    fast = posteriors()
+    monkeypatch.setattr(compiled.Kernel, "compiled", property(uncompiled))
+    np.testing.assert_allclose(posteriors(), fast, atol=1e-5)  # weights are single precision
+    assert {"look_up", "descend", "entries_of", "fill_edges"} <= ran
+    assert kind != "crf" or {"learn_sentences", "fill_candidate_scores"} <= ran
 
 
 EVERY_OPERATION = """
