@@ -2,6 +2,7 @@ import math
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -96,26 +97,36 @@ def test_feature_scores_are_sums_of_weights_compiled_or_not(size):
         np.testing.assert_allclose(scores, expected, atol=1e-12)
 
 
-@pytest.mark.parametrize("kind", ["trigram-hmm", "crf"])
-def test_training_and_tagging_agree_compiled_or_not(monkeypatch, sample, kind):
-    """The CRF is pruned, as with a large tag set."""
-    monkeypatch.setattr(crf_training, "_MOST_DENSE_MOVES", 0)
-    options = {"trigram-hmm": {}, "crf": {"passes": 1, "candidates": 3}}[kind]
+def test_every_kernel_of_the_models_agrees_uncompiled(monkeypatch, sample):
     ran = set()
 
-    def posteriors():
-        model = hmmstudio.train(sample[:6], kind, segmenter=False, **options)
-        return model.decode(sample.sentence(7)).posteriors
+    def job():
+        text, unseen = sample[:5], sample[6:8]
+        models = [hmmstudio.train(text, segmenter=False)]
+        for most_moves in (math.inf, 0):  # the second CRF is pruned, as with a large tag set
+            monkeypatch.setattr(crf_training, "_MOST_DENSE_MOVES", most_moves)
+            models.append(hmmstudio.train(text, "crf", segmenter=False, passes=1, candidates=3))
+        models.append(models[-1].hmm)
+        words = unseen.sentence(0)
+        tags = [(model.tag(words), model.tag_all(unseen)) for model in models]
+        return tags, np.array([model.decode(words).posteriors for model in models])
 
-    def uncompiled(kernel):
-        ran.add(kernel.__name__)
-        return kernel.uncompiled
+    def uncompiled(kernel, *arguments):
+        ran.add(kernel)
+        return kernel.uncompiled(*arguments)
 
-    fast = posteriors()
-    monkeypatch.setattr(compiled.Kernel, "compiled", property(uncompiled))
-    np.testing.assert_allclose(posteriors(), fast, atol=1e-5)  # weights are single precision
-    assert {"look_up", "descend", "entries_of", "fill_edges"} <= ran
-    assert kind != "crf" or {"learn_sentences", "fill_candidate_scores"} <= ran
+    tags, posteriors = job()
+    monkeypatch.setattr(compiled.Kernel, "__call__", uncompiled)
+    monkeypatch.setattr(compiled.Kernel, "for_size", lambda kernel, _: partial(uncompiled, kernel))
+    slow_tags, slow_posteriors = job()
+    assert slow_tags == tags
+    np.testing.assert_allclose(slow_posteriors, posteriors, atol=1e-5)  # weights are single precision
+    ours = [module for name, module in sys.modules.items() if name.startswith("hmmstudio.")]
+    missed = {
+        each for module in ours for each in vars(module).values() if type(each) is compiled.Kernel
+    } - ran
+    tested_above = {"score_sentences", "count_sentences", "_expect", "padded_rows", "add_rows"}
+    assert {each.__name__ for each in missed} <= tested_above
 
 
 EVERY_OPERATION = """

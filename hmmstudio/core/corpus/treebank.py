@@ -15,6 +15,8 @@ NO_FEATURE = "none"  # the tag of a token that lacks the feature
 GUESSED = "Guessed=Yes"  # in MISC: the tag is a model's, and so the token is not tagged yet
 _GUESSED_IN = "GuessedIn"  # names the guess's column, where the row has other tags that are no guesses
 _POS_COLUMNS = ("upos", "xpos")
+_RANGE = re.compile(r" *\d+-\d+\s")
+_EMPTY_NODE = re.compile(r" *\d+\.\d+\s")
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 
 
@@ -153,13 +155,13 @@ class Treebank:
 
     def is_range(self, number: int) -> bool:
         """The row of a written word that the rows below it split, such as `1-2 im`."""
-        return self._has_id(number, r"\d+-\d+")
+        return self._has_id(number, _RANGE)
 
     def is_empty_node(self, number: int) -> bool:
-        return self._has_id(number, r"\d+\.\d+")
+        return self._has_id(number, _EMPTY_NODE)
 
-    def _has_id(self, number: int, pattern: str) -> bool:
-        return self.columns[:1] == ("id",) and re.match(rf" *{pattern}\s", self.lines[number - 1]) is not None
+    def _has_id(self, number: int, pattern: re.Pattern[str]) -> bool:
+        return pattern.match(self.lines[number - 1]) is not None and self.columns[:1] == ("id",)
 
     def sentence_lines(self, first_word: int, last_word: int) -> range:
         """From the sentence's first comment to its last word."""

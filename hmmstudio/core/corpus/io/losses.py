@@ -45,9 +45,12 @@ def _treebank_rows(corpus: Corpus) -> list[str]:
         while last < len(treebank.lines) and treebank.is_empty_node(last + 1):
             last += 1
         for number in set(treebank.sentence_lines(word_lines[0], last)).difference(word_lines):
-            counts["comment"] += treebank.is_comment(number)
-            counts["multiword token"] += treebank.is_range(number)
-            counts["empty node"] += treebank.is_empty_node(number)
+            if treebank.is_comment(number):
+                counts["comment"] += 1
+            elif treebank.is_range(number):
+                counts["multiword token"] += 1
+            elif treebank.is_empty_node(number):
+                counts["empty node"] += 1
     return [plural(count, noun) for noun, count in counts.items() if count]
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from xml.sax import ContentHandler, SAXParseException
 
 from defusedxml import DefusedXmlException
-from defusedxml.expatreader import DefusedExpatParser
 
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.io import headers
@@ -130,6 +129,8 @@ class _Collector(ContentHandler):
 
 
 def _tokens(document: Document) -> Iterator[_Token]:
+    from defusedxml.expatreader import DefusedExpatParser  # slow to import, since it loads urllib and ssl
+
     text = document.text.lstrip(" ")
     if "<!DOCTYPE" not in text[:_SCANNED]:  # many files are a run of sentences with no root
         text = f"<corpus>{_DECLARATION.sub('', text, 1)}</corpus>"

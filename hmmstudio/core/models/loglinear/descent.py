@@ -63,7 +63,8 @@ class Weights:
 
     def descend(self, features: Ints, gradient: Floats) -> None:
         """One step. `gradient` is (tokens, tags), with respect to the scores."""
-        kernels.descend(features, self.rows, gradient, self.rate, NEGLIGIBLE)
+        step = kernels.descend.for_size(features.size * gradient.shape[1])
+        step(features, self.rows, gradient, self.rate, NEGLIGIBLE)
 
     def learned(self, twin: "Weights | None" = None) -> SparseRows:
         """(features, tags), without the weights that are too small to matter. With a twin, the mean of both."""
