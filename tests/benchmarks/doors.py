@@ -134,7 +134,7 @@ class Doors:
             partial(hmmstudio.suggest, self.corpus, self.model),
             self.showing(views.LabelView()),
         )
-        yield Job("Set a worksheet", "worksheet trigram.model 'I want to race' --top-tags 4", None, None)
+        yield Job("Set a worksheet", "worksheet trigram.model 'I want it' --top-tags 3", None, None)
 
     def evaluation_jobs(self):
         def score():
