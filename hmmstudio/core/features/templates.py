@@ -61,7 +61,7 @@ VIEWS = {
     "word": View(str, keeps_case=True),
     "lower case": View(str),
     "shape": View(shape, keeps_case=True),
-    "length": View(lambda word: str(min(len(word), LONGEST)), keeps_case=True),
+    "length": View(lambda word: str(len(word[:LONGEST])), keeps_case=True),
     **{f"suffix {n}": View(itemgetter(slice(-n, None))) for n in range(1, 7)},
     **{f"prefix {n}": View(itemgetter(slice(n))) for n in range(1, 5)},
 }

@@ -1,6 +1,6 @@
 """A learned guess at a word's tags from its spelling, and from its vector if it has one. It suits any language."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,15 +41,13 @@ TEMPLATES: list[Template] = [
 class Relatives:
     """What the training text says about words like a given one. It never looks at the word itself."""
 
-    def __init__(self, words: Sequence[str], counts: SparseRows, tags: Sequence[str]) -> None:
-        """`counts` is (words, tags)."""
+    def __init__(self, ids: Mapping[str, int], counts: SparseRows, tags: Sequence[str]) -> None:
+        """`ids` gives each word's row of `counts`, which is (words, tags)."""
         highest = np.flatnonzero(counts.values == counts.row_maxima()[counts.rows])
         commonest = counts.columns[highest[np.searchsorted(highest, counts.starts[:-1])]]
-        names = np.array(tags, object)[commonest]
-        self._exact = dict(zip(words, names.tolist(), strict=True))
-        rarest_first = np.argsort(counts.row_sums(), kind="stable")  # so the commonest spelling wins
-        lowered = map(str.lower, np.array(words, object)[rarest_first].tolist())
-        self._folded = dict(zip(lowered, names[rarest_first].tolist(), strict=True))
+        self._tag_of: list[str] = np.array(tags, object)[commonest].tolist()
+        self._ids = ids
+        self._folded = _commonest_spellings(ids, counts.row_sums().tolist())
 
     def of(self, word: str) -> dict[str, str]:
         """The tag of each kind of relative."""
@@ -69,25 +67,40 @@ class Relatives:
     def _other_case(self, word: str, lowered: str) -> str:
         if word.upper() == lowered:  # it has no letter case
             return _NO_RELATIVE
+        other = lowered
         if word == lowered:
-            return self._exact.get(word.capitalize(), _NO_RELATIVE)
-        return self._exact.get(lowered, _NO_RELATIVE)
+            other = word.capitalize()
+        if other in self._ids:
+            return self._tag_of[self._ids[other]]
+        return _NO_RELATIVE
 
     def _stem(self, word: str) -> str:
         for cut in range(1, min(len(word) - 2, 5)):
-            if tag := self._folded.get(word[:-cut]):
-                return f"{tag} + {word[-cut:]}"
+            if word[:-cut] in self._folded:
+                return f"{self._tag_of[self._folded[word[:-cut]]]} + {word[-cut:]}"
         return _NO_RELATIVE
 
     def _last_part(self, word: str) -> str:
         """Of a compound, or of a word with a prefix."""
         _, hyphen, last = word.rpartition("-")
-        if hyphen and (tag := self._folded.get(last)):
-            return f"-{tag}"
+        if hyphen and last in self._folded:
+            return f"-{self._tag_of[self._folded[last]]}"
         for start in range(2, min(len(word) - 3, 12)):
-            if tag := self._folded.get(word[start:]):
-                return tag
+            if word[start:] in self._folded:
+                return self._tag_of[self._folded[word[start:]]]
         return _NO_RELATIVE
+
+
+def _commonest_spellings(ids: Mapping[str, int], totals: list[float]) -> dict[str, int]:
+    """Looked up with a word in lower case, it gives the id of its commonest spelling; of equals, the last."""
+    commonest = dict(ids)
+    for word, n in ids.items():
+        lowered = word.lower()
+        if lowered != word:
+            rival = commonest.setdefault(lowered, n)
+            if rival != n and (totals[n], n) > (totals[rival], rival):
+                commonest[lowered] = n
+    return commonest
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,16 +130,15 @@ class Speller:
     def _columns(self) -> list[tuple[str, dict[str, int]]]:
         return [(name, self.index.column_index(name)) for name in self.index.columns]
 
-    def _views(self, word: str, relatives: Relatives) -> list[int]:
-        views = self.index.word_ids(word)
-        tags = relatives.of(word)
-        for name, ids in self._columns:
-            views.append(ids.get(tags[name], NONE))
-        return views
-
     def guess(self, words: Sequence[str], relatives: Relatives) -> Floats:
-        """(words, open tags), with rows that sum to 1. There is at least one word."""
-        views = np.array([self._views(word, relatives) for word in words], np.int32)
+        """(words, open tags), with rows that sum to 1."""
+        ids: list[int] = []
+        for word in words:
+            ids += self.index.word_ids(word)
+            tags = relatives.of(word)
+            for name, column in self._columns:
+                ids.append(column.get(tags[name], NONE))
+        views = np.fromiter(ids, np.int32, len(ids)).reshape(len(words), len(self.index.labels))
         guesses = np.zeros((len(words), self.weights.width))
         if self.vectors is not None:
             self.vectors.add_to(guesses, relatives.described(words))

@@ -30,7 +30,7 @@ def train_speller(corpus: Corpus, vectors: WordVectors | None) -> Speller:
     examples = corpus.lexicon.take(rare)
     open_tags = _open_tags(examples)
     examples = examples.where(np.isin(examples.columns, open_tags))
-    relatives = Relatives(corpus.words.labels, corpus.lexicon, corpus.tags.labels)
+    relatives = Relatives(corpus.words.index, corpus.lexicon, corpus.tags.labels)
     described = relatives.described([corpus.words.labels[n] for n in rare.tolist()])
     index, features_of_word = FeatureIndex.build(described, TEMPLATES, {})
     features = features_of_word[examples.rows]

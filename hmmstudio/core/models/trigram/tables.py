@@ -212,7 +212,7 @@ class TrigramTables(Tagger):
     @cached_property
     def relatives(self) -> Relatives:
         """Describes words for the speller."""
-        return Relatives(self.vocabulary.words, self.lexicon, self.tags)
+        return Relatives(self.vocabulary.index, self.lexicon, self.tags)
 
     @cached_property
     def brants_guesser(self) -> BrantsGuesser:
