@@ -325,3 +325,40 @@ def test_the_awkward_public_corpora(public):
     assert (len(hindi) + hindi.report.set_aside, len(hindi.report.problems)) == (540, 27)
     with pytest.raises(SeveralCorpora, match=r"marathi\.pos"):
         public("indian.zip")
+
+
+@pytest.mark.parametrize("width", [14, 20, 27, 33, 60])
+@pytest.mark.parametrize("comma", ["、", ","])
+@pytest.mark.parametrize("gap", ["", " "])
+def test_wrapped_prose_without_spaces_is_plain_text(tmp_path, width, comma, gap):
+    sentences = [
+        "朝は雨で、風も強く、寒かった。",
+        "猫は窓のそばで眠っている。",
+        "駅まで歩いて、パンと、牛乳を買った。",
+    ]
+    prose = gap.join(sentences * 8).replace("、", comma)
+    path = tmp_path / "prose.txt"
+    path.write_text("\n".join(prose[at : at + width] for at in range(0, len(prose), width)), encoding="utf-8")
+    assert read_corpus(path).report.sources[0].format == "text"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "tags"),
+    [
+        ({"words": ["Otters", "float"], "tags": ["NNS", None]}, ["NNS", "_"]),
+        ({"words": ["Otters", "float"], "tags": None}, ["_", "_"]),
+        ([["Otters", None], ["float", "VBP"]], ["_", "VBP"]),
+        ([{"word": "Otters", "tag": "NNS"}, {"word": "float", "tag": None}], ["NNS", "_"]),
+    ],
+)
+def test_a_null_tag_is_not_tagged_yet(tmp_path, sentence, tags):
+    path = tmp_path / "partly.jsonl"
+    path.write_text(f"{json.dumps(sentence)}\n" * 2)
+    assert read_corpus(path).tags.values() == tags * 2
+
+
+def test_a_null_word_is_missing(tmp_path):
+    path = tmp_path / "broken.jsonl"
+    path.write_text('{"words": ["Otters", null], "tags": ["NNS", "VBP"]}\n')
+    with pytest.raises(StudioError, match="line 1: the word is missing"):
+        read_corpus(path)

@@ -18,6 +18,7 @@ from hmmstudio.core.corpus.io.base import (
 )
 from hmmstudio.core.corpus.io.fields import numbered, reading_of_lists
 from hmmstudio.core.corpus.io.plausibility import tag_shape
+from hmmstudio.core.corpus.io.text import is_unspaced_prose
 from hmmstudio.core.errors import FileError
 
 _TIER = re.compile(r"\\(\w+)(?:[ \t]+(.*))?")
@@ -45,6 +46,8 @@ def _offers(document: Document) -> list[Offer]:
     shapes = [tag_shape([token for rows in aligned for token in rows[tier]]) for tier in range(height)]
     if max(shapes) - min(shapes) >= 0.4:
         return [Offer(0.97)]
+    if is_unspaced_prose(document.filled_head):
+        return []
     return offer_if(len(aligned) == len(blocks) > 2 and len(widths) > 1, 0.6)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import Any
 
+from hmmstudio.core.corpus.corpus import UNTAGGED
 from hmmstudio.core.corpus.io import headers
 from hmmstudio.core.corpus.io.annotated_text import with_words
 from hmmstudio.core.corpus.io.base import Malformed, Reading, ReadOptions, on_spaces
@@ -19,6 +20,7 @@ from hmmstudio.core.errors import FileError
 
 Located = tuple[int, Any]  # a value, and the line on which it starts
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_NULL = "\0"  # no usable value has it
 _LIST = (list, tuple)
 _SAMPLE = 30
 _LONGEST_PYTHON = 20_000_000  # characters: Python's parser takes a hundred times as much memory
@@ -38,15 +40,17 @@ def parsed(text: str) -> Any:
         return None
 
 
-def strings(values: Iterable[Any]) -> list[str]:
+def strings(values: Iterable[Any], null: str = "") -> list[str]:
     """Anything unusable becomes an empty value, which matters only if its column is chosen."""
     texts = list(values)
     if set(map(type, texts)) == {str} and not _UNWRITABLE.search("".join(texts)):
         return texts
-    return list(map(_string, texts))
+    return [_string(value, null) for value in texts]
 
 
-def _string(value: Any) -> str:
+def _string(value: Any, null: str) -> str:
+    if value is None:
+        return null
     if isinstance(value, str | int | float) and not _UNWRITABLE.search(str(value)):
         return str(value)
     return ""
@@ -150,21 +154,39 @@ def _has_a_list_per_field(sample: list[Any]) -> bool:
 def _fields_of(sentence: Any, by_field: bool) -> dict[str, list[str]]:
     """A list of values for each field that the sentence has."""
     if isinstance(sentence, dict):
-        lists = {str(name): strings(each) for name, each in sentence.items() if isinstance(each, _LIST)}
-        return _with_texts(lists, sentence)
+        lists = {
+            str(name): strings(each, _NULL) for name, each in sentence.items() if isinstance(each, _LIST)
+        }
+        return _with_null_lists(_with_texts(lists, sentence), sentence)
     if not isinstance(sentence, _LIST):
         return {}
     if _is_flat(sentence):
         return {"words": strings(sentence)}
     if all(isinstance(token, dict) for token in sentence):
         names = dict.fromkeys(chain.from_iterable(sentence))
-        return {str(name): strings(token.get(name) for token in sentence) for name in names}
+        return {str(name): strings((token.get(name, "") for token in sentence), _NULL) for name in names}
     if not all(isinstance(token, _LIST) for token in sentence):
         return {}
     if not by_field:
         width = min(max(map(len, sentence)), MAX_COLUMNS)
         sentence = [[token[n : n + 1] and token[n] for token in sentence] for n in range(width)]
-    return dict(zip(numbered(len(sentence)), map(strings, sentence), strict=True))
+    return dict(zip(numbered(len(sentence)), (strings(row, _NULL) for row in sentence), strict=True))
+
+
+def _with_null_lists(lists: dict[str, list[str]], sentence: dict[Any, Any]) -> dict[str, list[str]]:
+    """As in {"words": [...], "tags": null}."""
+    name = headers.likeliest_tag_column([str(name) for name, each in sentence.items() if each is None])
+    if not lists or name is None:
+        return lists
+    return lists | {name: [_NULL] * max(map(len, lists.values()))}
+
+
+def _without_nulls(values: list[str], are_words: bool) -> list[str]:
+    """A null tag is not tagged yet, but a null word is missing."""
+    if _NULL not in values:
+        return values
+    meaning = "" if are_words else UNTAGGED
+    return [value.replace(_NULL, meaning) for value in values]
 
 
 def _with_texts(lists: dict[str, list[str]], sentence: dict[Any, Any]) -> dict[str, list[str]]:
@@ -223,11 +245,11 @@ def read_values(values: Iterable[Located], options: ReadOptions, file: str) -> R
         fields = _fields_of(sentence, by_field)
         if fields.keys().isdisjoint(names) and sentence != []:
             return Malformed(f'this is not JSON with a list of "{names[0]}", as the first sentence is')
-        return [fields.get(name, []) for name in names]
+        return [_without_nulls(fields.get(name, []), name == names[word]) for name in names]
 
     sentences = ((line, lists_of(sentence)) for line, sentence in chain(sample, found))
     reading = reading_of_lists(sentences, names, options, file)
+    word = reading.word_number - 1
     if is_token_list:
-        word = reading.word_number - 1
         reading.sentences = ended_somehow(reading.sentences, reading.notes, lambda record: record[word])
     return reading

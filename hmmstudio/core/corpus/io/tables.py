@@ -17,6 +17,7 @@ from hmmstudio.core.corpus.io.boundaries import (
 )
 from hmmstudio.core.corpus.io.cells import Splitter
 from hmmstudio.core.corpus.io.layout import Layout, Row, layout_of, mostly_tags, usual_width, word_number
+from hmmstudio.core.corpus.io.text import is_unspaced_prose
 from hmmstudio.core.corpus.limits import MAX_COLUMNS
 from hmmstudio.core.corpus.tokeniser import Tokeniser, is_final
 from hmmstudio.core.notation import plural, quoted
@@ -54,6 +55,8 @@ def fit(document: Document, split: Splitter, is_spaced: bool = False) -> float:
         return 0.95 * max(share, 0.6)
     if any(value.count(" ") > 3 or "\t" in value for column in columns[:2] for value in column[:3]):
         return 0  # clauses between commas
+    if is_unspaced_prose([" ".join(cells[:2]) for cells in rows]):
+        return 0
     if _has_tags(columns) and (share >= 0.7 or (share >= 0.5 and len(rows) < 6)):
         return 0.95 * max(share, 0.6)
     if share < 0.8 or len(full) < 4 or width > 6 or any(map(_ENDS_LIKE_PROSE.search, columns[-1][:3])):

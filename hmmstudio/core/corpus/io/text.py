@@ -16,6 +16,7 @@ UNTAGGED_NOTE = (
 )
 _INNER_END = re.compile(r"\w\w[.!?।]\s+\w")
 _ENDLESS_TOKEN = re.compile(rf"(?<![!-~])[!-~]{{{MAX_TOKEN_LENGTH + 1}}}")
+_UNSPACED_CLAUSE = re.compile(r"\w{3}[。、，！？]|[。、，！？]\w{3}")
 _WIDEST_WRAP = 132
 _STRUCTURED_START = re.compile(
     r"""<[?!]\w|<(\w+)[^<>]*>.*</\1>|\{\s*["'\\{\[]|\[\s*[\[{("']\S*["'\[{(\s]""", re.S
@@ -33,7 +34,8 @@ def refuse_if_structured(document: Document, options: ReadOptions) -> None:
     """Markup, code and tables must not be cut up as if they were prose."""
     lines = [line for line in document.filled_head[:100] if not line.startswith(("```", "//", "/*", "#"))]
     tokens = " ".join(lines)[:3000].split()
-    odd_tokens = sum(_STRUCTURED_TOKEN.search(token[:200]) is not None for token in tokens)
+    words = [token for token in tokens if not _UNSPACED_CLAUSE.search(token)]
+    odd_tokens = sum(_STRUCTURED_TOKEN.search(word[:200]) is not None for word in words)
     odd_lines = sum(_STRUCTURED_LINE.match(line[:200]) is not None for line in lines)
     if (
         _STRUCTURED_START.match("\n".join(lines).lstrip())
@@ -56,6 +58,11 @@ def _has_tags_between_words(lines: list[str]) -> bool:
         if capitals >= max(4, 0.6 * len(tags)) and tag_shape(tags) > 0.85 and tag_shape(words) < 0.6:
             return True
     return False
+
+
+def is_unspaced_prose(lines: list[str]) -> bool:
+    """Whether what stands between the spaces is clauses, not words, as in Chinese and Japanese."""
+    return sum(_UNSPACED_CLAUSE.search(line) is not None for line in lines) > 0.4 * len(lines)
 
 
 def is_wrapped(lines: list[str]) -> bool:
