@@ -253,11 +253,15 @@ class FeatureIndex:
             f"{' '.join(self.values(slot, feature))}  [{self.slot_names[slot]}]" for slot, feature in pairs
         ]
 
-    def in_words(self, feature: int) -> str:
-        """What a feature says about a word, for people."""
+    def parts(self, feature: int) -> tuple[Template, list[str | None]]:
+        """A feature's template, and what each part of it saw. None is outside the sentence."""
         slot = int(self.slot_of(np.array(feature)))
         values = [None if value == _OUTSIDE else value for value in self.values(slot, feature)]
-        return in_words(self.slots[slot].template, values)
+        return self.slots[slot].template, values
+
+    def in_words(self, feature: int) -> str:
+        """What a feature says about a word, for people."""
+        return in_words(*self.parts(feature))
 
     def pattern(self, feature: int) -> str | None:
         """A search for the words that make a feature fire, where a search can say it."""

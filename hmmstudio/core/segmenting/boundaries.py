@@ -66,22 +66,27 @@ _HELD_TOGETHER = regex.compile(
         | \d+(?:[.,:]\d+)*[\p{Ll}\p{Lu}]* | [\p{Ll}\p{Lu}]+\d+
       )
     | \.{2,} | -{2,} | [!?]{2,} | `` | '' | [:;]-?[()]
+    | \p{L}+ (*SKIP)(*FAIL)  # nothing starts inside a run of letters, so it is quicker to pass over it
     """
 )
+# Many languages write "3rd" as "3.", and the corpus shows whether this one does.
+_BEFORE_ORDINAL_DOT = regex.compile(r"(?<![\w.,:/-])\d{1,2}(?=\.\s+\w)")
 # What the rules see at a cut, and the head start that this gives to not cutting. Learning can overturn it.
 _FOR_NO_CUT = {
     "a break": -4.0,
     "two letters": 0.0,
     "a space": 0.0,
-    "a number, abbreviation or sign": 7.0,
+    "a number, abbreviation or sign": 10.0,
     "an address": 7.0,
+    "a possible ordinal": 8.0,
 }
-_BREAK, _LETTERS, _SPACE, _HELD, _ADDRESS = range(5)
+_BREAK, _LETTERS, _SPACE, _HELD, _ADDRESS, _ORDINAL = range(6)
 _PASSES = 6
 _COMMON = 3  # times
 _FOLDS = 10
 _RUN = 32  # pieces to a gradient
-_LENGTHS = ("none", "1 piece", "2 pieces", "3 pieces", "4 pieces", "5 or more pieces")
+NO_MATCH = "none"
+_LENGTHS = (NO_MATCH, "1 piece", "2 pieces", "3 pieces", "4 pieces", "5 or more pieces")
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,6 +229,7 @@ def _by_rules(pieces: Pieces) -> Column:
     verdicts[pieces.stops[pieces.space_after]] = _SPACE
     for match in _HELD_TOGETHER.finditer(pieces.text):
         verdicts[match.start() + 1 : match.end()] = _ADDRESS if match["address"] else _HELD
+    verdicts[[match.end() for match in _BEFORE_ORDINAL_DOT.finditer(pieces.text)]] = _ORDINAL
     return Column(tuple(_FOR_NO_CUT), verdicts[pieces.stops])
 
 

@@ -9,8 +9,6 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.features.index import FeatureIndex
-from hmmstudio.core.features.templates import COLUMN
 from hmmstudio.core.lattice.inference import posteriors
 from hmmstudio.core.models.explanation import Explanation, Term, Working
 from hmmstudio.core.models.loglinear.explanations import FiredFeatures
@@ -21,9 +19,8 @@ from hmmstudio.core.segmenting.cuts import PINNED, Cut, CutKind, in_context
 from hmmstudio.core.segmenting.pieces import Pieces, is_mark
 from hmmstudio.core.segmenting.segmenter import Request
 from hmmstudio.core.segmenting.spelling import joins_of, unsplit, words_of
+from hmmstudio.core.segmenting.wording import KEY, cut_in_words
 
-_WHICH = {-2: "second previous ", -1: "previous ", 0: "", 1: "next ", 2: "second next "}
-_VIEW_NAMES = {"word": "text", "lower case": "text in lower case", "suffix 2": "last two letters"}
 _BY_CRF = (
     "A CRF tags each {unit} with what follows it. A tag's probability is its share of all the paths, so the "
     "neighbouring cuts count too. The weights were learned from the corpus."
@@ -108,25 +105,17 @@ class _Tagging:
             terms = tuple(Term.probability(f"P({unit}: {self.labels[n]})", chances[n]) for n in own)
             rival = next(label for label in order if label not in own)
             workings = [Working("sum", terms, result), self._features(t, own[0], rival)]
-        return Explanation(result, workings=tuple(workings), notes=(_BY_CRF.format(unit=self.unit),))
+        notes = (KEY.format(unit=self.unit), _BY_CRF.format(unit=self.unit))
+        return Explanation(result, workings=tuple(workings), notes=notes)
 
     def _features(self, t: int, label: int, rival: int) -> Working:
         features = self.chain.index.features(self.text)[t]
         features = features[features >= 0]
-        names = [_in_plain_words(self.chain.index, feature) for feature in features.tolist()]
+        names = [cut_in_words(*self.chain.index.parts(feature)) for feature in features.tolist()]
         weights = np.vstack((self.chain.weights.take(features).dense(), self.head_starts[t]))
         fired = FiredFeatures([*names, "head start from the rules"], weights[:, [label, rival]])
         _, (*_, lead) = fired.weighed((quoted(self.labels[label]), quoted(self.labels[rival])), 0, None)
         return lead
-
-
-def _in_plain_words(index: FeatureIndex, feature: int) -> str:
-    slot = int(index.slot_of(np.array(feature)))
-    parts = []
-    for (view, offset), value in zip(index.slots[slot].template, index.values(slot, feature), strict=True):
-        name = _VIEW_NAMES.get(view, view.removeprefix(COLUMN))
-        parts.append(f"{_WHICH[offset]}{name} {quoted(value)}")
-    return ", ".join(parts)
 
 
 def after_pieces(step: boundaries.Boundaries, pieces: Pieces, request: Request) -> dict[int, Weighing]:

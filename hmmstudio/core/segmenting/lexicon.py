@@ -34,6 +34,7 @@ TEMPLATES = templates_of(
     VIEWS,
 )
 _LONGEST_AFFIX = 4
+LONG_AFFIX = "(long)"  # stands for any longer one
 _FAMILIARITY = ("unknown", "known", "common")
 _PLACES = ("nowhere", "after a split", "alone", "alone and after a split")
 _STEMS = (
@@ -79,21 +80,25 @@ class Lexicon:
         starts = np.repeat(parts.offsets[:-1], lengths)
         stops = np.repeat(parts.offsets[1:], lengths)
         cuts = np.arange(len(starts)) + 1
+        numbers = None
         owners = None
         if training:
-            owners = np.repeat([self._numbers[token] for token in tokens], lengths)
+            numbers = np.array([self._numbers[token] for token in tokens])
+            owners = np.repeat(numbers, lengths)
+        whole = self._as_stems(parts, parts.offsets[:-1], parts.offsets[1:], numbers)
+        endings = _affixes(parts, np.maximum(parts.offsets[1:] - 2, parts.offsets[:-1]), parts.offsets[1:])
         tails = parts.hashes(cuts, stops)
         places = (self._later_words.counts(tails, owners) > 0) + 2 * (self._tokens.counts(tails) > 0)
         columns = {
             "h": _affixes(parts, starts, cuts),
             "t": _affixes(parts, cuts, stops),
-            "z": _affixes(parts, np.maximum(stops - 2, starts), stops),
+            "z": Column(endings.labels, np.repeat(endings.ids, lengths)),
             "n": Column(_LEFT, np.minimum(stops - cuts, len(_LEFT) - 1)),
             "H": Column(_FAMILIARITY, np.minimum(self._words.counts(parts.hashes(starts, cuts), owners), 2)),
             "T": Column(_FAMILIARITY, np.minimum(self._words.counts(tails, owners), 2)),
             "A": Column(_PLACES, places),
             "V": self._as_stems(parts, cuts, stops, owners),
-            "W": self._as_stems(parts, starts, stops, owners),
+            "W": Column(_STEMS, np.repeat(whole.ids, lengths)),
         }
         named = {VIEWS[letter]: column for letter, column in columns.items()}
         return Corpus(Column.of("".join(tokens)), parts.offsets, named)
@@ -111,7 +116,7 @@ def _affixes(parts: Substrings, starts: Ints, stops: Ints) -> Column:
         parts.hashes(starts[short], stops[short]), return_index=True, return_inverse=True
     )
     spans = zip(starts[short[firsts]].tolist(), stops[short[firsts]].tolist(), strict=True)
-    labels = (*[parts.text[start:stop] for start, stop in spans], "(long)")
+    labels = (*[parts.text[start:stop] for start, stop in spans], LONG_AFFIX)
     every_id = np.full(len(starts), len(firsts))
     every_id[short] = ids
     return Column(labels, every_id)

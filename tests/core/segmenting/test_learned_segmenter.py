@@ -118,7 +118,7 @@ def test_every_cut_has_probabilities_that_its_explanation_arrives_at(segmenter):
         for working in explanation.workings:
             if working.operation == "sum" and not working.result.is_log:
                 assert sum(term.value for term in working.terms) == approx(working.result.value)
-    assert any('token so far "we"' in term.label for term in cuts[5].explain().workings[-1].terms)
+    assert any("just “we” up to here" in term.label for term in cuts[5].explain().workings[-1].terms)
 
 
 def test_pins_move_cuts(segmenter):
