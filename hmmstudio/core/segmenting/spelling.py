@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
+from itertools import compress
 from typing import NamedTuple
 
 from hmmstudio.core.prefixes import shared_length
@@ -113,7 +114,7 @@ class Spellings:
     """The edits that the corpus makes, by the join and the written ending that they apply to."""
 
     def __init__(self, analyses: Mapping[str, Analysis]) -> None:
-        self._edits: dict[tuple[Join, str, str], Counter[_Edit]] = defaultdict(Counter)
+        self._edits: dict[tuple[int, str, str], Counter[_Edit]] = defaultdict(Counter)
         for token, analysis in analyses.items():
             for step in _steps(token, analysis):
                 if step.join >= Join.UNWRITTEN:
@@ -128,8 +129,10 @@ class Spellings:
         for context in range(max(step.at - step.start - kept, 0), len(head) + 1):
             self._edits[step.join, head[len(head) - context :], tail][edit] += 1
 
-    def _respelled(self, join: Join, head: str, tail: str) -> list[str] | None:
+    def _respelled(self, join: int, head: str, tail: str) -> list[str] | None:
         """By the most frequent edit for this tail, after the longest end of `head` that the corpus has."""
+        if join < Join.UNWRITTEN:
+            return None
         for start in range(len(head) + 1):
             if edits := self._edits.get((join, head[start:].lower(), tail.lower())):
                 edit = max(edits, key=edits.__getitem__)
@@ -139,13 +142,13 @@ class Spellings:
 
     def analysis(self, token: str, joins: Sequence[int]) -> Analysis:
         """Undoes `joins_of`. Where the corpus shows no edit, the words are as they are written."""
+        if not any(joins):
+            return unsplit(token)
         parts: list[Part] = []
         words: list[str] = []
         part_start = 0
         start = 0
-        for at, join in enumerate(map(Join, joins[:-1]), 1):
-            if join == Join.NONE:
-                continue
+        for at, join in compress(enumerate(joins[:-1], 1), joins):  # those that are not Join.NONE
             head = token[start:at]
             if join == Join.RESPELLED and not any(joins[at:]):
                 last = self._respelled(join, head, token[at:]) or [head, token[at:]]

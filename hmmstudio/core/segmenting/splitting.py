@@ -6,6 +6,7 @@ A token that the corpus has is split as it most often is there. For any other, a
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,9 +53,11 @@ class Splitter:
 
     def seen_as(self, token: str) -> str | None:
         """The token, or the same in lower case, if the corpus has it."""
-        for form in (token, token.lower()):
-            if form in self.seen and len(form) == len(token):
-                return form
+        if token in self.seen:
+            return token
+        lower = token.lower()
+        if lower in self.seen and len(lower) == len(token):
+            return lower
         return None
 
     def weighs(self, token: str) -> bool:
@@ -73,14 +76,18 @@ class Splitter:
 
     def analyses(self, tokens: Sequence[str]) -> list[Analysis]:
         """One for each token."""
-        found = {}
-        if new := list(filter(self.weighs, tokens)):
-            lattice = self.lattice(new)
-            joins, _ = best_paths(lattice)
-            for n in np.flatnonzero(np.add.reduceat(joins, lattice.offsets[:-1])).tolist():
-                own = joins[lattice.offsets[n] : lattice.offsets[n + 1]].tolist()
-                found[new[n]] = self.spellings.analysis(new[n], own)
+        new = [token for token in tokens if token not in self.seen and self.weighs(token)]
+        found = dict(zip(new, self._by_chain(new), strict=True))
         return [self.usual.get(token) or found.get(token) or self._like_lower_case(token) for token in tokens]
+
+    def _by_chain(self, tokens: Sequence[str]) -> list[Analysis]:
+        if not tokens:
+            return []
+        lattice = self.lattice(tokens)
+        path, _ = best_paths(lattice)
+        joins = path.tolist()
+        spans = zip(tokens, pairwise(lattice.offsets.tolist()), strict=True)
+        return [self.spellings.analysis(token, joins[start:stop]) for token, (start, stop) in spans]
 
     def _like_lower_case(self, token: str) -> Analysis:
         form = self.seen_as(token)
