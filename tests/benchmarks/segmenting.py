@@ -12,7 +12,7 @@ from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.models.tagging import tagged_text
 from tests.benchmarks.harness import CORPORA, race, say, seconds
 
-# The training file and the test file. UDPipe would need hours for EWT.
+# The training file and the test file. UDPipe trains on these three in a few minutes, and on EWT in far more.
 RACED = {
     "German": ("de_gsd-ud-dev.conllu", "de_gsd-ud-test.conllu"),
     "Japanese": ("ja_gsd-ud-dev.conllu", "ja_gsd-ud-test.conllu"),
@@ -55,6 +55,7 @@ def tag_ours(model, text):
 
 
 def train_udpipe(name, path):
+    """With no parser, and 20 tokeniser epochs for the default 100. Both only shorten its time."""
     reader = udpipe.InputFormat.newConlluInputFormat()
     reader.setText((CORPORA / name).read_text("utf-8"))
     sentences = udpipe.Sentences()
@@ -73,7 +74,10 @@ def beside_udpipe(language, name, gold, model):
         ours = seconds(lambda: train_ours(name))
         theirs = seconds(lambda: train_udpipe(name, path))
         peer = udpipe.Model.load(str(path))
-    say(f"{language}: train segmenter and crf", f"{ours:.3g} s; UDPipe {theirs:.3g} s; {theirs / ours:.1f}x")
+    say(
+        f"{language}: train segmenter and crf",
+        f"{ours:.3g} s; UDPipe, 20 epochs {theirs:.3g} s; {theirs / ours:.1f}x",
+    )
     pipeline = udpipe.Pipeline(peer, "tokenize", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu")
     race(
         f"{language}: text to CoNLL-U",
