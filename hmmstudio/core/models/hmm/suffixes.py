@@ -9,7 +9,7 @@ itself in another letter case. At each level,
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -126,10 +126,13 @@ class Endings:
         return level
 
 
-def last_guesses(levels: Iterable[list[Level]], prior: Floats) -> Floats:
-    """(words, tags), from the levels of each word."""
-    guesses = [each[-1].guess if each else prior for each in levels]
-    return np.array(guesses).reshape(len(guesses), len(prior))
+def last_guesses(words: Sequence[str], levels_of: Callable[[str], list[Level]], prior: Floats) -> Floats:
+    """(words, tags). Words that end alike are taken together, while their levels are still remembered."""
+    guesses = np.empty((len(words), len(prior)))
+    for n in sorted(range(len(words)), key=lambda n: words[n][::-1]):
+        levels = levels_of(words[n])
+        guesses[n] = levels[-1].guess if levels else prior
+    return guesses
 
 
 def _refined(depth: int, counts: Floats, guess: Floats, weight: float = WEIGHT) -> Level:
@@ -157,7 +160,7 @@ class SuffixGuesser:
 
     def __call__(self, words: Sequence[str]) -> Floats:
         """(words, tags), with rows that sum to 1."""
-        return last_guesses(map(self.levels, words), self.prior)
+        return last_guesses(words, self.levels, self.prior)
 
     def levels(self, word: str) -> list[Level]:
         """Each refinement that applies to the word, in order."""

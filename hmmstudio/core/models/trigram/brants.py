@@ -49,7 +49,7 @@ class BrantsGuesser:
 
     def __call__(self, words: Sequence[str]) -> Floats:
         """P(tag | suffix), as (words, tags)."""
-        return last_guesses(map(self.levels, words), self.prior)
+        return last_guesses(words, self.levels, self.prior)
 
     def levels(self, word: str) -> list[Level]:
         """One refinement for each length of suffix that the word shares with a rare word."""
