@@ -124,6 +124,20 @@ def test_the_inspector_says_what_a_word_is_used_like_and_why_another_tag_lost():
     assert set(usage.removeprefix("used like ").split(", ")) <= set(classes["V"])
 
 
+def test_maxents_word_sheet_is_in_plain_words_and_counts_the_vectors():
+    raw, classes = invented(1, 800)
+    tags = ["N" if words[0] == "the" else "V" for words in raw[:8]]
+    model = train(Corpus.from_sentences(raw).with_token_tags(range(1, 16, 2), tags), "maxent")
+    words = ["to", classes["V"][0]]
+    sheet = model.word_sheet(Corpus.from_sentences([words]), 1)
+    names = [row[0] for row in sheet.rows]
+    assert "previous word is “to”" in names and any(name.startswith("used like ") for name in names)
+    assert sheet.header[1] == "V"
+    assert sheet.rows[0][2] == pytest.approx(
+        model.decode(words).posteriors[1, model.tag_index["N"]], rel=1e-4
+    )
+
+
 def test_more_labels_do_not_redo_the_vectors(sample):
     first, second = (train(keeping(sample, range(count)), "maxent") for count in (20, 40))
     assert first.vectors.vectors is second.vectors.vectors

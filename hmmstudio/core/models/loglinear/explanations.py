@@ -87,6 +87,12 @@ class FiredFeatures(NamedTuple):
         return Working("sum", _largest(self.names, differences), lead, title)
 
 
+def features_of_word(model: LogLinearTables, sentence: Corpus, t: int) -> FiredFeatures:
+    """Everything that adds to the scores of word t, its vectors too."""
+    fired = FiredFeatures.of(model.index, model.weights, model.features(sentence)[t])
+    return fired.with_vectors(model.vectors, sentence, t)
+
+
 def _largest(names: list[str], values: Floats) -> tuple[Term, ...]:
     """A term for each of the largest values, and one for all the rest."""
     order = np.argsort(-np.abs(values), kind="stable")
@@ -129,8 +135,7 @@ def transition_score(model: LogLinearTables, step: PathStep) -> Term:
 def _explain_token(
     model: LogLinearTables, step: PathStep, probability_name: str | None, with_previous_tag: bool = False
 ) -> Explanation:
-    fired = FiredFeatures.of(model.index, model.weights, model.features(step.text)[step.t])
-    fired = fired.with_vectors(model.vectors, step.text, step.t)
+    fired = features_of_word(model, step.text, step.t)
     if with_previous_tag:
         name = f"previous tag is {model.tag_name(step.previous, START)}"
         fired = fired.with_feature(name, model.transition[step.previous, :-1])

@@ -4,6 +4,7 @@ import numpy as np
 
 from hmmstudio.core import notation
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.models.loglinear.explanations import features_of_word
 from hmmstudio.core.models.loglinear.tables import LogLinearTables
 from hmmstudio.core.table import Cell, Sheet
 
@@ -15,16 +16,13 @@ def word_sheet(model: LogLinearTables, text: Corpus, t: int) -> Sheet:
 
     P(tag | words) = exp(s(tag)) / Z,   s(tag) = the sum of its weights,   Z = the sum of exp(s) over all tags
     """
-    features = model.features(text)[t]
-    features = features[features >= 0]
-    weights = model.weights.take(features).dense()  # (features, tags)
+    names, weights = features_of_word(model, text, t)
     sums = weights.sum(axis=0)
     log_z = float(np.logaddexp.reduce(sums))
     order = np.argsort(-sums, kind="stable")
     shown = order[:_SHOWN_TAGS]
     log_rest = float(np.logaddexp.reduce(sums[order[_SHOWN_TAGS:]], initial=-np.inf))
 
-    names = model.index.names(features)
     strongest_first = np.argsort(-np.abs(weights[:, shown]).max(axis=1), kind="stable")
     logs = np.array([*sums[shown], log_rest, log_z])
     rows: list[list[Cell]] = [
