@@ -17,6 +17,8 @@ Text = Literal["corpus", "sentence"]
 Speed = Literal["slow", "steady", "full"]
 CutName = Literal["none", "split", "token", "sentence"]
 Form = Literal["counts", "probabilities", "logs"]
+CorpusPart = Literal["all", "train", "held_out", "model"]
+Shares = Literal["counts", "rows", "columns"]
 Order = Literal["common", "together"]
 MOST_BETA = 1_000_000
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -40,7 +42,7 @@ class View(
 class SentencesView(View, frozen=True, tag="sentences"):
     panel: ClassVar[PanelName] = "corpus"
     search: str | None = None
-    part: Literal["all", "train", "held_out", "model"] | None = None
+    part: CorpusPart | None = None
     match_case: bool | None = None
 
 
@@ -163,7 +165,7 @@ class LearnView(View, frozen=True, tag="learn"):
 
 class ConfusionView(View, frozen=True, tag="confusion"):
     panel: ClassVar[PanelName] = "evaluate"
-    shares: Literal["counts", "rows", "columns"] | None = None
+    shares: Shares | None = None
     part: Literal["all", "known", "unknown", "ambiguous"] | None = None
     order: Order | None = None
     beta: Annotated[float, Meta(ge=0, le=MOST_BETA)] | None = None
@@ -184,7 +186,6 @@ class MistakesView(View, frozen=True, tag="mistakes"):
 
 class FromTextView(View, frozen=True, tag="from-text"):
     panel: ClassVar[PanelName] = "evaluate"
-    errors: Literal["all", "words", "sentences"] | None = None
 
 
 class CompareView(View, frozen=True, tag="compare"):

@@ -130,3 +130,13 @@ def test_a_doubtful_file_is_previewed_each_way_and_opens_only_once_one_is_picked
     dialog.preview.picks[shown.index(["кот", "спит"])].click()
     user.click(dialog.confirm)
     assert user.workspace.model.vocabulary.words[0] == "кот"
+
+
+def test_the_count_names_the_options_of_a_search(user, file):
+    user.open(file("case.txt", "Cats/N see/V cats/N\n"))
+    page = user.show("corpus").sentences
+    user.type(page.search, "cats")
+    assert page.count.text() == "2 matches in 1 sentence"
+    user.choose(page.options, "Match case")
+    user.choose(page.options, "Training part")
+    assert page.count.text() == "1 match in 1 sentence  ·  Training part  ·  Matching case"

@@ -108,9 +108,6 @@ def test_from_text_gives_three_figures_and_opens_an_error_in_decode(user, file):
     headlines = user.stage.evaluate.headlines
     assert [each.text() for each in headlines.captions[:3]] == ["word F1", "sentence F1", "tag F1"]
     assert headlines.figures[0].text() == "100.00%" != headlines.figures[1].text()
-    user.click(from_text.lists.buttons["words"])
-    assert not from_text.table.sheet.rows
-    user.click(from_text.lists.buttons["sentences"])
     from_text.table.selectRow(0)
     user.press(from_text.table, Qt.Key.Key_Return)
     assert user.stage.decode.isVisible() and user.stage.decode.sentence.text().startswith("We race ")

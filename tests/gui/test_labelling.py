@@ -202,3 +202,18 @@ def test_the_cursor_follows_to_another_selected_row(user, file):
     keys(user, "noun")
     user.wait()
     assert user.workspace.dataset.corpus.taggings() == [["DET", "NOUN", "VERB"], ["NOUN", "NOUN", "VERB"]]
+
+
+def test_a_new_text_gets_typed_tags_and_no_other_models_explanation(user, raw_text):
+    user.open(raw_text)
+    user.view(LabelView())
+    user.stage.corpus.queue.take_keyboard()
+    keys(user, "N V")
+    user.wait()
+    assert user.workspace.dataset.tags_on_offer() == ["N", "V"]
+    assert not user.window.inspector.isVisible()
+
+
+def test_evaluate_says_that_a_few_labels_are_no_fair_sample(user, file):
+    user.open(file("part.txt", "cats/N sleep/V now/_\n" * 3))
+    assert "Only labelled tokens" in user.show("evaluate").notice.message.text()

@@ -46,7 +46,7 @@ class ImportOptions(Dialog):
             form(("Words", self.word_column), ("Tags", self.tag_column)),
             spacing=24,
         )
-        self.fill(self.preview, fields, self.strict, self.merge, grow=self.preview, accept=self._open)
+        self.fill(self.preview, fields, self.merge, grow=self.preview, accept=self._open)
         self.preview.show_request(request, doubt)
 
     def _make_fields(self) -> None:
@@ -60,7 +60,6 @@ class ImportOptions(Dialog):
         self.encoding.setCurrentText(options.encoding or _AUTOMATIC)
         self.word_column = QLineEdit(options.word_column or "", placeholderText=_COLUMN_HINT)
         self.tag_column = QLineEdit(options.tag_column or "", placeholderText=_COLUMN_HINT)
-        self.strict = check_box("Refuse the corpus if any sentence is malformed", options.strict)
         self.merge = check_box(
             "Read all the files as one corpus, with no train, dev and test roles", options.merge
         )
@@ -85,5 +84,4 @@ class ImportOptions(Dialog):
         self.preview.show_request(replace(self._request, options=options))
 
     def _open(self) -> None:
-        options = replace(self.preview.options, strict=self.strict.isChecked())
-        self._chosen(replace(self._request, options=options))
+        self._chosen(replace(self._request, options=self.preview.options))

@@ -205,6 +205,11 @@ class TokenList(QWidget):
         model = self._workspace.model
         if (latest := self._controller.retrainer.latest) is not None and latest.automatic is not None:
             model = latest.automatic.model
+        elif dataset is not None and not dataset.corpus.labelled_tokens:
+            self._controller.explain(
+                None
+            )  # the chosen model is of another text, and perhaps another language
+            return
         if dataset is not None and model is not None and (position := self.cursor_position) is not None:
             explain = partial(explain_token, model, dataset.corpus, position)
             self._controller.explain_later(explain, pause=_EXPLAINING_PAUSE)

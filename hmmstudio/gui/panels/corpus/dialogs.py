@@ -106,6 +106,7 @@ class TagEditor(Dialog):
         self._labels = tuple(counts)
         rows = [(tag, count, meaning(tag) or "") for tag, count in counts.items()]
         self.tags.show_sheet(Sheet("Tags", ("tag", "tokens", "meaning"), rows))
+        self.strip.setVisible(tuple(tagmap.mapped(self._labels, (tagmap.STRIP_BROWN,))) != self._labels)
         self.back.setEnabled(workspace.history.undoes(dataset.key))
         self.again.setEnabled(workspace.history.redoes(dataset.key))
         self.history.setText(f"{plural(len(counts), 'tag')}. {_edits_so_far(dataset)}")

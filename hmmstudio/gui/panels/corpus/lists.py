@@ -130,9 +130,7 @@ class ProblemsPage(_SheetPage[ProblemsView]):
         super().__init__(controller, "problems")
 
     def present(self, dataset: Dataset) -> None:
-        reports = [dataset.corpus.report]
-        if dataset.other is not None:
-            reports.append(dataset.split.held_out.report)
+        reports = reports_of(dataset)
         rows = [row for report in reports for row in _problem_rows(report)]
         self.table.show_sheet(Sheet("Problems", ("file", "line", "what happened"), rows))
         if set_aside := sum(report.set_aside for report in reports):
@@ -142,6 +140,13 @@ class ProblemsPage(_SheetPage[ProblemsView]):
 
     def view(self) -> ProblemsView:
         return ProblemsView()
+
+
+def reports_of(dataset: Dataset) -> list[Report]:
+    """On the reading of the corpus, and of any other file that is held out."""
+    if dataset.other is None:
+        return [dataset.corpus.report]
+    return [dataset.corpus.report, dataset.split.held_out.report]
 
 
 def _remedy(finding: Finding) -> str:

@@ -17,7 +17,7 @@ from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.list_figures import BarsFigure
 from hmmstudio.gui.panels.corpus.column_chooser import ColumnChooser
 from hmmstudio.gui.panels.corpus.dialogs import HeldOutDialog, TagEditor
-from hmmstudio.gui.panels.corpus.lists import ChecksPage, LexiconPage, ProblemsPage
+from hmmstudio.gui.panels.corpus.lists import ChecksPage, LexiconPage, ProblemsPage, reports_of
 from hmmstudio.gui.panels.corpus.queue import QueuePage
 from hmmstudio.gui.panels.corpus.sentences import SentencesPage
 from hmmstudio.gui.panels.paged import PagedPanel, Pages
@@ -58,17 +58,16 @@ class CorpusPanel(PagedPanel):
             },
         )
         self._lay_out()
+        self._show_tabs()
         controller.corpus_changed.connect(self.invalidate)
         controller.corpus_changed.connect(self.pages.invalidate)
 
     def _lay_out(self) -> None:
         tabs = toolbar(self.pages.tabs, None, self.export_button())
         right = holder(column(tabs, self.pages, grow=self.pages))
-        distribution = card(self.distribution)
-        self.pages.currentChanged.connect(
-            lambda: distribution.setVisible(self.pages.current is not self.queue)
-        )
-        body = splitter((distribution, 1), (right, 3))
+        self._distribution_card = card(self.distribution)
+        self.pages.currentChanged.connect(self._show_tabs)
+        body = splitter((self._distribution_card, 1), (right, 3))
         self._header = toolbar(
             self.totals,
             self.reading,
@@ -79,6 +78,11 @@ class CorpusPanel(PagedPanel):
             backstage(self.edit_tags, self.held_out),
         )
         self.setLayout(column(self._header, self.origin, body, grow=body))
+
+    def _show_tabs(self) -> None:
+        """Problems is reached from its count in the header, so its tab shows only while it is open."""
+        self.pages.tabs.buttons["problems"].setVisible(isinstance(self.pages.current, ProblemsPage))
+        self._distribution_card.setHidden(self.pages.current is self.queue)
 
     def refresh(self) -> None:
         dataset = self.workspace.dataset
@@ -100,7 +104,7 @@ class CorpusPanel(PagedPanel):
         self.reading.setText(no_mnemonic(f"{corpus.report.format}, {corpus.report.encoding}"))
         self.reading.setVisible(dataset.text is None)
         self.edit_text.setVisible(dataset.text is not None)
-        self.problems.setText(_remarks(corpus.report))
+        self.problems.setText(_remarks(reports_of(dataset)))
         self.problems.setVisible(bool(self.problems.text()))
         self.columns.show_dataset(dataset)
         self.edit_tags.setVisible(corpus.is_tagged)
@@ -156,12 +160,12 @@ def _totals(corpus: Corpus) -> str:
     return "  ·  ".join(sizes)
 
 
-def _remarks(report: Report) -> str:
+def _remarks(reports: list[Report]) -> str:
     remarks = []
-    if report.problems:
-        remarks.append(plural(len(report.problems), "problem"))
-    if report.left_out:
-        remarks.append(f"{plural(len(report.left_out), 'file')} left out")
-    if report.notes:
-        remarks.append(plural(len(report.notes), "note"))
+    if problems := sum(len(report.problems) for report in reports):
+        remarks.append(plural(problems, "problem"))
+    if left_out := sum(len(report.left_out) for report in reports):
+        remarks.append(f"{plural(left_out, 'file')} left out")
+    if notes := sum(len(report.notes) for report in reports):
+        remarks.append(plural(notes, "note"))
     return ", ".join(remarks)

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QMenu
 
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.search import Matches, concordance_sheet, search
@@ -13,9 +13,17 @@ from hmmstudio.gui.exporting import Exportable
 from hmmstudio.gui.figures.sentences_figure import SentencesFigure
 from hmmstudio.gui.panels.panel import NO_CORPUS, Panel
 from hmmstudio.gui.panels.token_list import TokenList
-from hmmstudio.gui.widgets.controls import Choice, button, label, search_field, tip
+from hmmstudio.gui.widgets.controls import (
+    add_action,
+    add_choices,
+    button,
+    label,
+    menu_button,
+    search_field,
+    tip,
+)
 from hmmstudio.gui.widgets.layouts import card, column, row, toolbar
-from hmmstudio.workspace.views import SentencesView
+from hmmstudio.workspace.views import CorpusPart, SentencesView
 
 _PARTS = {
     "all": "All sentences",
@@ -38,10 +46,9 @@ class SentencesPage(Panel[SentencesView]):
         self.search = search_field("Search: a word, a tag, or to/TO */VB", self.invalidate)
         self.search.setToolTip(tip(_SYNTAX))
         self.search.setMinimumWidth(200)
-        self.part = Choice("Part of the corpus", _PARTS)
-        self.part.chosen.connect(self.invalidate)
-        self.match_case = QCheckBox("Match case")
-        self.match_case.clicked.connect(self.invalidate)
+        self._part: CorpusPart = "all"
+        self._match_case = False
+        self.options = menu_button("Options", self._fill_options)
         self.tokens = TokenList(controller, "Sentences")
         self.list = self.tokens.canvas
         self.list.selected.connect(self._describe)
@@ -50,36 +57,41 @@ class SentencesPage(Panel[SentencesView]):
         self.open = button("Show its lattice →", self._open_selected, "link")
         controller.model_changed.connect(self._follow_model)
         shown = card(self.tokens)
-        bar = toolbar(self.search, self.part, self.match_case, grow=self.search)
+        bar = toolbar(self.search, self.options, grow=self.search)
         self.setLayout(
             column(bar, self.notice, shown, row(self.count, self.open, grow=self.count), grow=shown)
         )
+
+    def _fill_options(self, menu: QMenu) -> None:
+        add_choices(menu, _PARTS, self._part, lambda part: self.restore(SentencesView(part=part)))
+        toggled = SentencesView(match_case=not self._match_case)
+        add_action(menu, "Match case", partial(self.restore, toggled), checked=self._match_case)
 
     @property
     def _takes_tags(self) -> bool:
         return self.workspace.dataset is not None and bool(self.workspace.dataset.tag_set)
 
     def _follow_model(self) -> None:
-        if self.part.value == "model":
+        if self._part == "model":
             self.invalidate()
 
     def _corpus(self) -> Corpus | None:
-        if self.part.value == "model":
+        if self._part == "model":
             return self.workspace.training_text()
         if (dataset := self.workspace.dataset) is None:
             return None
         parts = {"all": dataset.corpus, "train": dataset.split.train, "held_out": dataset.split.held_out}
-        return parts[self.part.value]
+        return parts[self._part]
 
     def refresh(self) -> None:
         corpus = self._corpus()
         pattern = self.search.text().strip(" ")
-        if corpus is None and self.part.value == "model":
+        if corpus is None and self._part == "model":
             self.clear(_NO_TRAINING_TEXT)
         elif corpus is None:
             self.clear(NO_CORPUS)
         elif pattern:
-            find = partial(search, corpus, pattern, self.match_case.isChecked())
+            find = partial(search, corpus, pattern, self._match_case)
             self.compute(find, partial(self._show_matches, corpus))
         else:
             self._show(SentencesFigure(corpus, with_tags=self._takes_tags), plural(len(corpus), "sentence"))
@@ -106,8 +118,13 @@ class SentencesPage(Panel[SentencesView]):
             self.tokens.show_figure(figure, keep_place=listing == self._listing)
             self._listing = listing
             self.open.hide()
-        self._summary = summary
-        self.count.setText(summary)
+        remarks = [summary]
+        if self._part != "all":
+            remarks.append(_PARTS[self._part])
+        if self._match_case and figure.matches is not None:
+            remarks.append("Matching case")
+        self._summary = "  ·  ".join(remarks)
+        self.count.setText(self._summary)
 
     def _describe(self, row: int) -> None:
         if (figure := self.tokens.figure) is not None:
@@ -120,14 +137,12 @@ class SentencesPage(Panel[SentencesView]):
             self.tokens.open_lattice(figure.selected_row)
 
     def view(self) -> SentencesView:
-        return SentencesView(
-            search=self.search.text(), part=self.part.value, match_case=self.match_case.isChecked()
-        )
+        return SentencesView(search=self.search.text(), part=self._part, match_case=self._match_case)
 
     def restore(self, view: SentencesView) -> None:
         view = view.over(self.view())
-        self.part.set_value(view.part)
-        self.match_case.setChecked(bool(view.match_case))
+        self._part = view.part or "all"
+        self._match_case = bool(view.match_case)
         self.search.setText(view.search or "")
         self.invalidate()
 

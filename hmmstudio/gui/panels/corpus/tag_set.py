@@ -22,6 +22,7 @@ class TagSetChooser(QWidget):
         super().__init__()
         self._controller = controller
         self.tags = named(QLineEdit(" ".join(UNIVERSAL_TAGS)), "Tags, with spaces between them")
+        self.tags.selectAll()  # so that typing replaces them
         self.tags.returnPressed.connect(self._start)
         self.start = button("Start labelling", self._start, "primary")
         heading = label("Teach a tagger this text's language", "heading")

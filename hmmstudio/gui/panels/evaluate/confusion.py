@@ -20,7 +20,6 @@ from hmmstudio.gui.widgets.canvas import Canvas
 from hmmstudio.gui.widgets.controls import (
     Choice,
     IconButton,
-    Segments,
     add_action,
     add_choices,
     menu_button,
@@ -31,7 +30,7 @@ from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.options_form import ask_text
 from hmmstudio.gui.widgets.tag_limit import TagLimit
 from hmmstudio.workspace.scores import Scored
-from hmmstudio.workspace.views import MOST_BETA, ConfusionView, Order
+from hmmstudio.workspace.views import MOST_BETA, ConfusionView, Order, Shares
 
 _SHARES = {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}
 _ORDERS = {"common": "Commonest tags first", "together": "Confused tags together"}
@@ -54,8 +53,7 @@ class ConfusionPage(ScoredPage[ConfusionView]):
         self._wanted = ConfusionView()  # the cell or bar to select once the matrix arrives
         self._order: Order = "common"
         self._beta = 1.0
-        self.shares = Segments("Numbers", _SHARES)
-        self.shares.chosen.connect(self.invalidate)
+        self._shares: Shares = "counts"
         self.part = Choice("Words", {part: f"{part.capitalize()} words" for part in SLICES})
         self.part.chosen.connect(self.invalidate)
         self.options = menu_button("Options", self._fill_options)
@@ -71,16 +69,19 @@ class ConfusionPage(ScoredPage[ConfusionView]):
         self.errors.hide()
         pictures = splitter((card(self.matrix), 5), (card(self.bars), 2))
         body = splitter((pictures, 3), (self.errors, 2), vertical=True)
-        bar = toolbar(
-            self.shares, self.part, self.limit, self.search, self.options, None, self.matrix.zoom_buttons()
-        )
+        bar = toolbar(self.part, self.limit, self.search, self.options, None, self.matrix.zoom_buttons())
         self.setLayout(column(bar, self.notice, body, grow=body))
 
     def _fill_options(self, menu: QMenu) -> None:
+        add_choices(menu, _SHARES, self._shares, self._set_shares)
         add_choices(menu, _ORDERS, self._order, self._set_order)
         prompt = "Recall counts β times as much as precision"
         ask = partial(ask_text, self, "Set β", prompt, self._set_beta, f"{self._beta:g}")
         add_action(menu, "Set β of the F score…", ask)
+
+    def _set_shares(self, shares: Shares) -> None:
+        self._shares = shares
+        self.invalidate()
 
     def _set_order(self, order: Order) -> None:
         self._order = order
@@ -124,7 +125,7 @@ class ConfusionPage(ScoredPage[ConfusionView]):
         self.search.setHidden(self.limit.isHidden())
         if self.search.isHidden() or self._wanted.cell is not None:
             self.search.clear()
-        self.matrix.show_table(confusion.table(self.shares.value), MatrixStyle(diagonal=True))
+        self.matrix.show_table(confusion.table(self._shares), MatrixStyle(diagonal=True))
         self.matrix.select(None)
         self.bars.show_figure(scores_figure(confusion, self._beta))
         wanted = self._wanted
@@ -156,9 +157,7 @@ class ConfusionPage(ScoredPage[ConfusionView]):
         self.errors.show()
 
     def view(self) -> ConfusionView:
-        view = ConfusionView(
-            shares=self.shares.value, part=self.part.value, order=self._order, beta=self._beta
-        )
+        view = ConfusionView(shares=self._shares, part=self.part.value, order=self._order, beta=self._beta)
         figure = self.matrix.matrix
         if self.confusion is not None and figure is not None and isinstance(figure.selected, tuple):
             gold, predicted = (self.confusion.labels[number] for number in figure.selected)
@@ -169,7 +168,7 @@ class ConfusionPage(ScoredPage[ConfusionView]):
 
     def restore(self, view: ConfusionView) -> None:
         self._wanted = view
-        self.shares.set_value(view.shares or self.shares.value)
+        self._shares = view.shares or self._shares
         self.part.set_value(view.part or self.part.value)
         self._order = view.order or self._order
         if view.beta is not None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Signal
 
-from hmmstudio.core.evaluation.cut_errors import WORDS, CutError, errors_sheet, sentences_around
+from hmmstudio.core.evaluation.cut_errors import errors_sheet, sentences_around
 from hmmstudio.core.evaluation.from_text import TextEvaluation
 from hmmstudio.core.notation import plural
 from hmmstudio.core.table import Sheet
@@ -10,13 +10,12 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable, sheet_export
 from hmmstudio.gui.figures.drawing import RIGHT
 from hmmstudio.gui.panels.evaluate.page import ScoredPage
-from hmmstudio.gui.widgets.controls import Segments, label
-from hmmstudio.gui.widgets.layouts import card, column, row, toolbar
+from hmmstudio.gui.widgets.controls import label
+from hmmstudio.gui.widgets.layouts import card, column, row
 from hmmstudio.gui.widgets.sheet_view import SheetView
 from hmmstudio.workspace.scores import Scored
 from hmmstudio.workspace.views import DecodeView, FromTextView
 
-_LISTS = {"all": "Every error", "words": "Words", "sentences": "Sentence ends"}
 _KEY = "| parts words, and ¶ sentences; double-click to open in Decode"
 _SAME_WORDS = "The file has the gold's own words, so it cuts none wrongly."
 
@@ -29,9 +28,6 @@ class FromTextPage(ScoredPage[FromTextView]):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "from-text")
         self.result: TextEvaluation | None = None
-        self._listed: list[CutError] = []
-        self.lists = Segments("Errors to list", _LISTS)
-        self.lists.chosen.connect(self._list_errors)
         self.title = label(role="heading", wrap=True)
         self.working = label(role="caption", wrap=True)
         self.table = SheetView("Segmentation errors")
@@ -39,7 +35,7 @@ class FromTextPage(ScoredPage[FromTextView]):
         key = label(_KEY, "caption", wrap=True)
         key.setAlignment(RIGHT)
         errors = card(column(row(self.title, key, margin=4), self.table, grow=self.table, spacing=0))
-        self.setLayout(column(toolbar(self.lists), self.notice, errors, self.working, grow=errors))
+        self.setLayout(column(self.notice, errors, self.working, grow=errors))
 
     def show_scored(self, scored: Scored | None, why_none: str = "") -> None:
         self.clear(why_none)  # even while hidden, so that no figures outlast their model
@@ -47,7 +43,6 @@ class FromTextPage(ScoredPage[FromTextView]):
 
     def clear(self, message: str) -> None:
         self.result = None
-        self._listed = []
         self.table.show_sheet(Sheet("", (), []))
         self.title.setText(message)
         self.working.clear()
@@ -69,33 +64,17 @@ class FromTextPage(ScoredPage[FromTextView]):
             return
         self.result = result
         self.working.setText("\n".join(f"{name}: {figure}" for name, figure in result.headlines()))
-        self._list_errors()
+        self.title.setText(plural(len(result.cut_errors), "segmentation error"))
+        self.table.show_sheet(errors_sheet(result.alignment.gold.cut, result.cut_errors))
         self.result_changed.emit()
-
-    def _list_errors(self) -> None:
-        if self.result is None:
-            return
-        errors = self.result.cut_errors
-        if self.lists.value == "words":
-            errors = [error for error in errors if error.kind == WORDS]
-        elif self.lists.value == "sentences":
-            errors = [error for error in errors if error.kind != WORDS]
-        self._listed = errors
-        self.title.setText(plural(len(errors), "segmentation error"))
-        self.table.show_sheet(errors_sheet(self.result.alignment.gold.cut, errors))
 
     def _open(self, row: int) -> None:
         if self.result is not None:
-            text = sentences_around(self.result.alignment.gold.cut, self._listed[row])
+            text = sentences_around(self.result.alignment.gold.cut, self.result.cut_errors[row])
             self.controller.go_to(DecodeView(sentence=text, tokenised=False, practice=False))
 
     def view(self) -> FromTextView:
-        return FromTextView(errors=self.lists.value)
-
-    def restore(self, view: FromTextView) -> None:
-        if view.errors not in (None, self.lists.value):
-            self.lists.set_value(view.errors)
-            self._list_errors()
+        return FromTextView()
 
     def exports(self) -> list[Exportable]:
         return sheet_export("segmentation errors", self.table)

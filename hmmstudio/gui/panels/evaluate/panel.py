@@ -31,6 +31,11 @@ from hmmstudio.gui.widgets.layouts import column, toolbar
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.scores import Gold, Scored, golds_on_offer
 
+_PARTLY_TAGGED = (
+    "Only labelled tokens are scored, and those that you picked yourself may be easier or harder than the rest. "
+    "Corpus › Label estimates the accuracy from random ones."
+)
+
 
 class EvaluatePanel(PagedPanel):
     def __init__(self, controller: Controller) -> None:
@@ -97,12 +102,14 @@ class EvaluatePanel(PagedPanel):
 
     def _show_scores(self, scored: Scored) -> None:
         self.description.setText(scored.description)
-        warnings = scored.evaluation.warnings
+        warnings = list(scored.evaluation.warnings)
         if self.pages.current is not self.from_text:
             self.headlines.show(headlines_of(scored))
         elif self.from_text.result is not None:
             self.headlines.show(headlines_from_text(self.from_text.result))
-            warnings = self.from_text.result.warnings
+            warnings = list(self.from_text.result.warnings)
+        if scored.dataset is not None and scored.dataset.is_partly_tagged:
+            warnings.append(_PARTLY_TAGGED)
         if scored.named is None:
             self.notice.say(
                 " ".join([*warnings, scored.description]), [("Back to the model", self.invalidate)]
