@@ -14,7 +14,7 @@ from typing import NamedTuple
 import hmmstudio
 from hmmstudio.core.corpus.io.saving import output_for
 from hmmstudio.core.evaluation.information import perplexity_sheet
-from hmmstudio.core.models.tagging import tag_file
+from hmmstudio.core.learning.file_tagging import tag_file
 from hmmstudio.gui.controller import CHANGES
 from hmmstudio.workspace import views, warming
 from hmmstudio.workspace.scores import golds_on_offer

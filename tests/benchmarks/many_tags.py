@@ -42,7 +42,7 @@ def by_number_of_tags():
     whole = corpus("en_ewt-ud-train.conllu", "xpos")
     text = whole[: int(np.searchsorted(whole.offsets, TOKENS))]
     fewest = None
-    for shades in (8, 35, 180):
+    for shades in (8, 80, 500):
         finer = with_finer_tags(text, shades)
         tags = len(finer.tags.labels)
         taken = seconds(partial(hmmstudio.train, finer, "crf", segmenter=False, passes=1))
