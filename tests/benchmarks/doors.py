@@ -68,7 +68,7 @@ class Doors:
         yield Job(
             "Train `bigram-hmm` and the segmenter",
             "train corpus.conllu --held-out 0.1 -o out.model",
-            lambda: hmmstudio.train(self.parts.train.uncounted()),
+            lambda: hmmstudio.train(self.fresh_training_part()),
             partial(self.train, "bigram-hmm"),
         )
         yield Job(
@@ -101,7 +101,7 @@ class Doors:
             yield Job(
                 f"Train `{kind}`",
                 f"train corpus.conllu --held-out 0.1 --model {kind} --no-segmenter -o out.model",
-                lambda kind=kind: hmmstudio.train(self.parts.train.uncounted(), kind, segmenter=False),
+                lambda kind=kind: hmmstudio.train(self.fresh_training_part(), kind, segmenter=False),
                 partial(self.train, kind),
             )
 
@@ -173,6 +173,10 @@ class Doors:
             partial(hmmstudio.score, self.predicted, self.corpus),
             score,
         )
+
+    def fresh_training_part(self):
+        """A copy, since a corpus remembers its counts and its segmenter."""
+        return self.parts.train.take(range(len(self.parts.train)))
 
     def train(self, kind):
         self.window.controller.train(kind, {})
