@@ -65,6 +65,20 @@ def test_a_right_trellis_is_right_as_students_round_it(base, style, carry):
             assert len(marking.cells("right")) == len(words) * len(model.tags) + 1
 
 
+@pytest.mark.parametrize("seed", [0, 5, 10, 14, 20, 24])
+def test_rounding_early_is_told_from_rounding_for_display(seed):
+    model = random_hmm(np.random.default_rng(seed), has_end=bool(seed % 2), size=2)
+    words = list("ab")
+    shown, early = (
+        printed(model, words, *trellis(model, words, "forward", each), None, ".2f")
+        for each in (None, "EARLY_ROUNDING")
+    )
+    assert mark_trellis(model.decode(words), "forward", shown).first_wrong is None
+    marking = mark_trellis(model.decode(words), "forward", early)
+    causes = {cause.name for cell in marking.cells("wrong") for cause in marking.marks[cell].causes}
+    assert causes == ({"EARLY_ROUNDING"} if early != shown else set())
+
+
 def test_inherited_errors_are_told_from_new_ones():
     decoding = load_model("example:ice-cream").decode(list("2331"))
     marking = mark_trellis(decoding, "viterbi", "C .1 .008 .00064 .00777\nH .1 .037 .02072 .0016576")

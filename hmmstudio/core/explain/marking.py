@@ -25,6 +25,7 @@ from hmmstudio.core.table import Sheet
 
 Standing = Literal["right", "wrong", "inherited"]
 _HARMLESS_DRIFT = 0.05  # how far carried rounding may take a cell that is still right
+_SHORT_NUMBER_DRIFT = 0.002  # the same for a probability of one or two digits, whose own rounding is as large
 _ALL_BUT_ZERO = 1e-12  # a table of nothing larger may hold logs of 1
 _AS_WRITTEN = 1  # among a column's three versions: the least that it can stand for, as written, the most
 
@@ -249,7 +250,8 @@ class _Marker:
             loose = span.widened(self._rounding_of_terms(answer))
             follows = any(reproduces(column[:, j], loose) for column in right)
             was_carried = any(loose.holds(column[_AS_WRITTEN, j]) for column in right)
-            is_right = span.holds(truth[j]) or (follows and span.widened(_HARMLESS_DRIFT).holds(truth[j]))
+            drifted = span.widened(self._harmless_drift(answer))
+            is_right = span.holds(truth[j]) or (follows and drifted.holds(truth[j]))
             if has_died:  # a whole column of zeros is never a harmless rounding
                 is_right = truth[j] == -math.inf
             if self._is_unused(cell) and answer.log_value(base) == -math.inf:
@@ -258,6 +260,9 @@ class _Marker:
             refuted = {each.cause for each in wrong_ways} - fitting
             if not follows:  # a mistake that cannot be made at this step does not explain it either
                 refuted = set(Cause) - fitting
+            if has_died and not is_right and span.holds(truth[j]):  # rounding alone explains this zero
+                was_carried = True
+                fitting = set()
             slipped = []
             if not is_right and not fitting:
                 slipped = slips(step, j, answer, span, base)
@@ -265,6 +270,13 @@ class _Marker:
                 answer, float(truth[j]), bool(is_right), follows, was_carried, fitting, refuted, slipped
             )
         return evidence
+
+    def _harmless_drift(self, answer: Answer) -> float:
+        """To carry fewer than three digits is to round early, once that changes a digit."""
+        is_short = abs(answer.value) < 100 * answer.unit
+        if is_short and self._form.base is None and not self._form.is_normalised:
+            return _SHORT_NUMBER_DRIFT
+        return _HARMLESS_DRIFT
 
     def _is_unused(self, cell: Cell) -> bool:
         """In backward, no path uses the cell of a tag that cannot emit its word, so it may be left at zero."""
