@@ -53,6 +53,9 @@ def test_awkward_names_survive_the_text_form():
     "Transitions:\n   N  V\n<s> 1 0\nN 0 1\nV 1/2 0,5\n\nEMISSIONS\nword N V\nfish 1 .25\nswim 0 3/4",
     "transitions;;\n;V;N\nStart;;1\nN;1;\nV;0,5;0,5\n;;\nemissions;;\n;fish;swim\nN;1;\nV;0,25;0,75\n",
     "transitions\n\tN\tV\nstart\t1\nN\t\t1\nV\t.5\t.5\nemissions\n\tfish\tswim\nN\t1\nV\t25%\t75%\n",
+    "Transition probabilities (A)\n N V\n<s> 1 0\nN 0 1\nV .5 .5\nEmission matrix:\n fish swim\nN 1 0\nV .25 .75",
+    "States = {N, V}\nWords = {fish, swim}\nInitial probabilities: 1 0\nTransition matrix\n0 1\n.5 .5\nB = 1 0; .25 .75",
+    "P(N|start) = 1\nP(V | N) = 1\nP(N|V)=.5\nP(V|V) = .5\nP(fish|N) = 1\nP(fish|V) = 1/4\nP(swim|V) = .75",
 ])  # fmt: skip
 def test_the_text_form_as_people_type_it(text):
     model = parse_model(text, "typed")

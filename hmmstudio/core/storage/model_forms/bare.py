@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.models.pasting import is_number
 from hmmstudio.core.storage.model_forms.named import Entry, NamedTables, probability_in
+from hmmstudio.core.storage.model_forms.sections import TITLE_ENDING
 
 _NAMES = {
     "states": "states|tags",
@@ -17,7 +18,7 @@ _NAMES = {
     "other": "title|credit|sentence",
 }
 _PARTS = {
-    part: re.compile(rf"(?:{names})\s*(?:[:=]|\t|$)(.*)", re.IGNORECASE) for part, names in _NAMES.items()
+    part: re.compile(rf"(?:{names}){TITLE_ENDING}\s*(?:[:=]|\t|$)(.*)", re.IGNORECASE) for part, names in _NAMES.items()
 }
 _CODE = re.compile(r"(?:np\.|numpy\.)?array\(")
 _ROW_END = re.compile(r"\]|;")

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from hmmstudio.core.errors import FileError
 from hmmstudio.core.models.origin import Origin
 
+TITLE_ENDING = r"(?:[ _](?:probabilities|probability|matrix|table))?(?: \(?[AB]\)?)?"  # as on a slide
 # A spreadsheet pads a heading with its own delimiter, which tells how the rows below are split.
 HEADING = re.compile(
-    r"""["\[]?(?P<name>transition|emission|arc)s?["\]:]*(?P<padding>[,;]*)\s*""", re.IGNORECASE
+    rf"""["\[]?(?P<name>transition|emission|arc)s?{TITLE_ENDING}["\]:]*(?P<padding>[,;]*)\s*""", re.IGNORECASE
 )
 NO_HEADING = ""
 _SETTING = re.compile(r"(?P<name>title|credit|sentence|start)\s*:\s*(?P<value>.*)", re.IGNORECASE)
+_CONDITIONAL = re.compile(r"[Pp]\(\s*(?P<to>[^\s|]+)\s*\|\s*(?P<given>[^\s|]+)\s*\)\s*=\s*(?P<value>\S+)")
 _CELL = re.compile(r'"(?:\\.|[^"\\])+"(?![^ \t])|[^ \t]+')
 
 
@@ -61,6 +63,8 @@ class Sections:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
+    if conditional := _CONDITIONAL.fullmatch(line.strip()):
+        return [conditional["given"], conditional["to"], conditional["value"]]
     if delimiter:
         cells = next(csv.reader([line[:100_000]], delimiter=delimiter), [])
     elif "\t" in line.strip():
