@@ -14,9 +14,11 @@ from hmmstudio.core import progress
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.explain.typed import suits, written
 from hmmstudio.core.files import EXAMPLE_PREFIX, check_output
 from hmmstudio.core.models.explanation import Explanation, Link, ShowEntry, ShowSentences
 from hmmstudio.core.models.registry import KINDS
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.jobs import JobCancelled, Jobs, Stake
 from hmmstudio.gui.retrainer import Retrainer
@@ -31,6 +33,7 @@ from hmmstudio.workspace.workspace import Item, Prepared, Workspace, prepare
 CHANGES = "changes"
 TRAINING = "training"
 _SEGMENTING = "segmenter"
+_OFFERED_WORDS = 5
 
 
 def _differ_only_in_labels(one: object, other: object) -> bool:
@@ -165,6 +168,9 @@ class Controller(QObject):
                 self.workspace.choose(prepared.item)
             if files := [path for path in request.paths if not path.startswith(EXAMPLE_PREFIX)]:
                 self.files_used.emit(files)
+            if request.text is not None and earlier is None and prepared.automatic is not None:
+                assert isinstance(prepared.item, Dataset)
+                self._decode_or_offer(prepared.automatic.model, prepared.item.corpus.sentence(0))
             if files or request.text is not None:
                 self.panel_wanted.emit("corpus")
 
@@ -197,10 +203,25 @@ class Controller(QObject):
 
         self.work(CHANGES, "Reading the sample", read, done, Stake.VIEW)
 
+    def add_model(self, named: NamedModel) -> None:
+        """And show it in Decode, on a sentence that it has words for."""
+        self.workspace.add(named)
+        model = named.model
+        if model.origin.sentences:
+            self.view_wanted.emit(DecodeView(sentence=model.origin.sentences[0]))
+        else:
+            self._decode_or_offer(model, list(model.vocabulary.words[:_OFFERED_WORDS]))
+
+    def _decode_or_offer(self, model: Tagger, words: list[str]) -> None:
+        """The sentence in Decode stays if it suits the model."""
+        if suits(model, self.sentence):
+            self.view_wanted.emit(DecodeView())
+        else:
+            self.view_wanted.emit(DecodeView(sentence=written(words, {})))
+
     def open_model(self, path: str) -> None:
         def done(named: NamedModel) -> None:
-            self.workspace.add(named)
-            self.view_wanted.emit(DecodeView(sentence=next(iter(named.model.origin.sentences), None)))
+            self.add_model(named)
             if not path.startswith(EXAMPLE_PREFIX):
                 self.files_used.emit([path])
 

@@ -56,16 +56,18 @@ class Setup:
 
     @classmethod
     def worth_trying(cls, workspace: Workspace) -> list["Setup"]:
-        """A typed-in model learns from its own sentence. A corpus starts from noise, where most can be seen."""
+        """A typed-in model learns from rows of its symbols, or else from its own sentence.
+
+        A corpus starts from noise, where most can be seen.
+        """
         model = workspace.model
         dataset = workspace.dataset
         if model is not None and (not model.origin.corpus or dataset is None):
             alike = replace(_DEFAULTS, states=len(model.tags), end_state=model.has_end)
-            return [
-                cls("model", "sentence"),
-                cls("random", "sentence", alike),
-                cls("uniform", "sentence", alike),
-            ]
+            text: Text = "sentence"
+            if _is_text_for_the_model(workspace):
+                text = "corpus"
+            return [cls("model", text), cls("random", text, alike), cls("uniform", text, alike)]
         if dataset is None:
             return [cls("random")]
         options = replace(_WATCHED, states=_states_for(dataset.corpus))
@@ -175,6 +177,15 @@ class Setup:
                 "No tags are held out, so there is no telling whether this run helps or harms."
             )
         return Run(self._name(plural(len(labelled), "tagged sentence")), training, held_out)
+
+
+def _is_text_for_the_model(workspace: Workspace) -> bool:
+    """Whether the corpus is untagged, and all in the model's words. A lesson's model keeps to its sentence."""
+    named = workspace.named_model
+    dataset = workspace.dataset
+    if named is None or dataset is None or workspace.is_lent(named) or dataset.corpus.labelled_tokens:
+        return False
+    return all(word in named.model.vocabulary.index for word in dataset.corpus.words.labels)
 
 
 def _states_for(corpus: Corpus) -> int:

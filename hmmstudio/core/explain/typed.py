@@ -52,6 +52,12 @@ def read_sentence(
     return Sentence(words + _tokens(model, unpinned, tokenised), pins)
 
 
+def suits(model: Tagger, text: str) -> bool:
+    """Whether the model knows most of the text's words."""
+    words = read_sentence(model, text).words
+    return 2 * sum(word in model.vocabulary.index for word in words) > len(words)
+
+
 def _tokens(model: Tagger, chunks: list[str], tokenised: bool) -> list[str]:
     if tokenised:
         return chunks
