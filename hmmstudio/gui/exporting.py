@@ -17,7 +17,7 @@ from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.drawing import Figure
 from hmmstudio.gui.figures.export import FIGURE_FORMATS, picture, save_figure
 from hmmstudio.gui.jobs import Stake
-from hmmstudio.gui.widgets.controls import Handler, add_action
+from hmmstudio.gui.widgets.controls import add_action
 from hmmstudio.gui.widgets.curves import Charts, ChartsFigure
 from hmmstudio.gui.widgets.matrix_view import MatrixView
 from hmmstudio.gui.widgets.sheet_view import SheetView
@@ -106,22 +106,26 @@ def _dialog(parent: QWidget, title: str, filters: Sequence[str]) -> QFileDialog:
 
 
 def fill_menu(menu: QMenu, parent: QWidget, controller: Controller, items: Sequence[Exportable]) -> None:
-    for item in items:
-        saves: dict[str, Handler] = {}
-        copies: dict[str, Handler] = {}
-        if item.sheet:
-            saves["table"] = partial(_ask, parent, controller, item, _TABLE_FILTERS)
-            copies["table"] = partial(_copy_table, controller, item.name, item.sheet)
-        if item.figure:
-            saves["picture"] = partial(_ask, parent, controller, item, _FIGURE_FILTERS)
-            copies["picture"] = partial(_copy_picture, controller, item, item.figure)
-        for noun, handler in saves.items():
-            add_action(menu, f"Save the {item.name} as a {noun}…", handler)
-        for noun, handler in copies.items():
-            add_action(menu, f"Copy the {item.name} as a {noun}", handler)
-        menu.addSeparator()
+    """With several items, the ways to copy go into a menu of their own."""
     if not items:
         add_action(menu, "There is nothing to export yet", lambda: None, enabled=False)
+    for item in items:
+        ask = partial(_ask, parent, controller, item)
+        if item.sheet:
+            add_action(menu, f"Save the {item.name} as a table…", partial(ask, _TABLE_FILTERS))
+        if item.figure:
+            add_action(menu, f"Save the {item.name} as a picture…", partial(ask, _FIGURE_FILTERS))
+    copies = menu
+    if len(items) > 1:
+        copies = menu.addMenu("Copy to the clipboard")
+    for item in items:
+        if item.sheet:
+            copy_table = partial(_copy_table, controller, item.name, item.sheet)
+            add_action(copies, f"Copy the {item.name} as a table", copy_table)
+        if item.figure:
+            copy_picture = partial(_copy_picture, controller, item, item.figure)
+            add_action(copies, f"Copy the {item.name} as a picture", copy_picture)
+    menu.addSeparator()
 
 
 def _ask(parent: QWidget, controller: Controller, item: Exportable, filters: Sequence[str]) -> None:

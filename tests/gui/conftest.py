@@ -3,7 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings, Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QPushButton
 
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.gui.shell.application import application, open_first
@@ -73,7 +73,9 @@ class User:
     def choose(self, button, text):
         menu = button.menu()
         menu.aboutToShow.emit()
-        next(action for action in menu.actions() if action.text().startswith(text)).trigger()
+        submenus = [each for each in menu.findChildren(QMenu) if each.menuAction() in menu.actions()]
+        actions = [action for each in (menu, *submenus) for action in each.actions()]
+        next(action for action in actions if action.text().startswith(text)).trigger()
         self.wait()
 
     def follow(self, text):

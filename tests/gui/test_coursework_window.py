@@ -25,7 +25,7 @@ def test_marking_a_trellis_and_checking_a_decoder(user, file):
     user.click(panel.notice.remedies[-1])
     assert panel.lattice.result.marking is None and panel.transport.isVisible()
 
-    user.command("Check my decoder's output…")
+    user.choose(panel.options, "Check my decoder")
     user.pick_file(file("out.txt", "Janet/NNP will/MD\nJanet/NNP will/MD back/RB the/DT bill/NN\n"))
     assert "1 same" in panel.checked.counts.text() and "1 worse" in panel.checked.counts.text()
     assert panel.lattice.figure.others["your decoder"][2] == model.tag_index["RB"]
@@ -56,12 +56,15 @@ def test_practice_and_each_algorithms_headline(user):
 
 def test_a_pasted_model_is_edited_with_tags_as_rows_and_tab(user):
     panel = user.show("model")
-    user.choose(panel.options, "Paste a whole model")
+    user.command("New model by hand…")
+    user.click(user.dialog.way.buttons["pasted"])
     user.dialog.text.setPlainText(
         "states: H C\nwords: 1 2 3\nstart: .8 .2\nA = .6 .4; .5 .5\nB = .2 .4 .4; .5 .4 .1"
     )
-    user.answer("Use it")
-    user.choose(panel.options, "B with tags as rows")
+    user.answer("Create")
+    user.click(panel.tabs.buttons["emission"])
+    panel.tables.turn.click()
+    user.wait()
     matrix = panel.tables.matrix
     assert list(matrix.table.row_labels) == ["H", "C"]
     user.click_item(matrix, (0, 2))
@@ -73,3 +76,16 @@ def test_a_pasted_model_is_edited_with_tags_as_rows_and_tab(user):
     user.choose(panel.tables.editor.more, "Paste")
     b = user.workspace.model.emissions.rows().dense().T
     assert b.ravel().tolist() == pytest.approx([0.2, 0.4, 0.25, 0.75, 0.15, 0.05])
+
+
+def test_a_homework_model_gets_a_sentence_of_its_own_words_and_learns_from_rows_of_them(user, file):
+    user.open(
+        file("hw.txt", "states: H C\nwords: 1 2 3\nstart: .8 .2\nA = .6 .4; .5 .5\nB = .2 .4 .4; .5 .4 .1")
+    )
+    assert user.stage.decode.lattice.result.decoding.words == ["1", "2", "3"]
+    user.open(file("rows.txt", "3 1 3 2 2\n1 1 2 3\n3 3 2 1 1 1\n"))
+    run = user.show("learn").run
+    rows = user.workspace.dataset.corpus.sentences()
+    assert run.history[0].log_likelihood == pytest.approx(
+        sum(user.workspace.model.decode(words).log_likelihood for words in rows)
+    )

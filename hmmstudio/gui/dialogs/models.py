@@ -1,19 +1,29 @@
 """Dialogs that make a model: by training, or from nothing."""
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from hmmstudio.core.corpus.tokeniser import split_on_spaces
 from hmmstudio.core.models.blank import new_model
 from hmmstudio.core.models.registry import DEFAULT_KIND, KINDS
 from hmmstudio.core.notation import plural
+from hmmstudio.core.storage.model_text import parse_model
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.figures.structure_figure import StructureFigure
 from hmmstudio.gui.widgets.canvas import Canvas
-from hmmstudio.gui.widgets.controls import Choice, check_box, label
-from hmmstudio.gui.widgets.layouts import card, column, holder
+from hmmstudio.gui.widgets.controls import Choice, Segments, check_box, label, named
+from hmmstudio.gui.widgets.layouts import card, column, holder, row
 from hmmstudio.gui.widgets.options_form import Dialog, OptionsForm, form
 from hmmstudio.workspace.named_model import NamedModel
-from hmmstudio.workspace.views import DecodeView, TableView
+from hmmstudio.workspace.views import TableView
+
+_WAYS = {"blank": "Fill in tables", "pasted": "Paste a whole model"}
+_EXAMPLE = """Labelled tables, JSON, lines such as P(C | H) = .4, or bare matrices:
+
+states: H C
+words: 1 2 3
+start: .8 .2
+A = [[.6, .4], [.5, .5]]
+B = [[.2, .4, .4], [.5, .4, .1]]"""
 
 
 class TrainDialog(Dialog):
@@ -78,6 +88,8 @@ class TrainDialog(Dialog):
 
 
 class NewModelDialog(Dialog):
+    """A model with even tables to type into, or one that is pasted in any readable form."""
+
     def __init__(self, parent: QWidget, controller: Controller) -> None:
         super().__init__(parent, "New model", "Create")
         self._controller = controller
@@ -87,18 +99,36 @@ class NewModelDialog(Dialog):
         self.on_arcs = QCheckBox("Emit words on arcs, not in states")
         self.on_arcs.toggled.connect(self.end_state.setDisabled)
         hint = "Put spaces between the names. Then type or paste the probabilities into the tables."
-        self.fill(
-            form(("States", self.states), ("Words", self.words), ("", self.end_state), ("", self.on_arcs)),
-            label(hint, "muted", wrap=True),
-            accept=self._create,
+        fields = form(
+            ("States", self.states), ("Words", self.words), ("", self.end_state), ("", self.on_arcs)
         )
+        self._blank = holder(column(fields, label(hint, "muted", wrap=True), None))
+        self.text = named(QPlainTextEdit(placeholderText=_EXAMPLE, tabChangesFocus=True), "The model")
+        self._pasted = card(self.text)
+        self.way = Segments("Way to enter it", _WAYS)
+        self.way.chosen.connect(self._show_way)
+        self.setMinimumWidth(32 * self.fontMetrics().height())
+        self.fill(row(self.way, None), self._blank, self._pasted, grow=self._pasted, accept=self._create)
+        self._show_way()
+
+    def _show_way(self) -> None:
+        is_pasted = self.way.value == "pasted"
+        self._blank.setVisible(not is_pasted)
+        self._pasted.setVisible(is_pasted)
+        if is_pasted:
+            self.text.setFocus()
+        else:
+            self.states.setFocus()
+            self.shrink_to_fit()
 
     def _create(self) -> None:
-        model = new_model(
-            _names(self.states), _names(self.words), self.end_state.isChecked(), self.on_arcs.isChecked()
-        )
-        self._controller.workspace.add(NamedModel("My model", model, editable=True))
-        self._controller.view_wanted.emit(DecodeView(sentence=model.origin.sentences[0]))
+        if self.way.value == "pasted":
+            model = parse_model(self.text.toPlainText(), "Pasted model")
+        else:
+            model = new_model(
+                _names(self.states), _names(self.words), self.end_state.isChecked(), self.on_arcs.isChecked()
+            )
+        self._controller.add_model(NamedModel(model.origin.title or "My model", model, editable=True))
         self._controller.view_wanted.emit(TableView(table="transition"))
 
 

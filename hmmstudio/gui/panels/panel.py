@@ -21,7 +21,7 @@ Shown = TypeVar("Shown", bound=AnyView)
 Result = TypeVar("Result")
 
 NO_MODEL = "There is no model yet. Open a tagged corpus or a model, or pick a lesson."
-NO_CORPUS = "There is no corpus yet. Drop a file here, press Open, or choose File › Get a corpus."
+NO_CORPUS = "There is no corpus yet. Drop a file here, press Open, or choose Get a corpus in the corpus list."
 
 
 def fill_numbers_menu(controller: Controller, menu: QMenu) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from hmmstudio.core.storage.models import example_models
-from hmmstudio.gui.exporting import ask_files
 from hmmstudio.gui.shell.file_actions import FileActions, recent
 from hmmstudio.gui.shell.stage import Stage
 from hmmstudio.gui.widgets.controls import Handler, add_action, add_choices, label, live_menu
@@ -30,24 +29,38 @@ class Submenu(NamedTuple):
     fill: Callable[[QMenu], object]
 
 
-MenuItem = Command | Submenu | None  # None is a separator
+class Group(NamedTuple):
+    """A submenu that never changes, so its commands can have shortcuts."""
+
+    text: str
+    items: list["MenuItem"]
+
+
+MenuItem = Command | Submenu | Group | None  # None is a separator
 
 
 def build(window: QMainWindow, menus: dict[str, list[MenuItem]]) -> dict[str, QAction]:
     """Returns the commands' actions, by their text."""
-    actions = {}
+    actions: dict[str, QAction] = {}
     for title, items in menus.items():
-        menu = window.menuBar().addMenu(title)
-        for item in items:
-            if item is None:
-                menu.addSeparator()
-            elif isinstance(item, Submenu):
-                live_menu(menu.addMenu(item.text), item.fill)
-            else:
-                action = actions[item.text] = add_action(menu, item.text, item.handler)
-                if item.shortcut is not None:
-                    action.setShortcuts(_keys(item.shortcut))
-                window.addAction(action)  # so that it still works while the menu bar is hidden
+        actions |= _fill(window, window.menuBar().addMenu(title), items)
+    return actions
+
+
+def _fill(window: QMainWindow, menu: QMenu, items: list[MenuItem]) -> dict[str, QAction]:
+    actions: dict[str, QAction] = {}
+    for item in items:
+        if item is None:
+            menu.addSeparator()
+        elif isinstance(item, Submenu):
+            live_menu(menu.addMenu(item.text), item.fill)
+        elif isinstance(item, Group):
+            actions |= _fill(window, menu.addMenu(item.text), item.items)
+        else:
+            action = actions[item.text] = add_action(menu, item.text, item.handler)
+            if item.shortcut is not None:
+                action.setShortcuts(_keys(item.shortcut))
+            window.addAction(action)  # so that it still works while the menu bar is hidden
     return actions
 
 
@@ -74,7 +87,7 @@ def fill_split(stage: Stage, menu: QMenu) -> None:
     add_choices(menu, {None: "One panel", **others}, stage.beside, stage.split_with)
 
 
-def fill_lessons(window: QWidget, files: FileActions, menu: QMenu) -> None:
+def fill_lessons(files: FileActions, menu: QMenu) -> None:
     topic = None
     for path in bundled_lessons():
         lesson = read_lesson(path)
@@ -84,11 +97,6 @@ def fill_lessons(window: QWidget, files: FileActions, menu: QMenu) -> None:
             add_action(menu, topic, lambda: None, enabled=False)
         add_action(menu, lesson.title, partial(files.open, [str(path)]))
     menu.addSeparator()
-    add_action(
-        menu,
-        "Open a lesson file…",
-        partial(ask_files, window, "Open a lesson", files.open, ["Lessons (*.toml)"]),
-    )
 
 
 def show_keys(window: QWidget, actions: dict[str, QAction]) -> None:

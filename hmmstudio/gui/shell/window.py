@@ -17,7 +17,7 @@ from hmmstudio.gui.shell import menus
 from hmmstudio.gui.shell.file_actions import FileActions
 from hmmstudio.gui.shell.lesson_bar import LessonBar
 from hmmstudio.gui.shell.lesson_writer import LessonWriter
-from hmmstudio.gui.shell.menus import Command, MenuItem, Submenu
+from hmmstudio.gui.shell.menus import Command, Group, MenuItem, Submenu
 from hmmstudio.gui.shell.project_keeper import ProjectKeeper
 from hmmstudio.gui.shell.stage import HELP, Stage
 from hmmstudio.gui.shell.status_bar import StatusBar
@@ -35,13 +35,13 @@ from hmmstudio.gui.widgets.controls import (
 from hmmstudio.gui.widgets.inspector import Inspector
 from hmmstudio.gui.widgets.layouts import Backstage, card, column, holder, row, splitter
 from hmmstudio.workspace.dataset import Dataset
+from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import LabelView
 
 Key = QKeySequence.StandardKey
 _TYPE_A_CORPUS = "Type or paste a corpus…"
 _GET_A_CORPUS = "Get a corpus…"
-
-
+_NEW_MODEL = "New model by hand…"
 _PRESENTING = "Page Down and Page Up step, Space plays, F4 lists the lessons, Esc leaves."
 _INSPECTOR_WIDTH = 250  # the least, in ordinary type
 
@@ -78,7 +78,7 @@ class Window(QMainWindow):
         self._show_help()
 
     def _lay_out(self) -> None:
-        hint = "A corpus, a model or a project. You can also drop it on the window."
+        hint = "A corpus, a model, a lesson or a project. You can also drop it on the window."
         self.open_button = button("Open…", self.files.ask_open, hint=hint)
         self.train_button = button("Train…", self.ask_train)
         choices = row(
@@ -106,7 +106,7 @@ class Window(QMainWindow):
         self.setCentralWidget(holder(layout))
 
     def _fill_lessons(self, menu: QMenu) -> None:
-        menus.fill_lessons(self, self.files, menu)
+        menus.fill_lessons(self.files, menu)
         add_action(menu, "Write a lesson…", self.writer.open)
 
     def choose_lesson(self) -> None:
@@ -122,19 +122,21 @@ class Window(QMainWindow):
             Command(name.capitalize(), partial(stage.show_panel, name), f"Ctrl+{number}")
             for number, name in enumerate(stage.panels, 1)
         ]
+        other_sources: list[MenuItem] = [
+            Command("Open a folder…", partial(files.ask_open, folder=True), "Ctrl+Shift+O"),
+            Submenu("Open an example", partial(menus.fill_examples, files)),
+            Command(_TYPE_A_CORPUS, files.ask_typed, "Ctrl+Shift+V"),
+            Command(_GET_A_CORPUS, partial(GetCorpus, self, controller)),
+        ]
         return {
             "&File": [
                 Command("Open…", files.ask_open, Key.Open),
-                Command("Open a folder…", partial(files.ask_open, folder=True), "Ctrl+Shift+O"),
-                Command(_TYPE_A_CORPUS, files.ask_typed, "Ctrl+Shift+V"),
                 Submenu("Open recent", partial(menus.fill_recent, files)),
-                Submenu("Open an example", partial(menus.fill_examples, files)),
-                Command(_GET_A_CORPUS, partial(GetCorpus, self, controller)),
+                Group("Other sources", other_sources),
                 None,
                 Command("Train a model…", self.ask_train, "Ctrl+T"),
-                Command("New model by hand…", partial(NewModelDialog, self, controller), Key.New),
+                Command(_NEW_MODEL, partial(NewModelDialog, self, controller), Key.New),
                 Command("Tag a text…", files.ask_tag_text),
-                Command("Check my decoder's output…", stage.decode.checked.ask),
                 Command(
                     "Score another tagger's output…",
                     partial(ask_files, self, "Tagged output", stage.evaluate.ask_gold),
@@ -198,8 +200,8 @@ class Window(QMainWindow):
         self.stage.changed.connect(self._place_inspector)
         self.stage.changed.connect(self._show_help)
         self.inspector.followed.connect(controller.follow)
-        self.corpora.chosen.connect(self._choose_corpus)
-        self.models.chosen.connect(self.workspace.choose)
+        self.corpora.chosen.connect(self._choose)
+        self.models.chosen.connect(self._choose)
         keys = {
             "PgDown": partial(self._page, 1),
             "PgUp": partial(self._page, -1),
@@ -222,8 +224,9 @@ class Window(QMainWindow):
             if menu.isVisible():
                 menu.close()
 
-    def _choose_corpus(self, choice: Dataset | str | None) -> None:
-        if isinstance(choice, Dataset):
+    def _choose(self, choice: Dataset | NamedModel | str | None) -> None:
+        """Each list ends with commands that add to it."""
+        if isinstance(choice, Dataset | NamedModel):
             self.workspace.choose(choice)
         elif choice is not None:
             self._show_choices()
@@ -235,8 +238,7 @@ class Window(QMainWindow):
         commands = {name: name for name in (_TYPE_A_CORPUS, _GET_A_CORPUS)}
         self.corpora.set_choices(corpora | commands, workspace.dataset)
         models: dict[object, str] = {each: each.name for each in workspace.models} or {None: "none"}
-        self.models.set_choices(models, workspace.named_model)
-        self.models.setEnabled(bool(workspace.models))
+        self.models.set_choices(models | {_NEW_MODEL: _NEW_MODEL}, workspace.named_model)
 
     def _show_explanation(self) -> None:
         self.inspector.show_explanation(self.controller.explanation, self.controller.base)

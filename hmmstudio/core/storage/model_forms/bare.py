@@ -18,7 +18,8 @@ _NAMES = {
     "other": "title|credit|sentence",
 }
 _PARTS = {
-    part: re.compile(rf"(?:{names}){TITLE_ENDING}\s*(?:[:=]|\t|$)(.*)", re.IGNORECASE) for part, names in _NAMES.items()
+    part: re.compile(rf"(?:{names}){TITLE_ENDING}\s*(?:[:=]|\t|$)(.*)", re.IGNORECASE)
+    for part, names in _NAMES.items()
 }
 _CODE = re.compile(r"(?:np\.|numpy\.)?array\(")
 _ROW_END = re.compile(r"\]|;")

@@ -179,20 +179,25 @@ class DecodePanel(Panel[DecodeView]):
             self.invalidate()
 
     def _fill_options(self, menu: QMenu) -> None:
-        fill_numbers_menu(self.controller, menu)
-        for name, text in IN_OPTIONS.items():
-            add_action(menu, text, partial(self._flip, name), getattr(self._in_effect, name))
-        menu.addSeparator()
+        """What cannot apply to this model is left out."""
+        self._add_switches(menu, "practice")
         add_action(menu, "Mark my trellis…", self.marker.ask, enabled=self.lattice.result is not None)
         add_action(menu, "Check my decoder's output…", self.checked.ask)
         menu.addSeparator()
+        numbers = menu.addMenu("Numbers")
+        fill_numbers_menu(self.controller, numbers)
+        self._add_switches(numbers, "normalised")
+        self._add_switches(menu, "by_column", "show_all", "cuts", "tokenised")
+        if (model := self.workspace.model) is not None and model.is_pruned:
+            self._add_switches(menu, "prune")
         others = {each: each.name for each in self.workspace.models if each is not self.workspace.named_model}
-        add_choices(
-            menu.addMenu("Show another model's lattice too"),
-            {None: "None", **others},
-            self.rival,
-            self.compare_with,
-        )
+        if others:
+            rivals = menu.addMenu("Show another model's lattice too")
+            add_choices(rivals, {None: "None", **others}, self.rival, self.compare_with)
+
+    def _add_switches(self, menu: QMenu, *names: str) -> None:
+        for name in names:
+            add_action(menu, IN_OPTIONS[name], partial(self._flip, name), getattr(self._in_effect, name))
 
     def _flip(self, switch: str) -> None:
         self.switches = replace(self.switches, **{switch: not getattr(self._in_effect, switch)})

@@ -8,7 +8,7 @@ from hmmstudio.workspace.views import DecodeView
 IN_OPTIONS = {
     "by_column": "Step a whole column at a time",
     "show_all": "Show every candidate tag",
-    "prune": "Prune: skip unlikely tags, if the model does",
+    "prune": "Prune: skip unlikely tags",
     "cuts": "Show where the text was cut",
     "tokenised": "Split at spaces only",
     "normalised": "Normalise forward values: each column sums to 1",

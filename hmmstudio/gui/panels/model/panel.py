@@ -1,20 +1,18 @@
 """The Model panel: its tables, its diagram, and sentences drawn from it."""
 
-from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.exporting import Exportable
-from hmmstudio.gui.panels.model.pasted import PastedModel
 from hmmstudio.gui.panels.model.pictures import DiagramPage, SamplesPage, StructurePage
 from hmmstudio.gui.panels.model.tables import TablesPage
 from hmmstudio.gui.panels.model.word import WordPage
 from hmmstudio.gui.panels.panel import Panel
-from hmmstudio.gui.widgets.controls import Segments, add_action, button, label, menu_button
+from hmmstudio.gui.widgets.controls import Segments, button, label
 from hmmstudio.gui.widgets.layouts import backstage, column, toolbar
 from hmmstudio.workspace.named_model import NamedModel
 from hmmstudio.workspace.views import AnyView, TableView
@@ -51,8 +49,7 @@ class ModelPanel(Panel[AnyView]):
         self.tabs.chosen.connect(self._turn_to)
         self.about = label(role="muted", wrap=True)
         self.edit = button("Edit a copy", self._edit_copy, hint=_EDIT_HINT)
-        self.options = menu_button("Options", self._fill_options)
-        bar = toolbar(self.tabs, None, backstage(self.edit, self.options), self.export_button())
+        bar = toolbar(self.tabs, None, backstage(self.edit), self.export_button())
         self.setLayout(column(bar, self._stack, self.about, grow=self._stack))
         controller.model_changed.connect(self.invalidate)
 
@@ -86,12 +83,6 @@ class ModelPanel(Panel[AnyView]):
         if model.has_word_sheet:
             return [*tables, "word", "structure"]
         return [*tables, "structure"]
-
-    def _fill_options(self, menu: QMenu) -> None:
-        turned = self.tables.tags_as_rows
-        turn = partial(self.restore, TableView(table="emission", tags_as_rows=not turned))
-        add_action(menu, "B with tags as rows", turn, turned)
-        add_action(menu, "Paste a whole model…", partial(PastedModel, self, self.controller))
 
     def _edit_copy(self) -> None:
         if (named := self.workspace.named_model) is None:

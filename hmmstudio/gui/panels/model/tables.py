@@ -17,7 +17,7 @@ from hmmstudio.gui.figures.matrix_figure import HEADER, Entry, MatrixStyle
 from hmmstudio.gui.panels.model.editor import Editor
 from hmmstudio.gui.panels.model.matrix import ModelMatrix
 from hmmstudio.gui.panels.panel import NO_MODEL, Panel
-from hmmstudio.gui.widgets.controls import Choice, Segments, search_field
+from hmmstudio.gui.widgets.controls import Choice, Segments, check_box, search_field
 from hmmstudio.gui.widgets.layouts import card, column, toolbar
 from hmmstudio.gui.widgets.tag_limit import TagLimit
 from hmmstudio.workspace.named_model import NamedModel
@@ -97,6 +97,8 @@ class TablesPage(Panel[TableView]):
         self.form.chosen.connect(lambda form: self.restore(TableView(form=form)))
         self.sort = Choice("Order", _SORTS)
         self.sort.chosen.connect(self.invalidate)
+        self.turn = check_box("Tags as rows", False)
+        self.turn.clicked.connect(lambda turned: self.restore(TableView(tags_as_rows=turned)))
         self.group = Choice("Rows")
         self.group.chosen.connect(lambda group: self.restore(TableView(group=group)))
         self.matrix = ModelMatrix("Table")
@@ -109,6 +111,7 @@ class TablesPage(Panel[TableView]):
         bar = toolbar(
             self.form,
             self.search,
+            self.turn,
             self.limit,
             self.group,
             self.sort,
@@ -116,12 +119,14 @@ class TablesPage(Panel[TableView]):
             grow=self.search,
         )
         self.setLayout(column(bar, self.editor, self.notice, shown, grow=shown))
+        self.turn.hide()
 
     def clear(self, message: str) -> None:
         self.matrix.show_message(message)
 
     def refresh(self) -> None:
         named = self.workspace.named_model
+        self.turn.setChecked(self.tags_as_rows)
         self.editor.setVisible(named is not None and named.editable)
         if named is None:
             self.clear(NO_MODEL)
@@ -154,6 +159,7 @@ class TablesPage(Panel[TableView]):
         self._shown_name = arranged.name
         self.editor.follow(named.key, arranged.name, arranged.is_turned)
         table = arranged.table
+        self.turn.setVisible(arranged.is_turned or table.by_column)
         if self.tags_as_rows and table.by_column:
             self.notice.say(_TOO_LARGE)
         style = MatrixStyle(check_sums=table.unit == "probability")
