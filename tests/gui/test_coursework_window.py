@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from hmmstudio.core.explain.scene import Cell
+from hmmstudio.workspace.history import Measure
 from hmmstudio.workspace.views import DecodeView
 from tests.wrong_trellises import printed, trellis
 
@@ -86,6 +87,14 @@ def test_a_homework_model_gets_a_sentence_of_its_own_words_and_learns_from_rows_
     user.open(file("rows.txt", "3 1 3 2 2\n1 1 2 3\n3 3 2 1 1 1\n"))
     run = user.show("learn").run
     rows = user.workspace.dataset.corpus.sentences()
-    assert run.history[0].log_likelihood == pytest.approx(
+    assert run.curve(Measure.LOG_LIKELIHOOD)[0] == pytest.approx(
         sum(user.workspace.model.decode(words).log_likelihood for words in rows)
     )
+
+
+def test_the_lesson_being_written_is_out_of_sight_while_presenting(user):
+    user.choose(user.window.lessons_button, "Write a lesson")
+    user.command("Presentation mode")
+    assert not user.window.writer.isVisible()
+    user.command("Presentation mode")
+    assert user.window.writer.isVisible()

@@ -112,13 +112,15 @@ class NewModelDialog(Dialog):
         self._show_way()
 
     def _show_way(self) -> None:
-        is_pasted = self.way.value == "pasted"
-        self._blank.setVisible(not is_pasted)
-        self._pasted.setVisible(is_pasted)
-        if is_pasted:
+        """The focus moves first, or a button would take it on the way and stop being the default."""
+        if self.way.value == "pasted":
+            self._pasted.show()
             self.text.setFocus()
+            self._blank.hide()
         else:
+            self._blank.show()
             self.states.setFocus()
+            self._pasted.hide()
             self.shrink_to_fit()
 
     def _create(self) -> None:

@@ -25,6 +25,7 @@ class LessonWriter(QFrame):
         self._stage = stage
         self.draft = Draft()
         self._saved = self.draft
+        self.is_open = False  # though hidden while presenting
         self.title = named(QLineEdit(placeholderText="The lesson's title"), "Title")
         self.title.textEdited.connect(self._retitle)
         self.steps = Segments("Step")
@@ -51,10 +52,12 @@ class LessonWriter(QFrame):
     def open(self) -> None:
         self.text.setFixedHeight(round(3 * self.fontMetrics().height()))
         self._show(self.steps.value)
+        self.is_open = True
         self.show()
 
     def _close(self) -> None:
         self.draft = self._saved = Draft()
+        self.is_open = False
         self.title.clear()
         self.hide()
 

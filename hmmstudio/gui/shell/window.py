@@ -299,6 +299,7 @@ class Window(QMainWindow):
         self.presenting = not self.presenting
         for each in (self._top, self.menuBar(), self.stage.rail, *self.findChildren(Backstage)):
             each.setVisible(not self.presenting)
+        self.writer.setVisible(self.writer.is_open and not self.presenting)
         for shortcut in self._presenting_keys:
             shortcut.setEnabled(self.presenting)
         self._restyle(theme.current().name)
