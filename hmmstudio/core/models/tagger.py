@@ -1,45 +1,30 @@
-"""What every model shares. A kind of model supplies a lattice; decoding is the same for all.
-
-With K tags, a tag's id is its place in `tags`, and K is the boundary: the start before a sentence, the end after it.
-"""
+"""Cutting, tagging and decoding, which are the same for every kind of model. `scorer.py` has what differs."""
 
 import math
 import textwrap
 import unicodedata
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
-from typing import ClassVar, Self, TypeGuard
+from typing import Self, TypeGuard
 
 import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, batches
-from hmmstudio.core.bound import without_caches
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import NoPathError, StudioError
-from hmmstudio.core.lattice.inference import best_paths, log_likelihoods
+from hmmstudio.core.lattice.inference import best_paths
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.dead_ends import DeadEnd
-from hmmstudio.core.models.diagram import Diagram
-from hmmstudio.core.models.explanation import Explanation, Term
-from hmmstudio.core.models.origin import Origin
-from hmmstudio.core.models.parameters import Parameters
-from hmmstudio.core.models.sampling import TaggedSentence
-from hmmstudio.core.models.step import PathStep
-from hmmstudio.core.models.structure import Structure
-from hmmstudio.core.models.vocabulary import Vocabulary
-from hmmstudio.core.notation import log_name, plural, quoted
+from hmmstudio.core.models.scorer import PathScorer
+from hmmstudio.core.notation import log_name, plural
 from hmmstudio.core.segmenting.as_written import written_forms, written_sentences, written_words
 from hmmstudio.core.segmenting.rules import RuleSegmenter
 from hmmstudio.core.segmenting.segmenter import Segmenter
 from hmmstudio.core.showing import Shown
-from hmmstudio.core.table import END, START, Sheet, Table
-
-TableMakers = dict[str, Callable[[], Table]]
+from hmmstudio.core.table import END, START, Table
 
 
 @dataclass(frozen=True)
@@ -52,138 +37,10 @@ class TextSentence:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tagger(ABC):
-    """A model that gives each word a tag. A new kind writes the four abstract methods."""
+class Tagger(PathScorer):
+    """A model that gives each word a tag: `tag`, `tag_all`, `tag_text` and `decode`."""
 
-    kind: ClassVar[str]
-    structure: ClassVar[Structure]
-    generative: ClassVar[bool] = False  # whether it gives the words a probability too
-    has_word_sheet: ClassVar[bool] = False  # whether it tags each word by itself, from features
-    adds_scores: ClassVar[bool] = False  # whether its paths are shown as sums of weights, and not as products
-    is_editable: ClassVar[bool] = False  # whether it is an `Editable`: nothing more than its tables
-    is_learnable: ClassVar[bool] = False  # whether it is a `Learnable`, which Baum-Welch can start from
-
-    tags: tuple[str, ...]
-    vocabulary: Vocabulary
-    origin: Origin
     learned_segmenter: Segmenter | None = field(default=None, kw_only=True)
-
-    __getstate__ = without_caches
-
-    def __repr__(self) -> str:
-        return f"<{self.kind}: {plural(len(self.tags), 'tag')}, {plural(len(self.vocabulary), 'word')}>"
-
-    @abstractmethod
-    def lattice(self, text: Corpus) -> Lattice:
-        """Each word's candidate tags, and the log score of every step between them."""
-
-    @abstractmethod
-    def tables(self) -> TableMakers:
-        """By name, made on demand. "NAME-counts" holds the counts behind "NAME"."""
-
-    @abstractmethod
-    def step_terms(self, step: PathStep) -> list[Term]:
-        """Names the factors of one step of a path. Their product is the step's score."""
-
-    @abstractmethod
-    def explain_entry(self, table: str, row: int, column: int) -> Explanation:
-        """How one cell of one of `tables()` was worked out."""
-
-    @property
-    def has_end(self) -> bool:
-        """Whether stopping has a score of its own."""
-        return False
-
-    @property
-    def end_is_optional(self) -> bool:
-        """Whether an edit can give it an end state, or take that away."""
-        return False
-
-    @property
-    def input_columns(self) -> tuple[str, ...]:
-        """The columns, besides the words, that the model reads where the text has them."""
-        return ()
-
-    @property
-    def is_pruned(self) -> bool:
-        """Whether the lattice leaves out unlikely tags that are not impossible."""
-        return False
-
-    def unpruned(self) -> "Tagger":
-        """The same model, with every possible tag in its lattice."""
-        return self
-
-    @property
-    def batch_tokens(self) -> int:
-        """How much text to put in one lattice."""
-        if len(self.tags) < 600:
-            return 250_000
-        return 50_000
-
-    def is_probability(self, words: Sequence[str]) -> bool:
-        """Whether these words' path scores are probabilities, and not only proportional to them."""
-        return True
-
-    def language_lattice(self, text: Corpus) -> Lattice:
-        """One whose paths have true probabilities P(tags, words), with all unknown words as one word."""
-        if not self.generative:
-            raise StudioError(
-                f"A {self.kind} takes the words as given, so it has no probability for them. Choose an HMM."
-            )
-        return self.lattice(text)
-
-    def log_conditionals(self, sentence: Corpus) -> Floats:
-        """For each word, and then for the end if there is an end state:
-
-        log P(word t | the words before it) = log Σ forward[t] − log Σ forward[t − 1]
-        """
-        trellis = Trellis(self.language_lattice(sentence))
-        columns = [trellis.column("forward", t) for t in range(sentence.tokens)]
-        if self.has_end:
-            columns.append(trellis.column("forward", sentence.tokens))
-        prefixes = [np.logaddexp.reduce(column, initial=-np.inf) for column in columns]
-        with np.errstate(invalid="ignore"):
-            return np.diff(prefixes, prepend=0.0)
-
-    def sentence_log_likelihoods(self, text: Corpus) -> Floats:
-        """log P(words) of each sentence, over all its paths."""
-        parts = batches(text.offsets, 250_000)
-        return np.concatenate([log_likelihoods(self.language_lattice(text.take(part))) for part in parts])
-
-    def diagram(self, focus: int = 0) -> Diagram:
-        """As states and arcs: all of a small model, or the neighbourhood of the state `focus` in a large one."""
-        raise StudioError("Only bigram and arc HMMs have a state diagram.")
-
-    def parameters(self) -> Parameters:
-        """The start probabilities, A and B, with a row for each state, as `hmmstudio.hmm` takes them."""
-        raise StudioError(f"Only a bigram HMM is just start, A and B. For a {self.kind}, see `tables()`.")
-
-    def word_sheet(self, text: Corpus, t: int) -> Sheet:
-        """The whole working for word t of one sentence."""
-        raise StudioError("Only MaxEnt tags each word by itself, from its features.")
-
-    def sample(self, sentences: int = 10, seed: int = 0) -> list[TaggedSentence]:
-        """Drawn at random. Each stops at the end state, or where the model has no way on."""
-        raise StudioError(
-            f"Sentences can be drawn from a bigram or arc HMM, and this model is a {self.kind}."
-        )
-
-    @cached_property
-    def tag_index(self) -> dict[str, int]:
-        """Each tag's id."""
-        return dict(zip(self.tags, count()))
-
-    def tag_name(self, tag: int, boundary: str) -> str:
-        """`boundary` is START or END: what the id K stands for here."""
-        if tag < len(self.tags):
-            return self.tags[tag]
-        return boundary.strip("()")
-
-    def word_name(self, word: str) -> str:
-        """For a label: in quotes if a tag is spelled the same, as in P("to" | to)."""
-        if word in self.tag_index:
-            return quoted(word)
-        return word
 
     @property
     def segmenter(self) -> Segmenter:

@@ -15,7 +15,7 @@ from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.checks import is_non_negative, require
 from hmmstudio.core.models.editing import TextForm, TextRows, kept_names
 from hmmstudio.core.models.learnable import Learnable, excess
-from hmmstudio.core.models.tagger import TableMakers
+from hmmstudio.core.models.scorer import TableMakers
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.table import Table
 

@@ -19,7 +19,7 @@ from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.suffixes import SuffixGuesser
 from hmmstudio.core.models.hmm.transitions import Transitions
 from hmmstudio.core.models.learnable import Learnable
-from hmmstudio.core.models.tagger import TableMakers
+from hmmstudio.core.models.scorer import TableMakers
 
 _MOST_KEPT_CELLS = 3_000_000
 

@@ -16,9 +16,9 @@ from hmmstudio.core.models.hmm.transitions import previous_in_row
 from hmmstudio.core.models.loglinear import explanations
 from hmmstudio.core.models.loglinear.tables import CELLS_PER_BATCH, LogLinearTables
 from hmmstudio.core.models.loglinear.word_sheet import word_sheet
+from hmmstudio.core.models.scorer import TableMakers
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import NEARBY_WORDS, Structure
-from hmmstudio.core.models.tagger import TableMakers
 from hmmstudio.core.table import Sheet
 
 

@@ -23,7 +23,8 @@ from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.sentence import FirstOrderDecoder
 from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.hmm.transitions import transition_table
-from hmmstudio.core.models.tagger import TableMakers, Tagger
+from hmmstudio.core.models.scorer import TableMakers
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Groups, Table
 
 CELLS_PER_BATCH = 4_000_000

@@ -18,7 +18,8 @@ from hmmstudio.core.models.checks import are_below, has_shape, require
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import Transitions
-from hmmstudio.core.models.tagger import TableMakers, Tagger
+from hmmstudio.core.models.scorer import TableMakers
+from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.models.trigram.brants import BrantsGuesser
 from hmmstudio.core.models.trigram.candidates import Guesses, Lexicon, emissions, in_logs, with_guesses
 from hmmstudio.core.models.trigram.lexical_context import LexicalContext, no_neighbours
