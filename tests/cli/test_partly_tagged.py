@@ -2,8 +2,9 @@
 
 import pytest
 
-from hmmstudio import read_corpus, save_corpus
+from hmmstudio import evaluate_from_text, load_model, read_corpus, save_corpus
 from hmmstudio.core.corpus.io.reading import read_text
+from hmmstudio.core.corpus.io.saving import own_suffix
 from tests.cli.running import run
 
 LABELLED = [("the", "DET"), ("dog", "VERB"), ("sleeps", None), (".", None)]
@@ -50,3 +51,23 @@ def test_a_row_whose_id_a_spreadsheet_spoiled_is_a_problem(place):
 @pytest.mark.parametrize("command", ["train", "em"])
 def test_a_model_is_not_saved_under_the_name_of_standard_output(command):
     assert "name a file" in run(command, "example:sample", "-o", "-", status=2).stderr
+
+
+def test_a_users_own_tags_stay_apart_from_guesses_through_two_rounds(file, tmp_path):
+    sheet = file("a.csv", SHEET.replace("VERB", "V"))
+    run("train", sheet, "-o", tmp_path / "m")
+    once = run("tag", tmp_path / "m", sheet).stdout
+    assert run("tag", tmp_path / "m", file("once.conllu", once)).stdout == once
+
+
+def test_wrong_cuts_among_untagged_words_do_not_lower_tag_f1():
+    gold = read_text("The/DET dog/NOUN saw/_ cats,dogs/_ ./PUNCT\n")
+    result = evaluate_from_text(load_model("example:sample"), gold)
+    assert result.word_f1 < 1
+    assert result.matches["tag"] == (3, 3, 3)
+
+
+def test_plain_text_is_no_format_for_its_labels(file):
+    text = read_corpus(file("raw.txt", "The dog sleeps. It is tired.\n"))
+    assert own_suffix(text) == ".txt"
+    assert own_suffix(text.with_token_tags([0], ["DET"])) is None

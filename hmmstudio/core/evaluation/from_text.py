@@ -63,17 +63,26 @@ class TextEvaluation(Evaluation):
     def matches(self) -> dict[str, Matches]:
         """Of "word", "sentence" and "tag". A tag is right only on a word that is.
 
-        A gold word that is not tagged yet counts for no tag, nor does the word that matches it.
+        A gold word that is not tagged yet counts for no tag, nor do the words found in its place.
         """
         gold = self.alignment.gold
         found = self.alignment.found
         found_words = len(found.token_of_word)
-        unscored = int((~self.corpus.is_labelled[self.alignment.gold_words]).sum())
         return {
             "word": Matches(len(self.alignment.gold_words), found_words, self.corpus.tokens),
             "sentence": Matches(matching_sentences(gold, found), len(found.cut), len(gold.cut)),
-            "tag": Matches(int(self.right.sum()), found_words - unscored, self.tokens),
+            "tag": Matches(int(self.right.sum()), self._scored_found_words(), self.tokens),
         }
+
+    def _scored_found_words(self) -> int:
+        """Those that match a labelled gold word or, matching none, start in a gold token that has a label."""
+        gold = self.alignment.gold
+        found = self.alignment.found
+        starts = found.token_edges[found.token_of_word]
+        gold_tokens = np.searchsorted(gold.token_edges[:-1], starts, side="right") - 1
+        is_scored = np.isin(gold_tokens, gold.token_of_word[self.corpus.is_labelled])
+        is_scored[self.alignment.found_words] = self.corpus.is_labelled[self.alignment.gold_words]
+        return int(is_scored.sum())
 
     @property
     def word_f1(self) -> float:

@@ -6,6 +6,7 @@ from hmmstudio.core.corpus.corpus import UNTAGGED
 from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.io.reading import load
 from hmmstudio.core.corpus.io.saving import Output
+from hmmstudio.core.corpus.io.screening import is_blank
 from hmmstudio.core.corpus.io.streaming import Block
 from hmmstudio.core.corpus.io.writing import format_for
 from hmmstudio.core.corpus.treebank import GUESSED
@@ -65,9 +66,20 @@ def _unfinished_column(model: Tagger, source: str, options: ReadOptions) -> str 
     return None
 
 
+def _conllu_labels(model: Tagger, block: Block) -> str:
+    """A user's own tags may stand in UPOS, where a corpus saved as CoNLL-U has them."""
+    column = conllu_column(model)
+    columns = block.corpus.columns
+    if column == "xpos" and column in columns and is_blank(columns[column]):
+        in_upos = set(columns["upos"].labels) - _UNLABELLED
+        if in_upos and in_upos <= set(model.tags):
+            return "upos"
+    return column
+
+
 def _tag_column(model: Tagger, block: Block, options: ReadOptions) -> str | None:
     if block.format == "conllu":
-        return conllu_column(model)
+        return _conllu_labels(model, block)
     if options.tag_column is None and model.origin.tag_column in block.corpus.columns:
         return model.origin.tag_column
     return block.tag_column

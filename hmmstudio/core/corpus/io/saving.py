@@ -51,10 +51,12 @@ def save_corpus(corpus: Corpus, path: PathLike) -> None:
 
 
 def own_suffix(corpus: Corpus) -> str | None:
-    """The extension of a file that holds the corpus as it was read, or None if its text was not kept."""
+    """The extension of a file that holds the corpus as it was read, or None if no such file can."""
     sources = corpus.report.sources
     if not sources or any(source.original is None for source in sources):
         return None
+    if corpus.labelled_tokens and any(source.format == "text" for source in sources):
+        return None  # plain text has no place for labels
     if len(sources) > 1:
         return ".zip"
     return _suffix(sources[0])
