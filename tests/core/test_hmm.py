@@ -110,7 +110,8 @@ def test_models_are_frozen_and_options_are_checked(sample, sample_model):
 def test_accuracy_on_ewt(public, column):
     assert (
         evaluate(
-            train(public("en_ewt-ud-train.conllu", column)), public("en_ewt-ud-test.conllu", column)
+            train(public("en_ewt-ud-train.conllu", column), segmenter=False),
+            public("en_ewt-ud-test.conllu", column),
         ).accuracy
         >= 0.915
     )

@@ -266,7 +266,7 @@ def test_span_scores_match_seqeval(marks):
     ("crf", "en_ewt-ud-train", "upos", 95.5), ("crf", "de_gsd-ud-dev", "upos", 92.5),
 ])  # fmt: skip
 def test_accuracy(public, kind, train_on, column, least):
-    model = train(public(f"{train_on}.conllu", column), kind)
+    model = train(public(f"{train_on}.conllu", column), kind, segmenter=False)
     assert (
         100 * evaluate(model, public(f"{train_on.rpartition('-')[0]}-test.conllu", column)).accuracy >= least
     )

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QPushButton
 
 from hmmstudio.core.corpus.io.base import ReadOptions
+from hmmstudio.gui import theme
 from hmmstudio.gui.shell.application import application, open_first
 from hmmstudio.gui.shell.snapshot import settle
 from hmmstudio.gui.shell.window import Window
@@ -126,7 +127,8 @@ def user(qtbot, tmp_path, monkeypatch):
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     application("light")
     gc.disable()  # as in the application: a worker must never collect a Qt object
-    window = Window()
+    with theme.suspended():
+        window = Window()
     window.resize(1280, 720)
     window.show()
     window.activateWindow()

@@ -14,7 +14,10 @@ from hmmstudio.gui.figures.matrix_figure import HEADER
 
 
 @pytest.fixture(params=["sample", "en_ewt-ud-train.conllu", "brown.zip"])
-def on_corpus(request, user):
+def on_corpus(request, user, monkeypatch):
+    monkeypatch.setattr(
+        "hmmstudio.workspace.segmenters.learn_segmenter", lambda corpus: None
+    )  # seconds on EWT
     if request.param != "sample":
         dropped = QMimeData()
         dropped.setUrls(

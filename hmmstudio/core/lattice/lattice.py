@@ -24,7 +24,7 @@ class Lattice:
     offsets: Ints  # where each sentence starts
     rows: Ints  # per position, its row of `nodes`; positions with the same word share one
     nodes: SparseRows
-    transition: Floats  # (contexts, K + 1)
+    transition: Floats  # (contexts, K + 1); the first K + 1 rows follow a single tag
     context: Ints | None = None  # (K + 1, K + 1) for second order; without it the row is the previous tag
     edge: Floats | None = None  # flat blocks of (previous candidates, candidates)
     edge_starts: Ints | None = None  # the block of each step: a sentence's positions, then its end
@@ -40,7 +40,7 @@ class Lattice:
         contexts = size
         if self.context is not None:
             contexts = len(self.transition)
-            if self.context.shape != (size, size) or not _within(self.context, contexts):
+            if contexts < size or self.context.shape != (size, size) or not _within(self.context, contexts):
                 return False
         return (
             self.transition.shape == (contexts, size)

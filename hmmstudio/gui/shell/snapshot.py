@@ -15,6 +15,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.files import atomic_write, naming_errors
 from hmmstudio.gui.shell.application import application, keep_responsive, open_first
 from hmmstudio.gui.shell.window import Window
+from hmmstudio.gui.theme import suspended
 from hmmstudio.workspace.views import DecodeView, LearnView, NewRun
 
 _TYPICAL_LENGTH = 7
@@ -42,7 +43,8 @@ def snapshot(
     with naming_errors(folder, "written"):
         Path(folder).mkdir(parents=True, exist_ok=True)
     application(theme)
-    window = Window()
+    with suspended():
+        window = Window()
     errors: list[StudioError] = []
     keep_responsive(window)
     window.controller.files_used.disconnect()  # this is not the user's list of recent files
