@@ -11,6 +11,7 @@ from hmmstudio.core.arrays import Floats, Ints, freeze_fields, frozen
 from hmmstudio.core.corpus.corpus import Corpus
 
 NO_VECTOR = -1  # the last row of `WordVectors.table`, which is all zeros
+PLENTY_OF_TEXT = 40  # words for each label
 _EXAMPLES = 3
 _EXAMPLE_WORDS = 3000  # the commonest; a rarer word's vector is too unsure to serve as an example
 
@@ -45,6 +46,10 @@ class WordVectors:
     @cached_property
     def _index(self) -> dict[str, int]:
         return dict(zip(self.words, count()))
+
+    def sufficiency(self, labels: int) -> float:
+        """From 0 to 1. Vectors from little more than the tagged text are mostly noise, and should count less."""
+        return min(int(self.counts.sum()) / (PLENTY_OF_TEXT * labels), 1)
 
     def rows_of(self, words: Sequence[str]) -> Ints:
         """Each word's row of `table`."""

@@ -40,7 +40,8 @@ def train_speller(corpus: Corpus, vectors: WordVectors | None) -> Speller:
     passes = PASSES
     if vectors is not None:
         passes = PASSES_WITH_VECTORS
-        scorer.add_vectors(vectors, vectors.rows_around(described, 1)[examples.rows], VECTOR_RATE, rng)
+        rate = VECTOR_RATE * vectors.sufficiency(corpus.tokens) ** 2  # few examples, so noise is soon learned
+        scorer.add_vectors(vectors, vectors.rows_around(described, 1)[examples.rows], rate, rng)
     _descend(scorer, gold, shares, passes, rng)
     learned = scorer.weights.learned()
     used = np.diff(learned.starts) > 0
