@@ -24,7 +24,7 @@ from hmmstudio.core.models.trigram.training import TrigramOptions, trigram_from
 from hmmstudio.core.options import option
 
 HMM = "trigram-hmm"
-POWER = 0.6  # the weight of the HMM's vote
+POWER = 0.8  # the weight of the HMM's vote
 _LEAST_TOLD_BY_WORDS = 0.88  # parts of speech are over 0.9, and chunks near 0.84
 _MOST_DENSE_MOVES = 1e9  # from tag to tag, in one pass
 _FEATURES = (*ALL_FEATURES, HMM)

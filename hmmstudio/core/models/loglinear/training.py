@@ -37,7 +37,7 @@ FEWEST_BATCHES = 100
 FEWEST_BATCHES_OF_PARTS = 60
 DROPOUT = 0.2
 VECTOR_RATE = 0.3
-PLENTY_OF_TEXT = 40  # words for each label
+MARGIN = 2.0  # by which a CRF learns to prefer a given tag, where hardly any word has one
 REACH = 1  # how many untagged words, on each side of a tagged one, a CRF sums over
 RAW_TEXT = "raw-text"
 ALL_FEATURES = (*GROUPS, RAW_TEXT)
@@ -148,6 +148,7 @@ class BatchLearner:
         self._kind = kind
         self._rng = np.random.default_rng(seed)
         self._label_count = labels.tagged.tokens
+        self._margin = MARGIN * (1 - self._label_count / labels.text.tokens)
         self._feature_count = len(examples.index)
         features = examples.features
         if kind.previous_tag_is_feature:  # numbered after the others
@@ -156,9 +157,8 @@ class BatchLearner:
         shape = (self._feature_count + size + 1, size)
         self._scorer = Scorer(Weights(features[labels.positions], labels.tagged.tags.ids, shape), features)
         if vectors is not None:
-            self._scorer.add_vectors(
-                vectors, vectors.rows_around(labels.text, 3), _vector_rate(vectors, labels), self._rng
-            )
+            rate = VECTOR_RATE * math.sqrt(vectors.sufficiency(self._label_count))
+            self._scorer.add_vectors(vectors, vectors.rows_around(labels.text, 3), rate, self._rng)
         self._transitions = TransitionWeights(size)
         self._batches = training_batches(labels, self._rng, SENTENCES_PER_BATCH)
         self._masks = dropout_masks(self._rng, self._scorer.slots, keep_last=kind.previous_tag_is_feature)
@@ -173,14 +173,15 @@ class BatchLearner:
 
     def _learn(self, batch: Batch) -> float:
         """One step down the gradient. Returns the batch's loss."""
+        given = batch.gold != NOT_GIVEN
         if self._kind.normalises_paths:
             shown = self._shown(batch.positions)
-            loss, gradient, of_transitions = chain_loss(
-                self._scorer.scores(shown), self._transitions.values, batch
-            )
+            scores = self._scorer.scores(shown)
+            if self._margin:  # a handicap, so that scattered labels go on teaching once they are just right
+                scores[given, batch.gold[given]] -= self._margin
+            loss, gradient, of_transitions = chain_loss(scores, self._transitions.values, batch)
             self._transitions.descend(of_transitions)
         else:
-            given = batch.gold != NOT_GIVEN
             shown = self._shown(batch.positions[given])
             loss, gradient = token_loss(self._scorer.scores(shown), batch.gold[given])
         self._scorer.descend(shown, gradient)
@@ -196,12 +197,6 @@ class BatchLearner:
         transition = self._transitions.values.copy()
         transition[:, : weights.width] += weights.take(np.arange(self._feature_count, len(weights))).dense()
         return Learned(weights, transition, self._scorer.learned_vectors())
-
-
-def _vector_rate(vectors: WordVectors, labels: Labels) -> float:
-    """Vectors from little more than the tagged text are mostly noise, so their weights move less."""
-    words_per_label = int(vectors.counts.sum()) / labels.tagged.tokens
-    return VECTOR_RATE * math.sqrt(min(words_per_label / PLENTY_OF_TEXT, 1))
 
 
 def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
