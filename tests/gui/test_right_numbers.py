@@ -105,3 +105,10 @@ def test_an_unsolved_lattice_is_exported_unsolved(user, tmp_path, view):
     user.pick_file(tmp_path / "lattice.csv")
     _, *rows = csv.reader((tmp_path / "lattice.csv").read_text("utf-8-sig").splitlines())
     assert len(rows) > 3 and {cell for _, *cells in rows for cell in cells} == {""}
+
+
+def test_an_unknown_word_with_many_tags_does_not_shrink_the_lattice(user, file):
+    lines = [f"the/D w{n}/T{n}" for n in range(15)]
+    user.open(file("many.txt", "\n".join(lines * 2)))
+    lattice = user.view(DecodeView(sentence="the zzz the yyy w1 w2 w3")).lattice
+    assert lattice.lattice.size().height() <= lattice.room.height()

@@ -232,7 +232,7 @@ class DecodePanel(Panel[DecodeView]):
             height -= self.checked.maximumHeight()
         if self.rival is not None or self.switches.practice:
             height /= 2
-        return rows_that_fit(height / 0.88)
+        return rows_that_fit(height - self.sentence.height())  # the key, and the count of hidden tags
 
     def refresh(self) -> None:
         self.transport.pause()
