@@ -15,8 +15,8 @@ from hmmstudio.core.corpus.io.base import ReadOptions
 from hmmstudio.core.corpus.tagmap import TagEdit, TagMap
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain.typed import suits, written
+from hmmstudio.core.explanation import Explanation, Link, ShowEntry, ShowSentences
 from hmmstudio.core.files import EXAMPLE_PREFIX, check_output
-from hmmstudio.core.models.explanation import Explanation, Link, ShowEntry, ShowSentences
 from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.notation import plural

@@ -8,7 +8,7 @@ import numpy as np
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.explain.cells import explain_cell, path_terms
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.explanation import Explanation, Term, Working
 from hmmstudio.core.models.tagger import Decoding, Tagger
 
 _REACH = 40  # tokens to each side; what lies further away hardly matters

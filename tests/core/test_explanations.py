@@ -8,8 +8,8 @@ from hmmstudio.core.evaluation.em_views import explain_expected
 from hmmstudio.core.explain import analysis, practice
 from hmmstudio.core.explain.cells import explain_cell, explain_path
 from hmmstudio.core.explain.scene import Scene
+from hmmstudio.core.explanation import ShowEntry, ShowSentences
 from hmmstudio.core.lattice.trellis import VIEWS
-from hmmstudio.core.models.explanation import ShowEntry, ShowSentences
 from hmmstudio.core.models.registry import KINDS
 from hmmstudio.core.notation import probability
 from tests import oracles

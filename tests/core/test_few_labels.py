@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from hmmstudio import Corpus, StudioError, evaluate, load_model, save_model, split, train
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.explain.analysis import explain_cell_and_choice
 from hmmstudio.core.explain.cells import explain_path
-from hmmstudio.core.models.labels import Labels
-from hmmstudio.core.models.loglinear.objectives import chain_loss
-from hmmstudio.core.models.loglinear.training import training_batches
+from hmmstudio.core.gradient.batches import training_batches
+from hmmstudio.core.gradient.objectives import chain_loss
 from tests.core.test_explanations import check
 from tests.core.test_taggers import numeric_gradient
 

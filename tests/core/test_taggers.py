@@ -12,12 +12,12 @@ import pytest
 from hmmstudio import Corpus, StudioError, evaluate, load_model, read_corpus, save_model, split, train
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.io.reading import read_text
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.evaluation.scoring import Evaluation
 from hmmstudio.core.evaluation.spans import are_span_tags
 from hmmstudio.core.explain import analysis
 from hmmstudio.core.explain.cells import explain_path
-from hmmstudio.core.models.labels import Labels
-from hmmstudio.core.models.loglinear import objectives
+from hmmstudio.core.gradient import objectives
 from hmmstudio.core.models.registry import KINDS
 from tests import oracles
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 
 from hmmstudio.core import notation
 from hmmstudio.core.explain.scene import Scene
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.explanation import Explanation, Term, Working
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.figures.drawing import Type
 from hmmstudio.gui.figures.export import figure_bytes

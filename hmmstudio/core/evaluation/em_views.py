@@ -13,7 +13,7 @@ from hmmstudio.core.errors import StudioError
 from hmmstudio.core.evaluation.parameters import expected_uses, path_parameters
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.explain.analysis import best_paths
-from hmmstudio.core.models.explanation import Explanation, ShowEntry, Term, Working
+from hmmstudio.core.explanation import Explanation, ShowEntry, Term, Working
 from hmmstudio.core.models.learnable import Parameter, as_learnable
 from hmmstudio.core.models.tagger import Decoding, Tagger
 from hmmstudio.core.table import Cell, Sheet, Table

@@ -1,7 +1,7 @@
 """Where the numbers of an evaluation come from."""
 
 from hmmstudio.core.evaluation.confusion import Confusion
-from hmmstudio.core.models.explanation import Explanation, Term, Working, fraction
+from hmmstudio.core.explanation import Explanation, Term, Working, fraction
 
 
 def _share(name: str, part: Term, whole: Term, title: str) -> list[Working]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.explain.cells import explain_cell, path_score, path_terms
+from hmmstudio.core.explanation import Explanation, Term, Working
 from hmmstudio.core.lattice.trellis import Trellis, ties_with
-from hmmstudio.core.models.explanation import Explanation, Term, Working
 from hmmstudio.core.models.tagger import Decoding
 
 _START = _END = 0  # the one candidate before the sentence, and the one after it

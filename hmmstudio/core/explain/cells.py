@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
+from hmmstudio.core.explanation import Explanation, Link, Term, Working
 from hmmstudio.core.lattice.trellis import ties_with
-from hmmstudio.core.models.explanation import Explanation, Link, Term, Working
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.notation import plural

@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, SparseRows
 from hmmstudio.core.explain.cells import explain_cell
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.explanation import Explanation, Term, Working
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.table import Table
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from hmmstudio.core.explain.cells import explain_cell
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.explanation import Explanation, Term, Working
 from hmmstudio.core.models.tagger import Decoding
 
 _LISTED = 8

@@ -10,6 +10,7 @@ from hmmstudio.core.arrays import Floats, SparseRows
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.dictionary import TagDictionary, dictionary_of
+from hmmstudio.core.corpus.labels import NOT_GIVEN
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.models.em_options import EmOptions
 from hmmstudio.core.models.hmm.emissions import Emissions
@@ -17,7 +18,6 @@ from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.reestimation import HmmLearner
 from hmmstudio.core.models.hmm.training import BigramOptions, train_bigram
 from hmmstudio.core.models.hmm.transitions import Transitions, transition_counts
-from hmmstudio.core.models.labels import NOT_GIVEN
 from hmmstudio.core.models.learnable import Learnable, as_learnable
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger

@@ -13,10 +13,10 @@ import numpy as np
 from hmmstudio.core.arrays import Floats, Ints, log
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.explanation import ShowEntry
 from hmmstudio.core.lattice.inference import log_likelihoods
 from hmmstudio.core.models.editing import Editable
 from hmmstudio.core.models.em_options import EmOptions
-from hmmstudio.core.models.explanation import ShowEntry
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import END, START, Table

@@ -16,11 +16,11 @@ from hmmstudio.core.arrays import Floats, batches
 from hmmstudio.core.bound import without_caches
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.errors import StudioError
+from hmmstudio.core.explanation import Explanation, Term
 from hmmstudio.core.lattice.inference import log_likelihoods
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.trellis import Trellis
 from hmmstudio.core.models.diagram import Diagram
-from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.parameters import Parameters
 from hmmstudio.core.models.sampling import TaggedSentence

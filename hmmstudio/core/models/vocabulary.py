@@ -10,7 +10,7 @@ import numpy as np
 from hmmstudio.core.arrays import Bools, Floats, Ints, freeze_fields
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.tokeniser import Tokeniser
-from hmmstudio.core.models.checks import require
+from hmmstudio.core.validation import require
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,15 @@ import numpy as np
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Bools, Floats, Ints, SparseRows, freeze_fields
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.templates import COLUMN, VIEWS, Template
 from hmmstudio.core.features.weights import scores_of
+from hmmstudio.core.gradient.batches import dropout_masks, training_batches
+from hmmstudio.core.gradient.descent import Scorer, TransitionWeights, Weights
+from hmmstudio.core.gradient.objectives import chain_loss
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.models.checks import require
-from hmmstudio.core.models.labels import Labels
-from hmmstudio.core.models.loglinear.descent import Scorer, TransitionWeights, Weights
-from hmmstudio.core.models.loglinear.objectives import chain_loss
-from hmmstudio.core.models.loglinear.training import dropout_masks, training_batches
+from hmmstudio.core.validation import require
 
 _RATE = 0.08
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from hmmstudio.core.models.explanation import Explanation
+from hmmstudio.core.explanation import Explanation
 
 
 class CutKind(IntEnum):

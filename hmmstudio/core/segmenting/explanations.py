@@ -9,9 +9,9 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.explanation import Explanation, Term, Working
+from hmmstudio.core.features.fired import FiredFeatures
 from hmmstudio.core.lattice.inference import posteriors
-from hmmstudio.core.models.explanation import Explanation, Term, Working
-from hmmstudio.core.models.loglinear.explanations import FiredFeatures
 from hmmstudio.core.notation import quoted
 from hmmstudio.core.segmenting import boundaries, splitting
 from hmmstudio.core.segmenting.chain import Chain

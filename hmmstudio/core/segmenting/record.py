@@ -3,13 +3,13 @@
 import numpy as np
 
 from hmmstudio.core.features.records import IndexRecord
-from hmmstudio.core.models.checks import require
 from hmmstudio.core.records import FloatArray, IntArray, Record, SparseRecord, restored, stored
 from hmmstudio.core.segmenting.boundaries import Boundaries
 from hmmstudio.core.segmenting.chain import Chain
 from hmmstudio.core.segmenting.learned import LearnedSegmenter
 from hmmstudio.core.segmenting.spelling import Analysis, unsplit
 from hmmstudio.core.segmenting.splitting import Splitter
+from hmmstudio.core.validation import require
 
 
 class ChainRecord(Record, frozen=True):

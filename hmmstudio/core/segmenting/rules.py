@@ -10,7 +10,7 @@ from hmmstudio.core import progress
 from hmmstudio.core.arrays import offsets_of
 from hmmstudio.core.corpus.column import Column, normalised
 from hmmstudio.core.corpus.tokeniser import SizedToken, Tokeniser, sentence_ends
-from hmmstudio.core.models.explanation import Explanation, Term
+from hmmstudio.core.explanation import Explanation, Term
 from hmmstudio.core.segmenting.cuts import PINNED, Cut, CutKind, in_context
 from hmmstudio.core.segmenting.passages import code_points, is_space
 from hmmstudio.core.segmenting.segmentation import Segmentation, Token

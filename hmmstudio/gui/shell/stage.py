@@ -7,7 +7,7 @@ from msgspec import structs
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QWidget
 
-from hmmstudio.core.models.explanation import Explanation
+from hmmstudio.core.explanation import Explanation
 from hmmstudio.gui.controller import Controller
 from hmmstudio.gui.panels.corpus.panel import CorpusPanel
 from hmmstudio.gui.panels.decode.panel import DecodePanel

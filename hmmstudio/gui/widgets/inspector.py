@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
-from hmmstudio.core.models.explanation import Explanation, Link, Term, Working
+from hmmstudio.core.explanation import Explanation, Link, Term, Working
 from hmmstudio.core.notation import shortened, visible
 from hmmstudio.gui import theme
 from hmmstudio.gui.figures.drawing import isolated

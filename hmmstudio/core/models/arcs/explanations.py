@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from hmmstudio.core.explanation import EXPECTED, GIVEN, Explanation, ShowEntry, Term, Working
 from hmmstudio.core.models.arcs.tables import ArcTables
 from hmmstudio.core.models.diagram import MAX_STATES, Arc, Diagram, State, likeliest, rounded
-from hmmstudio.core.models.explanation import EXPECTED, GIVEN, Explanation, ShowEntry, Term, Working
 from hmmstudio.core.models.learnable import Parameter
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.table import START

@@ -8,12 +8,12 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.explanation import Explanation, ShowEntry, Term
 from hmmstudio.core.models.arcs import explanations
 from hmmstudio.core.models.arcs.reestimation import ArcLearner
 from hmmstudio.core.models.arcs.tables import ArcTables
 from hmmstudio.core.models.diagram import Diagram
 from hmmstudio.core.models.em_options import EmOptions
-from hmmstudio.core.models.explanation import Explanation, ShowEntry, Term
 from hmmstudio.core.models.learnable import Excerpt, Learner, Parameter, cannot_start_from
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.sampling import TaggedSentence, draw, draw_sentences

@@ -12,12 +12,12 @@ import numpy as np
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.models.checks import is_non_negative, require
 from hmmstudio.core.models.editing import TextForm, TextRows, kept_names
 from hmmstudio.core.models.learnable import Learnable, excess
 from hmmstudio.core.models.scorer import TableMakers
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.table import Table
+from hmmstudio.core.validation import is_non_negative, require
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,15 +9,15 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, frozen, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.explanation import Explanation, ShowSentences, Term, Working, fraction
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.sentence import FirstOrderDecoder
-from hmmstudio.core.models.checks import has_shape, require
-from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working, fraction
 from hmmstudio.core.models.scorer import TableMakers
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import UNKNOWN, Table
+from hmmstudio.core.validation import has_shape, require
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,8 +1,8 @@
 """Trains the baseline."""
 
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.models.baseline.model import Baseline
-from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options

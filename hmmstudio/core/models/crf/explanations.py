@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models.explanation import Explanation, Term, Working
+from hmmstudio.core.explanation import Explanation, Term, Working
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.tagger import Decoding, Tagger
 

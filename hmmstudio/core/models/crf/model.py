@@ -15,17 +15,17 @@ import numpy as np
 from hmmstudio.core.arrays import Ints, SparseRows
 from hmmstudio.core.bound import Bound
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.explanation import Term
 from hmmstudio.core.features.weights import candidate_scores
 from hmmstudio.core.lattice.inference import posteriors
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.sentence import bare
-from hmmstudio.core.models.checks import require
 from hmmstudio.core.models.crf import explanations, votes
-from hmmstudio.core.models.explanation import Term
 from hmmstudio.core.models.loglinear.model import Crf
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.trigram.model import TrigramHmm
 from hmmstudio.core.parallel import meanwhile
+from hmmstudio.core.validation import require
 
 FLOOR = 1e-3  # so that the HMM can rule nothing out
 _TOKENS_FOR_A_THREAD = 2000

@@ -11,14 +11,14 @@ from functools import partial
 import numpy as np
 
 from hmmstudio.core.arrays import Ints, SparseRows, frozen
+from hmmstudio.core.corpus.labels import NOT_GIVEN, Labels
+from hmmstudio.core.gradient import descent
+from hmmstudio.core.gradient.batches import dropout_masks
+from hmmstudio.core.gradient.descent import TransitionWeights, Weights
 from hmmstudio.core.lattice.backward import zero_counts
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.models.crf import kernels
-from hmmstudio.core.models.labels import NOT_GIVEN, Labels
-from hmmstudio.core.models.loglinear import descent
-from hmmstudio.core.models.loglinear.descent import TransitionWeights, Weights
 from hmmstudio.core.models.loglinear.examples import Examples, Learned
-from hmmstudio.core.models.loglinear.training import dropout_masks
 from hmmstudio.core.models.trigram.model import TrigramHmm
 from hmmstudio.core.parallel import in_order
 

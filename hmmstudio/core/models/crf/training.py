@@ -6,10 +6,10 @@ import numpy as np
 
 from hmmstudio.core import progress
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import NOT_GIVEN, Labels
 from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.crf.model import GuidedCrf
 from hmmstudio.core.models.crf.pruned import PrunedLearner
-from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 from hmmstudio.core.models.loglinear.training import (
     ALL_FEATURES,
     RAW_TEXT,

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, freeze_fields, ratio
-from hmmstudio.core.models.checks import has_shape, is_non_negative, require
 from hmmstudio.core.models.hmm.transitions import SMOOTHINGS
 from hmmstudio.core.table import UNKNOWN, Table
+from hmmstudio.core.validation import has_shape, is_non_negative, require
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.models.explanation import (
+from hmmstudio.core.explanation import (
     EXPECTED,
     GIVEN,
     Explanation,

@@ -11,10 +11,10 @@ import numpy as np
 from hmmstudio.core.arrays import sums_by
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.tables import HmmTables, Model
 from hmmstudio.core.models.hmm.transitions import Transitions
-from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.learnable import excess
 from hmmstudio.core.models.vocabulary import Vocabulary
 

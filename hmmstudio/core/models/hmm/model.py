@@ -9,10 +9,10 @@ from typing import ClassVar, Self
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.explanation import Explanation, ShowEntry, Term
 from hmmstudio.core.models.diagram import Diagram
 from hmmstudio.core.models.editing import LabelledCell, TextForm
 from hmmstudio.core.models.em_options import EmOptions
-from hmmstudio.core.models.explanation import Explanation, ShowEntry, Term
 from hmmstudio.core.models.hmm import diagnoses, editing, explanations, fitting, pictures, watching
 from hmmstudio.core.models.hmm.reestimation import HmmLearner
 from hmmstudio.core.models.hmm.tables import HmmTables

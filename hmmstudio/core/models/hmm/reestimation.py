@@ -15,6 +15,7 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, log, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import NOT_GIVEN
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.lattice.dense import DenseBatch
 from hmmstudio.core.lattice.inference import best_paths, expected_counts, log_likelihoods
@@ -24,7 +25,6 @@ from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.fitting import run_vocabulary
 from hmmstudio.core.models.hmm.tables import HmmTables
 from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions, transition_counts
-from hmmstudio.core.models.labels import NOT_GIVEN
 from hmmstudio.core.models.learnable import Update, impossible_sentences, sum_of_possible, weighted_log
 from hmmstudio.core.models.origin import Origin
 

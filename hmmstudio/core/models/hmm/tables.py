@@ -14,12 +14,12 @@ from hmmstudio.core.arrays import Floats, Ints, SparseRows, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.sentence import FirstOrderDecoder
-from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.suffixes import SuffixGuesser
 from hmmstudio.core.models.hmm.transitions import Transitions
 from hmmstudio.core.models.learnable import Learnable
 from hmmstudio.core.models.scorer import TableMakers
+from hmmstudio.core.validation import has_shape, require
 
 _MOST_KEPT_CELLS = 3_000_000
 

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import SMOOTHINGS, Transitions, transition_counts
-from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.options import Options, option

@@ -7,9 +7,9 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, freeze_fields, frozen, log, ratio
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.models.checks import is_non_negative, require
-from hmmstudio.core.models.labels import NOT_GIVEN
+from hmmstudio.core.corpus.labels import NOT_GIVEN
 from hmmstudio.core.table import END, START, Table
+from hmmstudio.core.validation import is_non_negative, require
 
 SMOOTHINGS = ("none", "add-k", "interpolation")
 

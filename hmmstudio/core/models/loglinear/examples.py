@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows
+from hmmstudio.core.corpus.labels import Labels
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.vectors import VectorFeatures
-from hmmstudio.core.models.labels import Labels
 from hmmstudio.core.models.loglinear.model import LogLinear
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.vocabulary import Vocabulary

@@ -2,105 +2,26 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, Ints, SparseRows
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.features.index import FeatureIndex
-from hmmstudio.core.features.vectors import VectorFeatures
-from hmmstudio.core.features.weights import log_normaliser
-from hmmstudio.core.features.wording import VECTOR_PLACES, usage_in_words
-from hmmstudio.core.models.explanation import PRUNED, Explanation, Link, Links, ShowSentences, Term, Working
+from hmmstudio.core.explanation import PRUNED, Explanation, Link, Links, ShowSentences, Term, Working
+from hmmstudio.core.features.fired import FiredFeatures, largest_terms
 from hmmstudio.core.models.loglinear.tables import LogLinearTables
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.table import END, START
 
-_LISTED = 8
 _OTHER_RIVALS = 3
 _LEARNED = "Weights are learned: each was nudged towards the gold tag wherever its feature fired in training."
 _NOT_NORMALISED = "A CRF adds scores along a path, and only then turns whole paths into probabilities."
 _USED_LIKE = "“Used like” names the words that keep the most similar company in the raw text."
 
 
-class FiredFeatures(NamedTuple):
-    """The features of one token."""
-
-    names: list[str]
-    weights: Floats  # (features, tags)
-
-    @classmethod
-    def of(cls, index: FeatureIndex, weights: SparseRows, features: Ints) -> "FiredFeatures":
-        """`features` has an id for each template, or -1."""
-        features = features[features >= 0]
-        return cls(list(map(index.in_words, features.tolist())), weights.take(features).dense())
-
-    def with_feature(self, name: str, weights: Floats) -> "FiredFeatures":
-        """`weights` is (tags,)."""
-        return FiredFeatures([*self.names, name], np.vstack((self.weights, weights)))
-
-    def with_vectors(self, features: VectorFeatures | None, sentence: Corpus, t: int) -> "FiredFeatures":
-        """With one more feature for each vector that word t sees. Its weight is vector · weights."""
-        if features is None:
-            return self
-        fired = self
-        words = sentence.sentence(0)
-        for offset, weights in zip(VECTOR_PLACES, features.by_place(sentence), strict=False):
-            if 0 <= t + offset < len(words):
-                name = usage_in_words(features.vectors, words[t + offset], offset)
-                if name is not None:
-                    fired = fired.with_feature(name, weights[t])
-        return fired
-
-    def rivals(self, tag: int) -> list[int]:
-        """The other tags, the best first."""
-        best_first = np.argsort(-self.weights.sum(axis=0), kind="stable")
-        return best_first[best_first != tag].tolist()
-
-    def weighed(
-        self, tags: tuple[str, ...], tag: int, probability_name: str | None, rival: int | None = None
-    ) -> tuple[Term, tuple[Working, ...]]:
-        """A tag's score or, given a name for it, its probability; with the working.
-
-        The last working sets the tag against `rival`, or else against the best of the others.
-        """
-        scores = self.weights.sum(axis=0)
-        own = Term.score(f"score({tags[tag]})", scores[tag])
-        title = f"The features' weights for {tags[tag]}"
-        workings = [Working("exp", _largest(self.names, self.weights[:, tag]), own, title)]
-        result = own
-        if probability_name is not None:
-            total = Term.score("log Z: log Σ exp score, over all tags", log_normaliser(scores[None])[0, 0])
-            result = Term.log(probability_name, own.value - total.value)
-            workings.append(Working("ratio", (own, total), result, "Normalised"))
-        if rival is not None:
-            workings.append(self._against(tags, tag, rival))
-        elif len(tags) > 1:
-            workings.append(self._against(tags, tag, self.rivals(tag)[0]))
-        return result, tuple(workings)
-
-    def _against(self, tags: tuple[str, ...], tag: int, rival: int) -> Working:
-        differences = self.weights[:, tag] - self.weights[:, rival]
-        lead = Term(f"lead over {tags[rival]}", float(differences.sum()))
-        title = f"For {tags[tag]} (+) and for {tags[rival]} (−)"
-        return Working("sum", _largest(self.names, differences), lead, title)
-
-
 def features_of_word(model: LogLinearTables, sentence: Corpus, t: int) -> FiredFeatures:
     """Everything that adds to the scores of word t, its vectors too."""
     fired = FiredFeatures.of(model.index, model.weights, model.features(sentence)[t])
     return fired.with_vectors(model.vectors, sentence, t)
-
-
-def _largest(names: list[str], values: Floats) -> tuple[Term, ...]:
-    """A term for each of the largest values, and one for all the rest."""
-    order = np.argsort(-np.abs(values), kind="stable")
-    terms = [Term(names[n], float(values[n])) for n in order[:_LISTED].tolist() if values[n]]
-    rest = order[len(terms) :]
-    if len(rest) or not terms:
-        terms.append(Term(f"{len(rest)} smaller ones", float(values[rest].sum())))
-    return tuple(terms)
 
 
 def word_probability(model: LogLinearTables, step: PathStep) -> Term:
@@ -188,7 +109,7 @@ def explain_feature(model: LogLinearTables, feature: int, tag: int) -> Explanati
     (name,) = fired.names
     (weights,) = fired.weights
     result = Term(f"weight for {model.tags[tag]}: {name}", float(weights[tag]))
-    strongest = Working("list", _largest(list(model.tags), weights), title="Its strongest weights")
+    strongest = Working("list", largest_terms(list(model.tags), weights), title="Its strongest weights")
     links: Links = ()
     pattern = model.index.pattern(feature)
     if pattern is not None:

@@ -8,10 +8,10 @@ import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.explanation import Explanation, Term
 from hmmstudio.core.features.weights import log_normaliser
 from hmmstudio.core.lattice.inference import best_paths
 from hmmstudio.core.lattice.lattice import Lattice
-from hmmstudio.core.models.explanation import Explanation, Term
 from hmmstudio.core.models.hmm.transitions import previous_in_row
 from hmmstudio.core.models.loglinear import explanations
 from hmmstudio.core.models.loglinear.tables import CELLS_PER_BATCH, LogLinearTables

@@ -21,11 +21,11 @@ from hmmstudio.core.features.vectors import VectorFeatures
 from hmmstudio.core.features.weights import scores_of
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.sentence import FirstOrderDecoder
-from hmmstudio.core.models.checks import has_shape, require
 from hmmstudio.core.models.hmm.transitions import transition_table
 from hmmstudio.core.models.scorer import TableMakers
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.table import Groups, Table
+from hmmstudio.core.validation import has_shape, require
 
 CELLS_PER_BATCH = 4_000_000
 _TABLED_FEATURES = 150_000

@@ -15,16 +15,20 @@ from hmmstudio.core.arrays import Ints
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.corpus.io.base import find_column
+from hmmstudio.core.corpus.labels import NOT_GIVEN, Labels
 from hmmstudio.core.errors import StudioError
 from hmmstudio.core.features.index import FeatureIndex, usual_tags
 from hmmstudio.core.features.lookup import NONE
 from hmmstudio.core.features.templates import GROUPS, templates_for
 from hmmstudio.core.features.vectors import WordVectors
-from hmmstudio.core.models.labels import NOT_GIVEN, Labels
-from hmmstudio.core.models.loglinear.descent import Scorer, Shown, TransitionWeights, Weights
+from hmmstudio.core.gradient.batches import (
+    dropout_masks,
+    training_batches,
+)
+from hmmstudio.core.gradient.descent import Scorer, Shown, TransitionWeights, Weights
+from hmmstudio.core.gradient.objectives import Batch, chain_loss, token_loss
 from hmmstudio.core.models.loglinear.examples import Examples, Learned, Model
 from hmmstudio.core.models.loglinear.model import Crf, LogLinear
-from hmmstudio.core.models.loglinear.objectives import Batch, chain_loss, token_loss
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.tagger import Tagger
 from hmmstudio.core.options import Options, option
@@ -33,12 +37,8 @@ from hmmstudio.core.options import Options, option
 Watcher = Callable[[float, Callable[[], Tagger]], object]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 SENTENCES_PER_BATCH = 32
-FEWEST_BATCHES = 100
-FEWEST_BATCHES_OF_PARTS = 60
-DROPOUT = 0.2
 VECTOR_RATE = 0.3
 MARGIN = 2.0  # by which a CRF learns to prefer a given tag, where hardly any word has one
-REACH = 1  # how many untagged words, on each side of a tagged one, a CRF sums over
 RAW_TEXT = "raw-text"
 ALL_FEATURES = (*GROUPS, RAW_TEXT)
 
@@ -66,19 +66,6 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
-
-
-def training_batches(labels: Labels, rng: np.random.Generator, most: int = 16) -> list[Batch]:
-    """Runs of like length go together, `most` at a time in a large corpus. Words far from any tag are left out."""
-    offsets = labels.runs(REACH)
-    lengths = np.diff(offsets)
-    order = rng.permutation(np.flatnonzero(np.diff(np.searchsorted(labels.positions, offsets))))
-    order = order[np.argsort(-lengths[order], kind="stable")]
-    fewest_batches = FEWEST_BATCHES
-    if len(offsets) > len(labels.text.offsets):  # the runs are short, so more of them make a batch
-        fewest_batches = FEWEST_BATCHES_OF_PARTS
-    width = int(np.clip(len(order) // fewest_batches, 1, most))
-    return [Batch.of(labels, offsets, order[at : at + width]) for at in range(0, len(order), width)]
 
 
 def _input_columns(corpus: Corpus, wanted: tuple[str, ...]) -> list[str]:
@@ -206,13 +193,3 @@ def _train_column_tagger(corpus: Corpus, column: str) -> LogLinear:
     with watching(None), progress.stage("Training a tagger for the input column"):
         tagger = train_log_linear(Crf, corpus.with_tags(numbered, column), FeatureOptions(passes=5))
     return replace(tagger, tags=values.labels)
-
-
-def dropout_masks(rng: np.random.Generator, slots: int, keep_last: bool) -> Ints:
-    """Hiding features at random makes the weaker ones learn too, and those are all that a new word has."""
-    rate = DROPOUT if slots > 8 else 0
-    masks = np.where(rng.random((4096, slots)) < rate, NONE, 0).astype(np.int32)
-    masks[:, 0] = 0
-    if keep_last:
-        masks[:, -1] = 0
-    return masks

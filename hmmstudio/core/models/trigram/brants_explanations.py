@@ -1,6 +1,6 @@
 """Where a guess of TnT's suffix model comes from."""
 
-from hmmstudio.core.models.explanation import Explanation, ShowSentences, Term, Working
+from hmmstudio.core.explanation import Explanation, ShowSentences, Term, Working
 from hmmstudio.core.models.trigram.brants import LONGEST_SUFFIX, RARE, BrantsGuesser, is_capitalised
 from hmmstudio.core.notation import number, quoted
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmstudio.core.models.explanation import Explanation, Term, Working, smoothed_ratio
+from hmmstudio.core.explanation import Explanation, Term, Working, smoothed_ratio
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.trigram.explanations import bigram_term, count_term
 from hmmstudio.core.models.trigram.lexical_context import LexicalContext, entries_of

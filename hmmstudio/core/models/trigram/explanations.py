@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from hmmstudio.core.models.explanation import (
+from hmmstudio.core.explanation import (
     PRUNED,
     Explanation,
     ShowEntry,
@@ -13,8 +13,8 @@ from hmmstudio.core.models.explanation import (
     Working,
     smoothed_ratio,
 )
+from hmmstudio.core.features.fired import FiredFeatures
 from hmmstudio.core.models.hmm import explanations as hmm_explanations
-from hmmstudio.core.models.loglinear.explanations import FiredFeatures
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.trigram import brants_explanations
 from hmmstudio.core.models.trigram.speller import Speller

@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, batches, frozen, log, ratio, sums_by
+from hmmstudio.core.corpus.labels import Labels, count_given
 from hmmstudio.core.lattice.sentence import Rows
-from hmmstudio.core.models.checks import has_shape, require
-from hmmstudio.core.models.labels import Labels, count_given
 from hmmstudio.core.models.trigram import context_kernels
 from hmmstudio.core.models.trigram.context_kernels import Neighbours, NextTags, PreviousTags
 from hmmstudio.core.parallel import in_order
+from hmmstudio.core.validation import has_shape, require
 
 CAUTION_BEFORE = 4.0
 CAUTION_AFTER = 3.0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from hmmstudio.core.models.explanation import Explanation, Term
+from hmmstudio.core.explanation import Explanation, Term
 from hmmstudio.core.models.step import PathStep
 from hmmstudio.core.models.structure import Structure
 from hmmstudio.core.models.trigram import context_explanations, explanations

@@ -16,7 +16,7 @@ from hmmstudio.core.features.lookup import NONE, Weighing, weigh
 from hmmstudio.core.features.templates import COLUMN, Template
 from hmmstudio.core.features.vectors import VectorFeatures
 from hmmstudio.core.lattice.log_sums import normalise
-from hmmstudio.core.models.checks import has_shape, require
+from hmmstudio.core.validation import has_shape, require
 
 _OTHER_CASE = "tag in other case"
 _STEM = "tag of the stem"

@@ -8,8 +8,8 @@ from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.features.index import FeatureIndex
 from hmmstudio.core.features.lookup import NONE
 from hmmstudio.core.features.vectors import WordVectors
-from hmmstudio.core.models.loglinear.descent import Scorer, Weights
-from hmmstudio.core.models.loglinear.objectives import token_loss
+from hmmstudio.core.gradient.descent import Scorer, Weights
+from hmmstudio.core.gradient.objectives import token_loss
 from hmmstudio.core.models.trigram.speller import TEMPLATES, Relatives, Speller
 from hmmstudio.core.models.trigram.tables import RARE
 

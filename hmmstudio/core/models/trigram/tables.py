@@ -14,7 +14,6 @@ from hmmstudio.core.bound import Bound
 from hmmstudio.core.corpus.corpus import Corpus
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.sentence import Rows, bare
-from hmmstudio.core.models.checks import are_below, has_shape, require
 from hmmstudio.core.models.hmm.emissions import Emissions
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import Transitions
@@ -26,6 +25,7 @@ from hmmstudio.core.models.trigram.lexical_context import LexicalContext, no_nei
 from hmmstudio.core.models.trigram.sentence import Numbers, fill_best_tags, tag_posteriors
 from hmmstudio.core.models.trigram.speller import Relatives, Speller
 from hmmstudio.core.table import END, START, Groups, Table
+from hmmstudio.core.validation import are_below, has_shape, require
 
 RARE = 10  # a word seen at most this often may still turn up with a new tag
 _WORDS_PER_BATCH = 10_000

@@ -8,9 +8,9 @@ import numpy as np
 from hmmstudio.core import progress
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, ratio, renumber, sums_by
 from hmmstudio.core.corpus.corpus import Corpus
+from hmmstudio.core.corpus.labels import NOT_GIVEN, Labels
 from hmmstudio.core.features.vectors import WordVectors
 from hmmstudio.core.models.hmm.transitions import Transitions, allowed_transitions
-from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 from hmmstudio.core.models.origin import Origin
 from hmmstudio.core.models.trigram.lexical_context import LexicalContext
 from hmmstudio.core.models.trigram.model import TrigramHmm

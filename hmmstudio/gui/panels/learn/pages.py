@@ -11,7 +11,7 @@ from hmmstudio.core import notation
 from hmmstudio.core.evaluation import em_views
 from hmmstudio.core.evaluation.states import StateMatch
 from hmmstudio.core.explain.cells import explain_cell
-from hmmstudio.core.models.explanation import Explanation, ShowEntry
+from hmmstudio.core.explanation import Explanation, ShowEntry
 from hmmstudio.core.models.tagger import Decoding
 from hmmstudio.core.table import Sheet, Table
 from hmmstudio.gui.controller import Controller

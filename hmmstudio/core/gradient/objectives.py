@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmstudio.core.arrays import Floats, Ints, SparseRows, frozen, offsets_of
+from hmmstudio.core.corpus.labels import NOT_GIVEN, Labels
 from hmmstudio.core.lattice import dense_kernels
 from hmmstudio.core.lattice.dense import side_by_side
 from hmmstudio.core.lattice.inference import expected_counts
 from hmmstudio.core.lattice.lattice import Lattice
 from hmmstudio.core.lattice.vector_rows import padded_width
-from hmmstudio.core.models.labels import NOT_GIVEN, Labels
 
 
 class Batch(NamedTuple):
