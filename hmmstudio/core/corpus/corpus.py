@@ -334,7 +334,7 @@ def _column_of(sentences: Iterable[Iterable[Any]], what: str, missing: str | Non
     except TypeError:
         raise StudioError(f"A sentence must be a list, with a string for each {what}.") from None
     labels: list[Any] = list(column.labels)
-    if all(isinstance(label, str) for label in labels):
+    if set(map(type, labels)) <= {str}:
         return column
     if None in labels:
         labels[labels.index(None)] = missing

@@ -6,7 +6,7 @@ Strings are handled once per distinct word. Everything per token is arithmetic o
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import count, pairwise, repeat
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from hmmstudio.core.features.lookup import NONE, PART, Finder, Weighing, fill_fe
 from hmmstudio.core.features.templates import COLUMN, Template, template_name
 from hmmstudio.core.features.views import REACH, is_view, view_values, word_view
 from hmmstudio.core.features.wording import in_words
+
+MANY_WORDS = 200  # more than a sentence has
 
 _MOVES_PER_LOOK_UP = 4  # what one costs uncompiled
 _OUTSIDE = "(outside)"  # the value of any view beyond the ends of the sentence
@@ -165,6 +167,15 @@ class FeatureIndex:
             ids.get(read(word if keeps_case else lowered), NONE) for ids, read, keeps_case in self._readers
         ]
 
+    def read_words(self, words: Sequence[str]) -> Ints:
+        """(words, views): `word_ids` for many words, which is quicker a view at a time."""
+        lowered = list(map(str.lower, words))
+        views = np.empty((len(words), len(self.labels)), np.int32)
+        for n, (ids, read, keeps_case) in enumerate(self._readers):
+            values = map(read, words if keeps_case else lowered)
+            views[:, n] = np.fromiter(map(ids.get, values, repeat(NONE)), np.int32, len(words))
+        return views
+
     def column_index(self, name: str) -> dict[str, int]:
         """The id of each label of one of the `columns`."""
         return self._indexes[COLUMN + name]
@@ -183,6 +194,12 @@ class FeatureIndex:
     def views_of(self, words: Sequence[str]) -> Ints:
         """(words, views): `word_ids`, and then room for the `columns`. Only new words have to be read."""
         rows, table = self._seen_words
+        if len(words) >= MANY_WORDS:
+            ids = np.fromiter(map(rows.get, words, repeat(NONE)), np.int64, len(words))
+            new = np.flatnonzero(ids == NONE)
+            views = table.take(ids, axis=0)
+            views[new] = self.read_words([words[n] for n in new.tolist()])
+            return views
         found = [rows.get(word, NONE) for word in words]
         views = table.take(found, axis=0)
         if NONE in found:

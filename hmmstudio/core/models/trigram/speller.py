@@ -11,7 +11,7 @@ from hmmstudio.core.bound import Bound, without_caches
 from hmmstudio.core.compiled import kernel
 from hmmstudio.core.corpus.column import Column
 from hmmstudio.core.corpus.corpus import Corpus
-from hmmstudio.core.features.index import FeatureIndex
+from hmmstudio.core.features.index import MANY_WORDS, FeatureIndex
 from hmmstudio.core.features.lookup import NONE, Weighing, weigh
 from hmmstudio.core.features.templates import COLUMN, Template
 from hmmstudio.core.features.vectors import VectorFeatures
@@ -132,18 +132,28 @@ class Speller:
 
     def guess(self, words: Sequence[str], relatives: Relatives) -> Floats:
         """(words, open tags), with rows that sum to 1."""
+        views = self._views(words, relatives)
+        guesses = np.zeros((len(words), self.weights.width))
+        if self.vectors is not None:
+            self.vectors.add_to(guesses, relatives.described(words))
+        self._guess.run(views.size * self.weights.width, views, guesses)
+        return guesses
+
+    def _views(self, words: Sequence[str], relatives: Relatives) -> Ints:
+        """(words, views), with the relatives' tags as the last views."""
+        if len(words) >= MANY_WORDS:
+            views = self.index.read_words(words)
+            found = list(map(relatives.of, words))
+            for n, (name, column) in enumerate(self._columns, -len(self._columns)):
+                views[:, n] = [column.get(tags[name], NONE) for tags in found]
+            return views
         ids: list[int] = []
         for word in words:
             ids += self.index.word_ids(word)
             tags = relatives.of(word)
             for name, column in self._columns:
                 ids.append(column.get(tags[name], NONE))
-        views = np.fromiter(ids, np.int32, len(ids)).reshape(len(words), len(self.index.labels))
-        guesses = np.zeros((len(words), self.weights.width))
-        if self.vectors is not None:
-            self.vectors.add_to(guesses, relatives.described(words))
-        self._guess.run(views.size * self.weights.width, views, guesses)
-        return guesses
+        return np.fromiter(ids, np.int32, len(ids)).reshape(len(words), len(self.index.labels))
 
 
 @kernel
