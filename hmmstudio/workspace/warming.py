@@ -6,6 +6,7 @@ The window runs this module as a process of its own, because the compiler holds 
 import os
 import sys
 import threading
+from contextlib import suppress
 
 from hmmstudio.core import compiled
 from hmmstudio.core.corpus.io.reading import read_corpus
@@ -36,15 +37,18 @@ def load_the_rest() -> None:
         warm_up(text, kind)
 
 
-def _end_with_parent() -> None:
-    """Standard input closes when the window's process ends, however it does."""
-    os.read(sys.stdin.fileno(), 1)
+def _end_with(window: int) -> None:
+    """When the process with this id ends, however it does."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(window).wait()
     os._exit(0)
 
 
 def main() -> None:
-    """Prints a line once the decoder is in the cache."""
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    """Takes the id of the window's process. Prints a line once the decoder is in the cache."""
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
     load_decoder()
     print(flush=True)
     load_the_rest()

@@ -45,7 +45,10 @@ def by_number_of_tags():
     for shades in (8, 80, 500):
         finer = with_finer_tags(text, shades)
         tags = len(finer.tags.labels)
-        taken = seconds(partial(hmmstudio.train, finer, "crf", segmenter=False, passes=1))
+        one_pass = partial(hmmstudio.train, finer, "crf", segmenter=False, passes=1)
+        if fewest is None:
+            one_pass()  # compiles what many tags need
+        taken = seconds(one_pass)
         if fewest is None:
             fewest, least = tags, taken
         say(

@@ -4,6 +4,8 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 import hmmstudio
+from hmmstudio.gui.panels.learn import charts
+from hmmstudio.gui.widgets.curves import Line
 from hmmstudio.workspace.history import Measure
 from hmmstudio.workspace.settings import view_from
 from hmmstudio.workspace.views import LearnView
@@ -244,3 +246,11 @@ def test_harm_is_reported_and_the_best_iteration_is_one_click_away(user):
     user.click(panel.notice.remedies[0])
     kept = hmmstudio.evaluate(user.workspace.model, user.workspace.dataset.split.held_out)
     assert kept.accuracy == pytest.approx(accuracies.max())
+
+
+def test_flat_runs_are_not_enlarged_until_rounding_errors_show():
+    def floor(*likelihoods):
+        return charts._floor([Line("", np.arange(len(likelihoods)), np.array(likelihoods))])
+
+    assert floor(-42.0, -40.0, -40.0 + 1e-13, -40.0) is None
+    assert floor(-90.0, -40.0, -30.0) == -41.0

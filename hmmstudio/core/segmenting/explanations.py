@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -131,7 +131,8 @@ def after_pieces(step: boundaries.Boundaries, pieces: Pieces, request: Request) 
     return {position: tagging.weighing(t) for t, position in enumerate(pieces.stops.tolist())}
 
 
-def inside_token(step: splitting.Splitter, token: str) -> dict[int, Weighing]:
+@lru_cache(maxsize=256)  # a keystroke changes one token of the sentence
+def inside_token(step: splitting.Splitter, token: str) -> Mapping[int, Weighing]:
     """By the number of characters before each place. Without a CRF, only a token that is ever split has any."""
     places = [at for at in range(1, len(token)) if not (is_mark(token[at]) or token[at - 1].isspace())]
     form = step.seen_as(token)

@@ -1,6 +1,8 @@
 """Has the kernels compiled in another process, while the first screen does without them."""
 
+import os
 import sys
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QTimer
 
@@ -29,8 +31,9 @@ class Warmer(QObject):
         if self._jobs.is_running():
             return
         self._jobs.changed.disconnect(self._wait_for_quiet)
-        # -P, or a file in the user's folder could stand in for a module.
-        self.process.start(sys.executable, ["-P", "-m", warming.__name__])
+        # It starts beside this very package: in the user's folder, a file could stand in for a module.
+        self.process.setWorkingDirectory(str(Path(warming.__file__).parents[2]))
+        self.process.start(sys.executable, ["-m", warming.__name__, str(os.getpid())])
 
     def _load_decoder(self) -> None:
         self._jobs.start("kernels", warming.load_decoder, lambda _: None, lambda _: None)

@@ -110,7 +110,9 @@ def decode(model: Tagger, request: Request) -> Result:
     cuts = None
     if request.show_cuts and is_running_text and len(sentence.words) <= MAX_WORDS:
         cuts = model.segmenter.cuts(request.text, pins=request.cut_pins)
-        sentence = Sentence(model.segmenter.segment(request.text, pins=request.cut_pins).words.values(), {})
+        if request.cut_pins:
+            moved = model.segmenter.segment(request.text, pins=request.cut_pins)
+            sentence = Sentence(moved.words.values(), {})
     if len(sentence.words) > MAX_WORDS:
         raise StudioError(
             f"The lattice shows up to {MAX_WORDS} words, and this is {len(sentence.words):,}. "

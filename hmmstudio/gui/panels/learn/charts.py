@@ -23,7 +23,7 @@ _OTHER_RUNS_COLOUR = 4
 
 def charts_of(run: Run, runs: Sequence[Run], iteration: int) -> Charts:
     """Other runs on the same text are overlaid, except this very run as it went another time."""
-    others = [each for each in runs if each.same_text_as(run) and not _is_replay(each, run)]
+    others = [each for each in runs if each.last and each.same_text_as(run) and not _is_replay(each, run)]
     likelihood = likelihood_chart(run, others)
     if others and iteration:
         likelihood = replace(likelihood, floor=_floor(likelihood.lines))
@@ -109,7 +109,9 @@ def _floor(lines: Sequence[Line]) -> float | None:
     """Random starts are so poor that, with them in view, the differences between the runs would vanish."""
     later = np.concatenate([line.y[1:] for line in lines])
     later = later[np.isfinite(later)]
-    if len(later) < 2 or not np.ptp(later):
+    if len(later) < 2 or np.allclose(
+        later, later[0], rtol=1e-6
+    ):  # or the chart would enlarge rounding errors
         return None
     return float(later.min() - 0.1 * np.ptp(later))
 
