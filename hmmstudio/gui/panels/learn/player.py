@@ -186,9 +186,8 @@ class Player(QObject):
             self._extend_timeline(self.transport.position)
 
     def _failed(self, error: StudioError) -> None:
-        self.transport.pause()
         self.was_cancelled = isinstance(error, JobCancelled)
-        self._wanted_position = None
-        self._extend_timeline(self.transport.position)
+        self._rest()
+        self._extend_timeline()  # the run may have got further than was last shown
         if not self.was_cancelled:
             self.failed.emit(str(error))
