@@ -68,11 +68,6 @@ def sentence_ends(tokens: Sequence[str], cased: bool = True) -> Iterator[int]:
         yield len(tokens)
 
 
-def into_sentences(tokens: list[str]) -> list[list[str]]:
-    ends = list(sentence_ends(tokens))
-    return [tokens[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
-
-
 class SizedToken(NamedTuple):
     """A token's words, and how many characters of the text it takes up, white space aside."""
 

@@ -24,7 +24,6 @@ _RARE_SPACES = "\r\v\f\x1c\x1d\x1e\x1f"
 _SPACES = re.compile("[ \t]+")
 
 CERTAIN = 1.0  # the fit of an unmistakable syntax: no later format is asked
-LIKELY = 0.9
 UNSURE = 0.5  # plain text can look like this too
 CUTS = ("last", "first", "every")
 
