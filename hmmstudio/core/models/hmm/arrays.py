@@ -45,9 +45,17 @@ def hmm_from(
         unknown = b[row]
         b = np.delete(b, row, axis=0)
         del symbol_names[row]
-    vocabulary = Vocabulary(tuple(symbol_names), np.ones(len(symbol_names)))
-    given = replace(Emissions.given(SparseRows.from_dense(b, b > 0)), unknown=unknown)
-    return Hmm(tuple(state_names), vocabulary, Origin(), Transitions(a, end is not None), given)
+    model = given_hmm(state_names, symbol_names, Transitions(a, end is not None), b, Origin())
+    return replace(model, emissions=replace(model.emissions, unknown=unknown))
+
+
+def given_hmm(
+    states: Sequence[str], words: Sequence[str], transitions: Transitions, b: Floats, origin: Origin
+) -> Hmm:
+    """From probabilities that were given, and not counted. b is (V, K)."""
+    vocabulary = Vocabulary(tuple(words), np.ones(len(words)))
+    emissions = Emissions.given(SparseRows.from_dense(b, b > 0))
+    return Hmm(tuple(states), vocabulary, origin, transitions, emissions)
 
 
 def _labelled_as_dict(values: Any) -> Any:

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmstudio.core.arrays import Floats, SparseRows
+from hmmstudio.core.arrays import Floats
 from hmmstudio.core.corpus.column import normalised
 from hmmstudio.core.corpus.limits import MAX_TAGS
 from hmmstudio.core.errors import FileError, StudioError
 from hmmstudio.core.models.editing import MAX_TEXT_CELLS
-from hmmstudio.core.models.hmm.emissions import Emissions
+from hmmstudio.core.models.hmm.arrays import given_hmm
 from hmmstudio.core.models.hmm.model import Hmm
 from hmmstudio.core.models.hmm.transitions import Transitions
 from hmmstudio.core.models.origin import Origin
-from hmmstudio.core.models.vocabulary import Vocabulary
 from hmmstudio.core.notation import parse_number, quoted
 
 
@@ -64,9 +63,7 @@ class NamedTables:
             raise FileError(self.file, f"a table in a text model may have at most {MAX_TEXT_CELLS:,} cells")
         del states[None]
         b = self._table(emissions, states, {word: number for number, word in enumerate(words)}).T
-        vocabulary = Vocabulary(words, np.ones(len(words)))
-        given = Emissions.given(SparseRows.from_dense(b, b > 0))
-        return Hmm(tuple(self.states), vocabulary, origin, Transitions(a, has_end), given)
+        return given_hmm(self.states, words, Transitions(a, has_end), b, origin)
 
     def _table(
         self, entries: list[Entry], rows: dict[str | None, int], columns: dict[str | None, int]
